@@ -1,0 +1,1 @@
+"""The loop that runs sessions, its background thread and its workers."""

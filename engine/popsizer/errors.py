@@ -1,0 +1,29 @@
+"""Errors that reach the user as one message, with no traceback."""
+
+
+class PopsizerError(Exception):
+    """A subject or a file failed. The message names the cause."""
+
+    exit_status = 1
+
+
+class UsageError(PopsizerError, ValueError):
+    """The job as described makes no sense. `option` names the one at fault, if one is."""
+
+    exit_status = 2
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class RunError(PopsizerError):
+    """One run gave no outcome: a crash, a timeout, unreadable output. Never a failed run."""
+
+
+class SubjectChanged(PopsizerError):
+    """The subject's code or data is not what the session's earlier runs came from."""
+
+
+class Interrupted(Exception):
+    """A run was ended from outside before it had an outcome."""

@@ -1,0 +1,76 @@
+"""Reading the files that users give."""
+
+import csv
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from popsizer.errors import PopsizerError
+
+LARGEST_FILE = 64_000_000
+SEPARATORS = (",", ";", "\t", "|", " ")
+TITLE_ROWS = 20
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise PopsizerError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def file_digest(path: Path) -> str:
+    with _opened(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
+    """A UTF-8 file of at most `limit` bytes, without its BOM and with plain newlines."""
+    with _opened(path) as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise PopsizerError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise PopsizerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+    """The rows of a CSV file, each with its line number, keyed by lower-case column name.
+
+    The header is the first line that names every required column, and it sets the separator.
+    """
+    lines = read_text(path).split("\n")
+    try:
+        start, separator, names = _find_header(path, lines, required)
+        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+        rows = []
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            line = start + reader.line_num
+            if not any(cells) or cells[0].startswith("#"):
+                continue
+            if any(cells[len(names) :]):
+                raise PopsizerError(f"{path}, line {line}: more values than the header has names.")
+            cells += [""] * (len(names) - len(cells))
+            rows.append((line, dict(zip(names, cells, strict=False))))
+    except csv.Error as error:
+        raise PopsizerError(f"{path} is not a CSV file: {error}.") from None
+    return rows
+
+
+def _find_header(
+    path: Path, lines: list[str], required: Sequence[str]
+) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:TITLE_ROWS], start=1):
+        for separator in SEPARATORS:
+            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            names = [cell.strip().lower() for cell in row]
+            if all(names.count(name) == 1 for name in required):
+                return number, separator, names
+    raise PopsizerError(f"{path} needs a header that names each of these once: {', '.join(required)}.")

@@ -1,0 +1,178 @@
+"""What a sizing is asked to find, and by which method."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from popsizer.curves import Logistic
+from popsizer.errors import UsageError
+from popsizer.job.options import (
+    known_keys,
+    number,
+    one_of,
+    option,
+    options_of,
+    parse_options,
+    refuse_unused,
+    whole,
+)
+from popsizer.methods import METHODS
+
+LARGEST_SIZE = 100_000_000
+MOST_RUNS = 10_000_000
+MOST_BARS = 10_000
+DEFAULT_CEILING = 100_000
+PAPER_EPSILON = 0.025
+GARL, BISECTION = ("garl",), ("bisection",)
+
+
+class Tolerance(NamedTuple):
+    """How far an answer may be from n*: in sizes, or in percent of n*."""
+
+    amount: float
+    relative: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.amount:.12g}" + "%" * self.relative
+
+
+def parse_tolerance(value: Any) -> Tolerance:
+    written = str(value).strip()
+    try:
+        if written.endswith("%"):
+            return Tolerance(number(0, 100)(written[:-1]), relative=True)
+        # A bare 0.1 is far more likely a share than a tenth of an individual.
+        return Tolerance(number(0.5, LARGEST_SIZE, closed=True)(written))
+    except ValueError:
+        raise ValueError("a number of individuals, like 5, or a share of n*, like 10%") from None
+
+
+def parse_prior(value: Any) -> Logistic | None:
+    if str(value).strip().lower() == "linear":
+        return None
+    try:
+        return Logistic.parse(str(value))
+    except ValueError:
+        raise ValueError("linear or logistic:A,X0 with A above 0") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """Build it with `from_options`, which validates it and fills in each method's defaults."""
+
+    method: str = option("certified", one_of(METHODS), "NAME", "sizing method", choices=METHODS)
+    target: float = option(0.9, number(0, 1), "P", "success rate to reach, p*")
+    delta: float = option(0.05, number(0, 0.5), "D", "allowed chance of a wrong answer, δ")
+    tolerance: Tolerance = option(
+        Tolerance(10, relative=True),
+        parse_tolerance,
+        "5|10%",
+        "how far the answer may be from n*; the paper's methods default to ε 0.025",
+    )
+    epsilon: None = option(None, number(0, 1), "E", "the tolerance as a share of --max-size, ε")
+    max_size: int = option(
+        DEFAULT_CEILING,
+        whole(1, LARGEST_SIZE),
+        "N",
+        "largest size to try; the paper's methods need it",
+    )
+    min_size: int = option(1, whole(1, LARGEST_SIZE), "N", "smallest size to try")
+    size_step: int = option(1, whole(1, LARGEST_SIZE), "N", "try only multiples of this")
+    max_runs: int = option(50_000, whole(1, MOST_RUNS), "R", "budget of runs for the session")
+    prior: Logistic | None = option(
+        None, parse_prior, "linear|logistic:A,X0", "expected curve", ("garl", "certified")
+    )
+    prior_weight: float = option(
+        1.0, number(0, 1e9), "W", "pseudo-runs that the prior adds to each bar", GARL
+    )
+    alpha: float = option(
+        0.1, number(0, 0.5, closed=True), "A", "chance of a step to each neighbour, α", GARL
+    )
+    window: int = option(1, whole(0, 100), "BARS", "bars on each side that smooth p̃", GARL)
+    neighbour_weight: float = option(
+        1.0, number(0, 1, closed=True), "W", "a bar d places away counts W^d in p̃", GARL
+    )
+    round_runs: int = option(10, whole(1, 10_000), "M", "runs in one round, m", BISECTION)
+    round_threshold: int = option(
+        9, whole(0, 9_999), "K", "a size passes with more successes than this, k", BISECTION
+    )
+    bisections: int = option(10, whole(1, 10_000), "R", "bisections to average", BISECTION)
+
+    @classmethod
+    def from_options(cls, given: Mapping[str, Any]) -> Self:
+        values = parse_options(cls, given)
+        method = values.get("method", cls.method)
+        refuse_unused(cls, values, method, "--method {}")
+        epsilon = values.pop("epsilon", None)
+        if epsilon and "tolerance" in values:
+            raise UsageError("Give --tolerance or --epsilon, not both.", "epsilon")
+        if METHODS[method].needs_max_size:
+            if "max_size" not in values:
+                raise UsageError(f"--method {method} needs --max-size.", "max_size")
+            if "tolerance" not in values:
+                epsilon = epsilon or PAPER_EPSILON
+        if epsilon:
+            if "max_size" not in values:
+                raise UsageError("--epsilon is a share of --max-size: give that too.", "max_size")
+            values["tolerance"] = Tolerance(max(0.5, round(epsilon * values["max_size"], 3)))
+        goal = cls(**values)
+        goal._check()
+        return goal
+
+    def _check(self) -> None:
+        if not self.sizes:
+            raise UsageError(
+                f"No multiple of --size-step {self.size_step} lies between "
+                f"--min-size {self.min_size} and --max-size {self.max_size}.",
+                "min_size",
+            )
+        if METHODS[self.method].needs_max_size and self.tolerance.relative:
+            raise UsageError(
+                f"--method {self.method} needs an absolute tolerance, like --tolerance 5, "
+                "or --epsilon.",
+                "tolerance",
+            )
+        if self.method == "garl" and self.max_size / (2 * self.tolerance.amount) > MOST_BARS:
+            raise UsageError(
+                f"GARL would need more than {MOST_BARS:,} bars. "
+                "Widen --tolerance or lower --max-size.",
+                "tolerance",
+            )
+        if self.round_threshold >= self.round_runs:
+            raise UsageError("--round-threshold must be below --round-runs.", "round_threshold")
+
+    def to_options(self) -> dict[str, Any]:
+        """Every setting in force, as plain values that `from_options` reads back."""
+        values = {
+            name: getattr(self, name)
+            for name, declared in options_of(Goal).items()
+            if declared.applies_to(self.method) and getattr(self, name) is not None
+        }
+        return {name: str(v) if isinstance(v, tuple) else v for name, v in values.items()}
+
+    def changed(self, **changes: Any) -> Self:
+        """This goal with some options replaced. Those of a method left behind are dropped."""
+        declared = options_of(Goal)
+        changes = known_keys(changes, declared)
+        method = parse_options(Goal, changes).get("method", self.method)
+        kept = {k: v for k, v in self.to_options().items() if declared[k].applies_to(method)}
+        if "epsilon" in changes:
+            del kept["tolerance"]
+        return self.from_options(kept | changes)
+
+    @cached_property
+    def sizes(self) -> range:
+        """The allowed sizes."""
+        first = -(-self.min_size // self.size_step) * self.size_step
+        return range(first, self.max_size + 1, self.size_step)
+
+    def nearest_size(self, size: float) -> int:
+        """The allowed size closest to `size`."""
+        rounded = round(size / self.size_step) * self.size_step
+        return min(max(rounded, self.sizes[0]), self.sizes[-1])
+
+    def slack(self, true_size: float) -> float:
+        """How far an answer may be from n* = `true_size`: never under one size step."""
+        amount, relative = self.tolerance
+        return max(self.size_step, amount * true_size / 100 if relative else amount)

@@ -1,0 +1,163 @@
+"""Options declared once, as dataclass fields, for flags, form, study file, Python and header.
+
+A parser takes what a person typed or what a program passed, and raises ValueError with the
+words that follow "must be".
+"""
+
+import dataclasses
+import math
+import os
+from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any, NamedTuple
+
+from popsizer.errors import UsageError
+
+Parser = Callable[[Any], Any]
+LONGEST_TEXT = 100_000
+
+
+class Option(NamedTuple):
+    name: str
+    default: Any
+    parse: Parser
+    metavar: str  # empty for a switch
+    help: str
+    kinds: tuple[str, ...]  # the methods or kinds of subject that take it; empty for all
+    choices: tuple[str, ...]
+
+    def applies_to(self, kind: str) -> bool:
+        return not self.kinds or kind in self.kinds
+
+
+def option(
+    default: Any,
+    parse: Parser,
+    metavar: str,
+    help: str,
+    kinds: tuple[str, ...] = (),
+    choices: Collection[str] = (),
+) -> Any:
+    """Declare a dataclass field as an option."""
+    details = (parse, metavar, help, kinds, tuple(choices))
+    return dataclasses.field(default=default, metadata={"option": details})
+
+
+def options_of(described: type[Any]) -> dict[str, Option]:
+    return {
+        field.name: Option(field.name, field.default, *field.metadata["option"])
+        for field in dataclasses.fields(described)
+        if "option" in field.metadata
+    }
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    return get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0)[0]
+
+
+def known_keys(given: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Spell each key as `known` does, and drop those left unset. A mistyped key is refused."""
+    spelled: dict[str, Any] = {}
+    for key, value in given.items():
+        name = str(key).strip().lower().replace("-", "_")
+        if name not in known:
+            raise UsageError(f"Unknown option {key!r:.80}. Did you mean {nearest(name, known)!r}?")
+        if name in spelled:
+            raise UsageError(f"The option {name!r} is given twice.", name)
+        if value is not None:
+            spelled[name] = value
+    return spelled
+
+
+def parse_value(name: str, parse: Parser, value: Any) -> Any:
+    try:
+        return parse(value)
+    except ValueError as error:
+        raise UsageError(f"{flag(name)} must be {error}, not {value!r:.80}.", name) from None
+
+
+def parse_options(described: type[Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    declared = options_of(described)
+    return {
+        name: parse_value(name, declared[name].parse, value)
+        for name, value in known_keys(given, declared).items()
+    }
+
+
+def refuse_unused(described: type[Any], given: Collection[str], kind: str, naming: str) -> None:
+    """An option that would do nothing is a mistake. `naming` formats a kind for the message."""
+    for name, declared in options_of(described).items():
+        if name in given and not declared.applies_to(kind):
+            takers = " or ".join(naming.format(taker) for taker in declared.kinds)
+            raise UsageError(f"{flag(name)} goes with {takers}, not {naming.format(kind)}.", name)
+
+
+def _as_float(value: Any) -> float:
+    """NaN where `value` is no number, so that every range check refuses it."""
+    if isinstance(value, bool) or not isinstance(value, str | Real):
+        return math.nan
+    try:
+        return float(value)
+    except (ValueError, OverflowError):
+        return math.nan
+
+
+def number(low: float = -math.inf, high: float = math.inf, closed: bool = False) -> Parser:
+    """A finite number between the bounds, which are allowed only if `closed`."""
+    if closed:
+        wanted = f"a number from {low:g} to {high:g}"
+    elif high < math.inf:
+        wanted = f"a number above {low:g} and below {high:g}"
+    else:
+        wanted = f"a number above {low:g}" if low > -math.inf else "a finite number"
+
+    def parse(value: Any) -> float:
+        parsed = _as_float(value)
+        if not (low <= parsed <= high if closed else low < parsed < high):
+            raise ValueError(wanted)
+        return parsed
+
+    return parse
+
+
+def whole(low: int, high: int) -> Parser:
+    def parse(value: Any) -> int:
+        parsed = _as_float(value)
+        if parsed.is_integer():
+            # A float holds whole numbers exactly only up to 2⁵³, and seeds go further.
+            digits = str(value).strip()
+            exact = int(digits) if digits.isdecimal() else int(parsed)
+            if low <= exact <= high:
+                return exact
+        raise ValueError(f"a whole number from {low:,} to {high:,}")
+
+    return parse
+
+
+def text(value: Any) -> str:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if not isinstance(value, str) or not value or "\0" in value or len(value) > LONGEST_TEXT:
+        raise ValueError(f"text of 1 to {LONGEST_TEXT:,} characters")
+    return value
+
+
+def switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def one_of(choices: Collection[str]) -> Parser:
+    def parse(value: Any) -> str:
+        name = str(value).strip().lower().replace("_", "-")
+        if name not in choices:
+            raise ValueError("one of " + ", ".join(choices))
+        return name
+
+    return parse

@@ -1,0 +1,163 @@
+"""The description of what gets run. Building one never runs, reads or imports what it names."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any, Self
+
+from popsizer.errors import UsageError
+from popsizer.gas import GAS
+from popsizer.job.options import (
+    flag,
+    number,
+    one_of,
+    option,
+    options_of,
+    parse_options,
+    refuse_unused,
+    switch,
+    text,
+    whole,
+)
+from popsizer.problems import PROBLEMS
+from popsizer.seeds import derive_seed
+
+KINDS = ("ga", "function", "command", "curve", "manual")
+GA, COMMAND, USERS_CODE = ("ga",), ("command",), ("function", "command")
+LONGEST_WAIT = 1e6  # seconds; operating systems refuse to wait much longer
+
+Code = str | Callable[..., Any]  # `file.py:name`, `module:name`, or from Python the object itself
+
+
+def parse_code(value: Any) -> Code:
+    if callable(value):
+        return value  # type: ignore[no-any-return]
+    place, _, name = text(value).rpartition(":")
+    if not place or not name:
+        raise ValueError("path/to/file.py:name or module:name")
+    return str(value)
+
+
+def parse_problem(value: Any) -> Code:
+    if callable(value) or ":" in str(value):
+        return parse_code(value)
+    try:
+        return str(one_of(PROBLEMS)(value))
+    except ValueError as error:
+        raise ValueError(f"{error}, or file.py:name") from None
+
+
+def parse_paths(value: Any) -> tuple[str, ...]:
+    return tuple(map(text, value if isinstance(value, list | tuple) else [value]))
+
+
+def code_name(code: Code) -> str:
+    """Text for a function. An object is named under `<python>`, as no file can rebuild it."""
+    if isinstance(code, str):
+        return code
+    return "<python>:" + getattr(code, "__name__", type(code).__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubjectSpec:
+    """Build it with `from_options`. Each kind of subject checks its own options further."""
+
+    ga: str | None = option(None, one_of(GAS), "NAME", "a built-in GA", GA, GAS)
+    function: Code | None = option(
+        None, parse_code, "FILE.py:NAME", "your GA, called as f(size, seed)", ("function",)
+    )
+    command: str | None = option(
+        None, text, "'PROG {size} {seed}'", "your GA as a program, run without a shell", COMMAND
+    )
+    curve: str | None = option(
+        None, text, "logistic:A,X0|FILE.csv", "simulate outcomes from a curve", ("curve",)
+    )
+    manual: bool = option(False, switch, "", "type each outcome into the explorer", ("manual",))
+    problem: Code | None = option(
+        None, parse_problem, "NAME", "a built-in problem, or your fitness function", GA, PROBLEMS
+    )
+    length: int | None = option(None, whole(1, 10**7), "L", "problem length", GA + USERS_CODE)
+    instance: tuple[str, ...] = option(
+        (), parse_paths, "FILE", "instance file; of several, each run draws one", GA + USERS_CODE
+    )
+    trap_size: int | None = option(None, whole(2, 64), "K", "bits in a trap's block", GA)
+    max_generations: int | None = option(None, whole(1, 10**9), "G", "generation cap", GA)
+    max_evaluations: int | None = option(None, whole(1, 10**15), "E", "evaluation budget", GA)
+    shuffle: bool = option(False, switch, "", "shuffle the bit positions", GA)
+    success: str | None = option(None, text, "REGEX", "output that means success", COMMAND)
+    failure: str | None = option(None, text, "REGEX", "output that means failure", COMMAND)
+    otherwise_failure: bool = option(False, switch, "", "no --success match is a failure", COMMAND)
+    fitness: str | None = option(None, text, "REGEX", "the best fitness in the output", COMMAND)
+    optimum: float | None = option(None, number(), "X", "fitness that is a success", GA + COMMAND)
+    minimize: bool = option(False, switch, "", "lower fitness is better", GA + COMMAND)
+    evaluations: str | None = option(None, text, "REGEX", "the evaluations in the output", COMMAND)
+    read: str | None = option(None, text, "stdout|stderr|FILE", "where the output is", COMMAND)
+    timeout: float | None = option(
+        None, number(0, LONGEST_WAIT), "SECONDS", "a longer run is an error", USERS_CODE
+    )
+    time_budget: float | None = option(
+        None, number(0, LONGEST_WAIT), "SECONDS", "a longer run is a failure", USERS_CODE
+    )
+    directory: str = "."  # where relative paths start, and where the user's code runs
+
+    @classmethod
+    def from_options(cls, given: Mapping[str, Any], directory: str | Path = ".") -> Self:
+        values = {k: v for k, v in parse_options(cls, given).items() if v is not False and v != ()}
+        kinds = [kind for kind in KINDS if kind in values]
+        if not kinds:
+            raise UsageError("Say what to run: --ga, --function, --command or --curve.", "ga")
+        if len(kinds) > 1:
+            raise UsageError(f"Give only one of {' and '.join(map(flag, kinds))}.", kinds[1])
+        refuse_unused(cls, values, kinds[0], "--{}")
+        if kinds == ["ga"] and "problem" not in values:
+            raise UsageError("--ga needs --problem.", "problem")
+        if "timeout" in values and "time_budget" in values:
+            raise UsageError("Give --timeout or --time-budget, not both.", "time_budget")
+        return cls(**values, directory=os.path.abspath(directory))  # noqa: PTH100  keeps symlinks
+
+    def to_options(self) -> dict[str, Any]:
+        """The options that are set, as plain values that `from_options` reads back."""
+        return {
+            name: code_name(value) if callable(value) else value
+            for name, declared in options_of(SubjectSpec).items()
+            if (value := getattr(self, name)) != declared.default
+        }
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, kind) not in (None, False))
+
+    @property
+    def users_code(self) -> str | None:
+        """The command or function that running this would execute, unless all is built in."""
+        if self.problem is not None and self.problem not in tuple(PROBLEMS):
+            return code_name(self.problem)
+        return self.command if self.function is None else code_name(self.function)
+
+    @property
+    def label(self) -> str:
+        """A short name for headers and lists. It may hold the user's text."""
+        if self.ga is not None and self.problem is not None:
+            words = [GAS[self.ga].title, "·", PurePath(code_name(self.problem)).name]
+        elif self.function is not None:
+            words = [PurePath(code_name(self.function)).name]
+        else:
+            words = [self.command or self.curve or "manual outcomes"]
+        if self.length:
+            words.append(str(self.length))
+        if len(self.instance) == 1:
+            words.append(PurePath(self.instance[0]).name)
+        elif self.instance:
+            words.append(f"({len(self.instance)} instances)")
+        return " ".join(words)
+
+    def path(self, name: str) -> Path:
+        """A file that the options name, wherever the process now runs."""
+        return Path(self.directory, os.path.expanduser(name))  # noqa: PTH111  never raises
+
+    def instance_for(self, seed: int) -> str | None:
+        """The instance that the run with this seed draws."""
+        if not self.instance:
+            return None
+        return self.instance[derive_seed(seed, "instance") % len(self.instance)]

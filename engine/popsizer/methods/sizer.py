@@ -1,0 +1,80 @@
+"""The public ask/tell interface: a method, the evidence along its runs, and the budget."""
+
+import copy
+from pkgutil import resolve_name
+from typing import Any, Self
+
+from popsizer.job.goal import Goal
+from popsizer.methods import METHODS
+from popsizer.methods.base import Method, Verdict
+from popsizer.methods.knowledge import Knowledge
+
+
+class Sizer:
+    """Ask for a size, run the GA there, tell the outcome; repeat until `ask` gives None.
+
+    Takes a `Goal`, or the goal's options as keywords.
+    """
+
+    def __init__(self, goal: Goal | None = None, seed: int = 0, **options: Any) -> None:
+        self.goal = goal or Goal.from_options(options)
+        self.seed = seed
+        self.knowledge = Knowledge(self.goal)
+        self.method = self._start_method()
+
+    def _start_method(self) -> Method:
+        method: type[Method] = resolve_name(METHODS[self.goal.method].location)
+        return method(self.goal, self.seed, self.knowledge)
+
+    def ask(self) -> int | None:
+        """The size to run next, or None once there is a verdict."""
+        return None if self.verdict() else self.method.ask()
+
+    def forecast(self, size: int) -> float:
+        """q: the chance of success at `size`, judged from the runs so far."""
+        return self.knowledge.forecast(size)
+
+    def tell(self, size: int, success: bool, forecast: float | None = None) -> bool:
+        """Record an outcome; True if it made a milestone. A replay passes the logged forecast."""
+        if forecast is None:
+            forecast = self.knowledge.forecast(size)
+        self.knowledge.add(size, success, forecast)
+        return self.method.tell(size, success)
+
+    def verdict(self) -> Verdict | None:
+        verdict = self.method.verdict()
+        if verdict or self.knowledge.runs < self.goal.max_runs:
+            return verdict
+        advice = "a wider --tolerance" if self.goal.method == "certified" else "--method certified"
+        return Verdict(
+            "undecided",
+            None,
+            f"The budget of {self.goal.max_runs:,} runs ended before the method had an answer. "
+            "The interval assumes that success never falls as size grows. "
+            f"Resume with a higher --max-runs or {advice}.",
+        )
+
+    def estimate(self) -> int:
+        """The answer if there is one, else the best guess so far."""
+        verdict = self.method.verdict()
+        return verdict.size if verdict and verdict.size else self.method.estimate()
+
+    def interval(self) -> tuple[int, int | None]:
+        """The guaranteed interval for n*; its high end is None while n* may pass the ceiling."""
+        return self.knowledge.interval()
+
+    def change(self, goal: Goal) -> None:
+        """Carry on towards another goal with the same target and δ, from the runs so far."""
+        previous, self.goal = self.goal, goal
+        if goal == previous.changed(max_runs=goal.max_runs):
+            # A larger budget must give the runs of a session that had it from the start.
+            self.method.goal = goal
+        else:
+            self.knowledge.change(goal)
+            self.method = self._start_method()
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.knowledge = self.knowledge.copy()
+        twin.method = self.method.copy(twin.knowledge)
+        return twin

@@ -1,0 +1,39 @@
+"""What one run of a GA gives."""
+
+from typing import NamedTuple
+
+
+class Outcome(NamedTuple):
+    """The result of one run. Only `success` is required."""
+
+    success: bool
+    evaluations: int | None = None
+    generations: int | None = None
+    best_fitness: float | None = None
+    out_of_time: bool = False  # a failure only because --time-budget ran out
+
+
+class Run(NamedTuple):
+    """A finished run, as the session records it."""
+
+    size: int
+    seed: int
+    success: bool
+    evaluations: int | None
+    generations: int | None
+    best_fitness: float | None
+    out_of_time: bool
+    seconds: float
+    forecast: float | None = None  # q, fixed before the outcome was seen; set on consumption
+
+
+class Bar(NamedTuple):
+    """A size with its counts of real runs."""
+
+    size: int
+    successes: int
+    failures: int
+
+    @property
+    def runs(self) -> int:
+        return self.successes + self.failures

@@ -1,0 +1,11 @@
+"""The built-in problems. Each is loaded only when used, so that this registry imports quickly."""
+
+PROBLEMS = {
+    "onemax": "popsizer.problems.onemax",
+    "trap": "popsizer.problems.trap",
+    "folded-trap": "popsizer.problems.folded_trap",
+    "cyclic-trap": "popsizer.problems.cyclic_trap",
+    "nk": "popsizer.problems.nk",
+    "spin-glass": "popsizer.problems.spin_glass",
+    "maxsat": "popsizer.problems.maxsat",
+}

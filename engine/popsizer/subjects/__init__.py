@@ -1,0 +1,19 @@
+"""What gets run. Each kind is loaded only when used."""
+
+from pkgutil import resolve_name
+
+from popsizer.job.subject import SubjectSpec
+from popsizer.subjects.base import Subject
+
+SUBJECTS = {
+    "ga": "popsizer.subjects.builtin:BuiltinSubject",
+    "function": "popsizer.subjects.function:FunctionSubject",
+    "command": "popsizer.subjects.command:CommandSubject",
+    "curve": "popsizer.subjects.curve:CurveSubject",
+    "manual": "popsizer.subjects.manual:ManualSubject",
+}
+
+
+def build_subject(spec: SubjectSpec) -> Subject:
+    subject: type[Subject] = resolve_name(SUBJECTS[spec.kind])
+    return subject(spec)

@@ -1,0 +1,38 @@
+"""The interface of a subject: the thing that gets run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from popsizer.job.subject import SubjectSpec
+from popsizer.outcome import Outcome, Run
+
+
+class Subject(ABC):
+    """Building one checks its options (UsageError) but runs and imports none of the user's code."""
+
+    # True where runs call the user's object in this process, and so in the caller's thread.
+    runs_in_caller = False
+
+    def __init__(self, spec: SubjectSpec) -> None:
+        self.spec = spec
+
+    def fingerprint(self) -> dict[str, str]:
+        """A digest of each thing that decides the outcomes, under a name fit for a message.
+
+        Raises PopsizerError where a file is missing.
+        """
+        return {}
+
+    def prepare(self) -> None:  # noqa: B027  most subjects have something to load, not all
+        """Compile or import before the first run. May take seconds."""
+
+    @abstractmethod
+    def run(self, size: int, seed: int) -> Outcome:
+        """Do one run; safe from several threads at once. Raises RunError or Interrupted."""
+
+    def remarks(self, runs: Sequence[Run]) -> list[str]:
+        """What the user should know about these runs before trusting or blaming the GA."""
+        return []
+
+    def close(self) -> None:  # noqa: B027  not every subject holds something
+        """From any thread: end the runs in flight with Interrupted, and free everything."""
