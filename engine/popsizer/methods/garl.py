@@ -1,0 +1,200 @@
+"""GARL (Algorithms 3 and 4): run the bar whose smoothed rate is closest to the target.
+
+Bars are handled by their place on the grid. Place 0 is the paper's size 0, known to be too small
+and never run. Runs at sizes between the bars steer, through p̃, but never count in TERM.
+"""
+
+import math
+from bisect import bisect_left, insort
+from itertools import pairwise
+
+from popsizer.job.goal import Goal
+from popsizer.methods.base import Method, Verdict
+from popsizer.methods.bracket import Bracket
+from popsizer.methods.knowledge import Knowledge
+from popsizer.methods.priors import chance_below, prior_rate
+from popsizer.methods.view import Column, Curve, Gauge, View
+from popsizer.seeds import derive_uniform
+
+
+def grid(goal: Goal) -> tuple[int, ...]:
+    """Eq. 7: the sizes of the bars, twice the tolerance apart, and the ceiling."""
+    first, last = Bracket.whole(goal)
+    step, tolerance = goal.size_step, goal.tolerance.amount
+    # A pair's middle has to be an allowed size that is still within the tolerance of both ends.
+    gap = 2 * tolerance if step == 1 else 2 * step * max(1, tolerance // step)
+    places = range(math.ceil((last - first) / gap))
+    return tuple(sorted({first + round(place * gap) for place in places} | {last}))
+
+
+def handover_cost(goal: Goal, size: int, rate: float) -> float:
+    """Eq. 16: the runs at the bar `size`, of true `rate`, until the bar on its left takes over.
+
+    Infinite where the rate is not above the target, as the greedy bar then does not move left.
+    """
+    sizes = grid(goal)
+    left = sizes[max(0, bisect_left(sizes, size) - 1)]
+    if rate <= goal.target:
+        return math.inf
+    shortfall = max(0.0, goal.target - prior_rate(goal, left))
+    return 3 * goal.prior_weight * shortfall / (rate - goal.target)
+
+
+class Garl(Method):
+    milestone = "hand-over"
+    gauge_title = "Termination probability against 1−δ"
+
+    def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
+        super().__init__(goal, seed, knowledge)
+        self.sizes = grid(goal)
+        self.prior = tuple(prior_rate(goal, size) for size in self.sizes)
+        self._kernel = tuple(goal.neighbour_weight**away for away in range(goal.window + 1))
+        # Eq. 15's numerator and denominator, and the bars by distance of p̃ from the target.
+        self._successes = [0.0] * len(self.sizes)
+        self._runs = [0.0] * len(self.sizes)
+        self._smallest_success = math.inf
+        self._install_prior_and_earlier_runs()
+        self._ranking = sorted(map(self._rank, range(len(self.sizes))))
+        self._last = self.greedy  # the bar whose pairs TERM looks at
+        self._handed_from: int | None = None
+
+    def _install_prior_and_earlier_runs(self) -> None:
+        weight = self.goal.prior_weight
+        counts = [(place, weight * rate, weight) for place, rate in enumerate(self.prior)]
+        for size, successes, failures in self.knowledge.bars():
+            counts.append((self._nearest_place(size), successes, successes + failures))
+            if successes:
+                self._smallest_success = min(self._smallest_success, size)
+        for place, successful, runs in counts:
+            for near in self._window(place):
+                share = self._kernel[abs(near - place)]
+                self._successes[near] += share * successful
+                self._runs[near] += share * runs
+
+    def _nearest_place(self, size: int) -> int:
+        place = bisect_left(self.sizes, size, 1, len(self.sizes) - 1)
+        return place - (size - self.sizes[place - 1] < self.sizes[place] - size)
+
+    def _window(self, place: int) -> range:
+        reach = self.goal.window
+        return range(max(0, place - reach), min(len(self.sizes), place + reach + 1))
+
+    def _rank(self, place: int) -> tuple[float, int]:
+        return abs(self._successes[place] / self._runs[place] - self.goal.target), place
+
+    def smoothed(self, place: int) -> float:
+        """p̃ of Eq. 15."""
+        return self._successes[place] / self._runs[place]
+
+    @property
+    def greedy(self) -> int:
+        """The place of the bar whose p̃ is closest to the target; the smaller one on a tie."""
+        return self._ranking[0][1]
+
+    def _next_place(self) -> int:
+        """Eq. 13. A step that would leave the grid stays on its end bar."""
+        draw = derive_uniform(self.seed, "alpha", self.knowledge.runs)
+        step = -1 if draw < self.goal.alpha else int(draw < 2 * self.goal.alpha)
+        return min(max(self.greedy + step, 1), len(self.sizes) - 1)
+
+    def ask(self) -> int:
+        return self.sizes[self._next_place()]
+
+    def tell(self, size: int, success: bool) -> bool:
+        place, before, ranking = self._nearest_place(size), self.greedy, self._ranking
+        for near in self._window(place):
+            del ranking[bisect_left(ranking, self._rank(near))]
+            share = self._kernel[abs(near - place)]
+            self._successes[near] += share * success
+            self._runs[near] += share
+            insort(ranking, self._rank(near))
+        if success and size < self._smallest_success:
+            self._smallest_success = size
+        self._last = place
+        self._handed_from = None if self.greedy == before else before
+        return self._handed_from is not None
+
+    def _chance_below(self, place: int) -> float:
+        if place == 0:
+            return 1.0
+        successes, failures = self.knowledge.counts.get(self.sizes[place], (0, 0))
+        weight, rate = self.goal.prior_weight, self.prior[place]
+        return chance_below(
+            self.goal.target, successes + weight * rate, failures + weight * (1 - rate)
+        )
+
+    def _stop_chances(self, first: int, last: int) -> dict[Bracket, float]:
+        """Eq. 12 for each adjacent pair of the places from `first` to `last`."""
+        places = range(max(0, first), min(len(self.sizes), last + 1))
+        ends = [(self.sizes[place], self._chance_below(place)) for place in places]
+        return {
+            Bracket(low, high): max(0.0, low_below - high_below)
+            for (low, low_below), (high, high_below) in pairwise(ends)
+        }
+
+    def _best_pair(self, place: int) -> tuple[Bracket, float]:
+        """Of the two pairs that a bar belongs to, the one more likely to hold the target."""
+        return max(self._stop_chances(place - 1, place + 1).items(), key=lambda pair: pair[1])
+
+    def verdict(self) -> Verdict | None:
+        pair, chance = self._best_pair(self._last)
+        # A heavy prior can pass TERM on its own, even for a GA that has never succeeded.
+        if chance <= 1 - self.goal.delta or self._smallest_success > pair.high:
+            return None
+        answer = pair.middle(self.goal)
+        return Verdict(
+            "found",
+            answer,
+            f"The rate crosses {self.goal.target:g} between {pair.low} and {pair.high} with "
+            f"probability {chance:.3f}, over the {1 - self.goal.delta:g} needed, "
+            f"so the answer is their middle, {answer}.",
+        )
+
+    def estimate(self) -> int:
+        return self._best_pair(self.greedy)[0].middle(self.goal)
+
+    def focus(self) -> int:
+        return self.sizes[self.greedy]
+
+    def _rate_text(self, place: int) -> str:
+        return f"p̃({self.sizes[place]})={self.smoothed(place):.3f}"
+
+    def reason(self) -> str:
+        if verdict := self.verdict():
+            return verdict.message
+        greedy, upcoming, target = self.greedy, self._next_place(), self.goal.target
+        if self._handed_from is not None:
+            choice = (
+                f"Hand-over {self.sizes[self._handed_from]} → {self.sizes[greedy]}: smoothed rate "
+                f"{self._rate_text(greedy)} is now closer to {target:g} "
+                f"than {self._rate_text(self._handed_from)}"
+            )
+        else:
+            source = "smoothed rate" if self.knowledge.runs else "prior's rate"
+            choice = f"The {source} {self._rate_text(greedy)} is the closest to {target:g}"
+        if upcoming == greedy:
+            return f"{choice}, so {self.sizes[upcoming]} is next."
+        why = "a random step to its neighbour" if greedy else "the smallest bar that can run"
+        return f"{choice}; next is {self.sizes[upcoming]}, {why}."
+
+    def gauges(self) -> tuple[Gauge, ...]:
+        places = (self.greedy, self._last)
+        pair, chance = max(map(self._best_pair, places), key=lambda best: best[1])
+        needed = 1 - self.goal.delta
+        return (Gauge("stop", chance, needed, 1.0, f"{pair}: {chance:.3f}, needs {needed:g}"),)
+
+    def view(self) -> View:
+        weight = self.goal.prior_weight
+        smoothed = {size: self.smoothed(place) for place, size in enumerate(self.sizes)}
+        prior = dict(zip(self.sizes, self.prior, strict=True))
+        stops = self._stop_chances(0, len(self.sizes))
+        return View(
+            sizes=self.sizes,
+            columns=(
+                Column("p̃", smoothed, ".3f"),
+                Column("stop", {pair.low: chance for pair, chance in stops.items()}),
+                Column("prior⁺", {n: weight * p for n, p in prior.items()}, minor=True),
+                Column("prior⁻", {n: weight * (1 - p) for n, p in prior.items()}, minor=True),
+            ),
+            curves=(Curve("p̃", tuple(smoothed.items())), Curve("prior", tuple(prior.items()))),
+        )

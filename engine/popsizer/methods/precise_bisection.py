@@ -1,0 +1,127 @@
+"""Precise Bisection (Algorithm 2): stay at the middle size until its side of p* is clear."""
+
+import math
+
+from popsizer.job.goal import Goal
+from popsizer.methods.base import Method, Verdict
+from popsizer.methods.bracket import Bracket
+from popsizer.methods.knowledge import Knowledge
+from popsizer.methods.priors import chance_below
+from popsizer.methods.view import Column, Gauge, View
+
+
+def decision_residual(goal: Goal) -> float:
+    """δ′ of section 4.1: the error allowed in each of the ⌈lg N⌉ decisions."""
+    decisions = max(1, math.ceil(math.log2(goal.max_size)))
+    return min(0.5, 2 * (1 - math.pow(1 - goal.delta, 1 / decisions)))
+
+
+class PreciseBisection(Method):
+    milestone = "decision"
+    gauge_title = "P(p < p*) against δ′ and 1−δ′"
+
+    def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
+        super().__init__(goal, seed, knowledge)
+        self.residual = decision_residual(goal)
+        self.bracket = Bracket.whole(goal)
+        self._probe = self.bracket.probe(goal)
+        self._decided: dict[int, bool] = {}  # size: whether it is large enough, oldest first
+        self._decisions: list[str] = []
+        self._just_decided = self._decide_what_is_clear()
+
+    def ask(self) -> int:
+        return self._probe
+
+    def tell(self, size: int, success: bool) -> bool:
+        self._just_decided = size == self._probe and self._decide_what_is_clear()
+        return self._just_decided
+
+    def _counts(self, size: int) -> tuple[int, int]:
+        return self.knowledge.counts.get(size, (0, 0))
+
+    def _chance_below(self, size: int) -> float:
+        return chance_below(self.goal.target, *self._counts(size))
+
+    def _large_enough(self, size: int) -> bool | None:
+        """None while the runs at `size` leave it open."""
+        successes, failures = self._counts(size)
+        if successes + failures == 0:
+            return None
+        # With p* near 0 or 1 the flat prior alone passes δ′, so p̂ has to agree with it.
+        if successes / (successes + failures) >= self.goal.target:
+            return True if self._chance_below(size) < self.residual else None
+        return False if self._chance_below(size) > 1 - self.residual else None
+
+    def _decide_what_is_clear(self) -> bool:
+        """Runs that another method asked for may settle several sizes at once."""
+        before = len(self._decided)
+        while self._probe not in self._decided:
+            size = self._probe
+            large_enough = self._large_enough(size)
+            if large_enough is None:
+                break
+            successes, failures = self._counts(size)
+            self._decided[size] = large_enough
+            self._decisions.append(
+                f"n={size} is {'large enough' if large_enough else 'too small'} "
+                f"({successes:,} of {successes + failures:,} succeeded)"
+            )
+            self.bracket = self.bracket.cut(size, large_enough)
+            self._probe = self.bracket.probe(self.goal)
+        return len(self._decided) > before
+
+    def verdict(self) -> Verdict | None:
+        if self._probe not in self._decided:
+            return None
+        if not self._decided[self.bracket.high]:
+            return Verdict(
+                "out_of_range",
+                None,
+                f"The largest size misses the target: {self._decisions[-1]}. "
+                "Raise --max-size or lower --target.",
+            )
+        answer = self.estimate()
+        return Verdict(
+            "found",
+            answer,
+            f"The bracket {self.bracket} is within the tolerance, so the answer is {answer}.",
+        )
+
+    def estimate(self) -> int:
+        return self.bracket.middle(self.goal)
+
+    def focus(self) -> int:
+        return self._probe
+
+    def reason(self) -> str:
+        if verdict := self.verdict():
+            return verdict.message
+        size = self._probe
+        place = "the untried top" if size == self.bracket.high else "the middle"
+        if self._just_decided:
+            return f"Decided: {self._decisions[-1]}. Next is {size}, {place} of {self.bracket}."
+        successes, failures = self._counts(size)
+        if successes + failures == 0:
+            return (
+                f"Next is {size}, {place} of {self.bracket}, until it is clearly too small or not."
+            )
+        return (
+            f"Stay at {size}: after {successes:,} of {successes + failures:,}, the chance that its "
+            f"rate is under {self.goal.target:g} is {self._chance_below(size):.3f}; a decision "
+            f"needs under {self.residual:.3g} or over {1 - self.residual:.4g}."
+        )
+
+    def gauges(self) -> tuple[Gauge, ...]:
+        size = next(reversed(self._decided)) if self.verdict() else self._probe
+        chance = self._chance_below(size)
+        text = f"n={size}: {chance:.3f}, δ′ {self.residual:.3g}"
+        return (Gauge("P(p < p*)", chance, 1 - self.residual, 1.0, text, self.residual),)
+
+    def view(self) -> View:
+        sizes = sorted({*self._decided, self._probe})
+        return View(
+            sizes=tuple(sizes),
+            columns=(Column("P(p<p*)", {size: self._chance_below(size) for size in sizes}, ".3f"),),
+            bracket=self.bracket,
+            decisions=tuple(self._decisions),
+        )
