@@ -1,4 +1,8 @@
-"""The built-in problems. Each is loaded only when used, so that this registry imports quickly."""
+"""The built-in problems. Each is loaded only when used, so that this registry imports quickly.
+
+A problem is a module with one of two functions, which give a `terms.Problem`: `build(length)`,
+perhaps with `trap_size` too, or `read(path)` for an instance file.
+"""
 
 PROBLEMS = {
     "onemax": "popsizer.problems.onemax",
