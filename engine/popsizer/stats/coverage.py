@@ -1,0 +1,106 @@
+"""How well each interval does: coverage and expected width, as sums over the binomial.
+
+Nothing is simulated. The sums leave out only counts whose total chance is under 10⁻¹⁵.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import gammaln, xlog1py, xlogy
+
+from popsizer.errors import UsageError
+from popsizer.stats.intervals import INTERVALS, intervals
+
+MOST_RUNS = 1_000_000
+Floats = NDArray[np.float64]
+
+
+class Performance(NamedTuple):
+    """One value of each for every rate, or every number of runs, that was asked about."""
+
+    coverage: Floats  # the chance that the interval holds the true rate
+    width: Floats  # its mean width
+
+
+def binomial_chances(runs: int, rates: Floats) -> tuple[NDArray[np.int64], Floats]:
+    """For each rate a row of consecutive success counts around the mean, and their chances."""
+    # Bernstein's inequality bounds what lies beyond this reach.
+    reach = math.ceil(8.5 * math.sqrt(runs * np.max(rates * (1 - rates)))) + 24
+    length = min(runs + 1, 2 * reach + 1)
+    first = np.clip(np.rint(runs * rates).astype(np.int64) - reach, 0, runs + 1 - length)
+    counts = first[:, None] + np.arange(length)
+    span = np.arange(first.min(), first.max() + length)
+    log_ways = -gammaln(span + 1) - gammaln(runs - span + 1)
+    # Finite stand-ins for log 0 keep the rates 0 and 1 exact.
+    log_odds = np.maximum(xlogy(1, rates), -1e4) - np.maximum(xlog1py(1, -rates), -1e4)
+    logs = log_ways[counts - span[0]] + np.arange(length) * log_odds[:, None]
+    chances = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return counts, chances / chances.sum(axis=1, keepdims=True)
+
+
+@lru_cache(maxsize=1024)
+def _ends(counts: range, runs: int, method: str, confidence: float) -> tuple[Floats, Floats]:
+    return intervals(np.arange(counts.start, counts.stop), runs, method, confidence)
+
+
+def by_rate(
+    runs: int, rates: ArrayLike, confidence: float = 0.95, methods: Collection[str] = INTERVALS
+) -> dict[str, Performance]:
+    """Each interval's performance at a fixed number of runs, for every true rate given."""
+    rates = np.atleast_1d(np.asarray(rates, dtype=float))
+    if not 1 <= runs <= MOST_RUNS:
+        raise UsageError(f"The number of runs must be from 1 to {MOST_RUNS:,}.", "runs")
+    if not np.all((rates >= 0) & (rates <= 1)):
+        raise UsageError("A success rate must be from 0 to 1.", "rate")
+    counts, chances = binomial_chances(runs, rates)
+    span = range(counts[:, 0].min(), counts[:, -1].max() + 1)
+    places = counts - span.start
+    below = np.pad(chances.cumsum(axis=1), ((0, 0), (1, 0)))
+
+    def chance_before(place: NDArray[np.int64]) -> Floats:
+        columns = np.clip(place - places[:, 0], 0, places.shape[1])
+        return below[np.arange(len(rates)), columns]
+
+    performance = {}
+    for method in methods:
+        low, high = _ends(span, runs, method, confidence)
+        # Both ends rise with the count, so the counts that cover a rate are consecutive.
+        first, beyond = np.searchsorted(high, rates, "left"), np.searchsorted(low, rates, "right")
+        performance[method] = Performance(
+            (chance_before(beyond) - chance_before(first)).clip(0, 1),
+            np.einsum("ij,ij->i", chances, (high - low)[places]),
+        )
+    return performance
+
+
+def by_runs(runs: Iterable[int], rate: float, confidence: float = 0.95) -> dict[str, Performance]:
+    """Each interval's performance at a fixed true rate, for every number of runs given."""
+    each = [by_rate(count, rate, confidence) for count in runs]
+    return {
+        method: Performance(*np.hstack([performance[method] for performance in each]))
+        for method in INTERVALS
+    }
+
+
+def runs_needed(
+    width: float, rate: float, method: str = "wilson", confidence: float = 0.95
+) -> int | None:
+    """The runs from which on the expected width is at most `width`; None if over MOST_RUNS."""
+    if not 0 < width < 1:
+        raise UsageError("The wanted width must lie between 0 and 1.", "width")
+
+    def narrow(runs: int) -> bool:
+        return bool(by_rate(runs, rate, confidence, [method])[method].width[0] <= width)
+
+    # From above: Wald's interval is also narrow, and wrong, with very few runs.
+    enough = MOST_RUNS
+    if not narrow(enough):
+        return None
+    while enough > 1 and narrow(enough // 2):
+        enough //= 2
+    return bisect_left(range(enough), True, enough // 2 + 1, key=narrow)
