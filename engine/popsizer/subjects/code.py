@@ -16,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from popsizer.errors import PopsizerError
+from popsizer.errors import PopsizerError, UsageError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
 
@@ -87,6 +87,24 @@ def describe_exception(error: BaseException) -> str:
     theirs = [frame for frame in frames if not frame.filename.startswith(OWN_CODE)]
     lines = traceback.format_list(theirs[-TRACEBACK_FRAMES:])
     return "".join(lines + traceback.format_exception_only(error)).rstrip()
+
+
+def pickled(spec: SubjectSpec) -> bytes:
+    """A description for another process, closures and a notebook's functions included."""
+    import cloudpickle
+
+    for code in (spec.function, spec.problem):
+        module = inspect.getmodule(getattr(code, "func", code)) if callable(code) else None
+        if module and hasattr(module, "__file__") and not find_module(module.__name__, sys.path):
+            cloudpickle.register_pickle_by_value(module)  # the other process could not import it
+    try:
+        return bytes(cloudpickle.dumps(spec))
+    except Exception as error:  # pickling runs the object's own code
+        raise UsageError(
+            f"{spec.users_code} cannot be sent to another process ({error}). "
+            "Use one worker and no time limit, or name it as file.py:name.",
+            "function",
+        ) from None
 
 
 def _split(code: str) -> tuple[str, str]:

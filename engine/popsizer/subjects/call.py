@@ -1,0 +1,82 @@
+"""Calling a user's function for one run, with the global generators seeded.
+
+`python -m popsizer.subjects.call FILE.py:NAME SIZE SEED` repeats a run with nothing in the way of
+its traceback or a debugger.
+"""
+
+import argparse
+import random
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from numpy import random as numpy_random
+
+from popsizer.job.subject import SubjectSpec
+from popsizer.outcome import Outcome
+from popsizer.subjects.code import describe_exception, load_function
+from popsizer.subjects.returned import outcome_from
+
+LONGEST_TRACEBACK = 4000
+_GENERATORS = threading.RLock()
+
+
+def seed_generators(seed: int) -> None:
+    random.seed(seed)
+    numpy_random.seed(seed)
+
+
+@contextmanager
+def borrowed_generators() -> Iterator[None]:
+    """Have the global generators to oneself, and leave them as they were."""
+    with _GENERATORS:
+        python_state, numpy_state = random.getstate(), numpy_random.get_state()
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            numpy_random.set_state(numpy_state)
+
+
+def load_seeded(spec: SubjectSpec) -> Callable[..., Any]:
+    """A file that draws its problem as it is imported must draw the same one in every worker."""
+    assert spec.function is not None
+    seed_generators(0)
+    return load_function(spec, spec.function)
+
+
+def call(
+    function: Callable[..., Any], size: int, seed: int, settings: Mapping[str, Any]
+) -> Outcome:
+    """Raises ValueError with the cause, in words that can follow a colon."""
+    seed_generators(seed)
+    try:
+        returned = function(size, seed, **settings)
+    except (Exception, SystemExit) as error:
+        described = describe_exception(error)
+        if len(described) > LONGEST_TRACEBACK:
+            described = described[:LONGEST_TRACEBACK] + " …"
+        raise ValueError(f"it raised {type(error).__name__}.\n{described}") from error
+    try:
+        return outcome_from(returned)
+    except ValueError as error:
+        raise ValueError(f"{error}.") from None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Repeat one run of a GA's function.")
+    parser.add_argument("function", metavar="FILE.py:NAME")
+    parser.add_argument("size", type=int)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--length", type=int, default=argparse.SUPPRESS)
+    parser.add_argument("--instance", default=argparse.SUPPRESS)
+    settings = vars(parser.parse_args())
+    function = load_seeded(SubjectSpec.from_options({"function": settings.pop("function")}))
+    size, seed = settings.pop("size"), settings.pop("seed")
+    seed_generators(seed)
+    print(repr(function(size, seed, **settings)))
+
+
+if __name__ == "__main__":
+    main()

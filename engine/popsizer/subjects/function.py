@@ -1,0 +1,119 @@
+"""A user's GA as a Python function."""
+
+import shlex
+import sys
+from collections import deque
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from popsizer.errors import PopsizerError
+from popsizer.job.subject import SubjectSpec, code_name
+from popsizer.outcome import Outcome
+from popsizer.subjects.children import OutOfTime
+from popsizer.subjects.code import code_fingerprint, pickled
+from popsizer.subjects.nursery import Host, Nursery
+from popsizer.subjects.output import Tail, printable
+from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+
+IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
+
+
+class FunctionSubject(UsersCode):
+    """Each concurrent caller gets a host process, which is kept for later runs.
+
+    An object passed from Python with no time limit is instead called in this process, unless
+    `runs_in_caller` is turned off first.
+    """
+
+    def __init__(self, spec: SubjectSpec) -> None:
+        super().__init__(spec)
+        assert spec.function is not None
+        self._code = spec.function
+        self.runs_in_caller = callable(self._code) and not self.time_limit
+        self._nursery = Nursery(self.children)
+        self._idle: deque[Host] = deque()
+
+    def code_digests(self) -> dict[str, str]:
+        return code_fingerprint(self.spec, self._code)
+
+    def prepare(self) -> None:
+        if self.runs_in_caller or self._idle:
+            return
+        printed = Tail()
+        try:
+            self._keep(self._new_host(printed))
+        except NoOutcome as cause:
+            raise PopsizerError(printable(f"{cause}\n{printed}").rstrip()) from None
+
+    def attempt(self, attempt: Attempt) -> Outcome:
+        settings = self.settings(attempt.seed)
+        self._describe(attempt, settings)
+        request = (attempt.size, attempt.seed, settings)
+        if self.runs_in_caller and callable(self._code):
+            from popsizer.subjects.call import borrowed_generators, call  # imports numpy
+
+            try:
+                with borrowed_generators():
+                    return call(self._code, *request)
+            except ValueError as error:
+                raise NoOutcome(str(error)) from error.__cause__
+        printed = attempt.streams["output"]
+        try:
+            host = self._idle.pop()
+        except IndexError:
+            host = self._new_host(printed)
+        answer = host.ask(request, printed, self.time_limit)
+        if isinstance(answer, Outcome):
+            self._keep(host)
+            return answer
+        host.end()  # the error may have left its module in any state
+        raise NoOutcome(answer)
+
+    def _describe(self, attempt: Attempt, settings: dict[str, int | str]) -> None:
+        numbers = [str(attempt.size), str(attempt.seed)]
+        keywords = [f"{name}={value!r}" for name, value in settings.items()]
+        name = code_name(self._code).removeprefix("<python>:")
+        attempt.call = f"{name}({', '.join(numbers + keywords)})"
+        if isinstance(self._code, str):
+            flags = [f"--{name}={value}" for name, value in settings.items()]
+            module = [sys.executable, "-m", "popsizer.subjects.call"]
+            attempt.reproduce = "PYTHONHASHSEED=0 " + shlex.join(
+                [*module, self._code, *numbers, *flags]
+            )
+
+    @cached_property
+    def _setup(self) -> tuple[list[str], str, bytes]:
+        search_path = [str(Path(folder).absolute()) for folder in sys.path]
+        return search_path, self.spec.directory, pickled(self.spec)
+
+    def _new_host(self, printed: Tail) -> Host:
+        self.check_unchanged()
+        setup = self._setup
+        host = Host(self._nursery)
+        limit = self.time_limit and self.time_limit + IMPORT_ALLOWANCE
+        try:
+            problem = host.ask(setup, printed, limit)
+        except OutOfTime:
+            problem = f"importing it took more than {limit:g} s."
+        except NoOutcome as cause:
+            problem = f"while {code_name(self._code)} was being imported, {cause}"
+        if problem:
+            host.end()
+            raise NoOutcome(problem)
+        return host
+
+    def _keep(self, host: Host) -> None:
+        self._idle.append(host)
+        if self.children.closed:
+            self._end_idle()
+
+    def _end_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().end()
+
+    def close(self) -> None:
+        super().close()
+        self._end_idle()
+        self._nursery.close()

@@ -1,0 +1,63 @@
+"""Which files a command is made of."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from popsizer.errors import PopsizerError
+from popsizer.files import file_digest
+from popsizer.job.subject import SubjectSpec
+from popsizer.subjects.code import find_module, source_digests
+from popsizer.subjects.template import fill, placeholders_in
+
+# Any other file among the arguments may be one that the program writes.
+SCRIPTS = {".py", ".sh", ".bash", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".lua", ".awk", ".jar"}
+SETTINGS = {".params", ".properties", ".cfg", ".conf", ".ini", ".toml", ".yaml", ".yml"}
+PROGRAMS = {"", ".out", ".exe"}
+OUTPUT_FLAG = re.compile(r"-o|-+(out|log|save|result)[\w-]*|\d?>+")
+
+
+def command_fingerprint(spec: SubjectSpec, words: list[str]) -> dict[str, str]:
+    """Digests of the program, and of the scripts, programs and settings among its arguments."""
+    fixed = {"length": spec.length} if spec.length else {}
+    program, *arguments = (fill(word, fixed) for word in words)
+    digests = {}
+    if not placeholders_in(words[0], "command") - fixed.keys():
+        digests[program] = file_digest(_find_program(spec, program))
+    for name, file in _named_code(spec, [program, *arguments]):
+        digests |= source_digests(spec, file) if file.suffix == ".py" else {name: file_digest(file)}
+    return {os.path.normpath(name): digest for name, digest in digests.items()}
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  pathlib raises on a name that is too long
+
+
+def _find_program(spec: SubjectSpec, program: str) -> Path:
+    here = spec.path(program)
+    if found := shutil.which(here if "/" in program else program):
+        return Path(found)
+    if not _is_file(here):
+        hint = " To set a variable, start with env." if "=" in program else ""
+        place = f"at {here}" if "/" in program else "on the PATH"
+        raise PopsizerError(f"The program {program!r} was not found {place}.{hint}")
+    if "/" not in program:
+        raise PopsizerError(f"The program {program!r} is not on the PATH. Write ./{program}.")
+    raise PopsizerError(f"{here} is not executable. Use chmod +x, or name its interpreter.")
+
+
+def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path]]:
+    """Words that are no file are split further, to see inside `--config=…` and `sh -c '…'`."""
+    names = []
+    for word in words:
+        names += [word] if _is_file(spec.path(word)) else re.findall(r"[^\s'\";=]+", word)
+    for before, name in zip(["", *names], names, strict=False):
+        file = spec.path(name)
+        if before == "-m" and (module := find_module(name, [spec.directory])):
+            yield name, module
+        elif _is_file(file) and name != spec.read and not OUTPUT_FLAG.fullmatch(before):
+            suffix = file.suffix.lower()
+            if suffix in SCRIPTS | SETTINGS or (suffix in PROGRAMS and os.access(file, os.X_OK)):
+                yield name, file

@@ -1,0 +1,140 @@
+"""What a user's function and a user's command have in common: limits, errors and trials."""
+
+import shlex
+from abc import abstractmethod
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from popsizer.errors import PopsizerError, RunError, SubjectChanged
+from popsizer.files import file_digest
+from popsizer.job.subject import SubjectSpec
+from popsizer.outcome import Outcome
+from popsizer.subjects.base import Subject
+from popsizer.subjects.children import Children, OutOfTime
+from popsizer.subjects.output import Tail, printable
+from popsizer.subjects.trial import Trial
+
+
+class NoOutcome(Exception):
+    """Why a run gave no outcome, as a sentence that can follow a colon."""
+
+
+@dataclass
+class Attempt:
+    """One run, and all that is known of it so far."""
+
+    size: int
+    seed: int
+    call: str = ""
+    reproduce: str | None = None  # for a shell in the job's folder
+    streams: dict[str, Tail] = field(default_factory=lambda: defaultdict(Tail))
+
+    def printed(self) -> str:
+        texts = {name: str(tail) for name, tail in self.streams.items()}
+        return "\n".join(f"── {name} ──\n{text}" for name, text in texts.items() if text)
+
+
+class _Vouched:
+    """A file as the session knows it. Checking it costs one stat while it stays untouched."""
+
+    def __init__(self, path: Path, digest: str) -> None:
+        self._path, self._digest = path, digest
+        self._stamp = self._read_stamp()
+
+    def _read_stamp(self) -> tuple[int, int] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_ctime_ns, status.st_size
+
+    def check(self) -> None:
+        if self._stamp and (stamp := self._read_stamp()) != self._stamp:
+            if file_digest(self._path) != self._digest:
+                raise SubjectChanged(f"{self._path} changed while the session was running.")
+            self._stamp = stamp
+
+
+class UsersCode(Subject):
+    def __init__(self, spec: SubjectSpec) -> None:
+        super().__init__(spec)
+        self.children = Children()
+        self.time_limit = spec.timeout or spec.time_budget
+        self._vouched: list[_Vouched] = []
+
+    @abstractmethod
+    def attempt(self, attempt: Attempt) -> Outcome:
+        """Do the run and fill in `attempt`. Raises NoOutcome, OutOfTime or Interrupted."""
+
+    @abstractmethod
+    def code_digests(self) -> dict[str, str]:
+        """The fingerprint without the instances."""
+
+    def fingerprint(self) -> dict[str, str]:
+        if not self.spec.path(".").is_dir():
+            raise PopsizerError(f"The job's folder, {self.spec.directory}, is missing.")
+        digests = {name: file_digest(self.spec.path(name)) for name in self.spec.instance}
+        digests |= self.code_digests()
+        self._vouched = [_Vouched(self.spec.path(name), digest) for name, digest in digests.items()]
+        return digests
+
+    def check_unchanged(self) -> None:
+        """Refuse to start code that was edited or rebuilt since its fingerprint was taken."""
+        for file in self._vouched:
+            file.check()
+
+    def settings(self, seed: int) -> dict[str, int | str]:
+        """What a run is given besides its size and seed."""
+        settings: dict[str, int | str] = {}
+        if self.spec.length:
+            settings["length"] = self.spec.length
+        if instance := self.spec.instance_for(seed):
+            settings["instance"] = str(self.spec.path(instance))
+        return settings
+
+    def run(self, size: int, seed: int) -> Outcome:
+        attempt = Attempt(size, seed)
+        try:
+            return self._outcome(attempt)
+        except NoOutcome as cause:
+            lines = [self._headline(attempt, cause), attempt.printed(), self._advice(attempt)]
+            raise RunError("\n".join(filter(None, lines))) from cause.__cause__
+
+    def trial(self, size: int, seed: int) -> Trial:
+        attempt = Attempt(size, seed)
+        outcome, error = None, None
+        try:
+            outcome = self._outcome(attempt)
+        except NoOutcome as cause:
+            error = f"{self._headline(attempt, cause)}\n{self._advice(attempt)}".rstrip()
+        return Trial(printable(attempt.call), attempt.printed(), outcome, error)
+
+    def close(self) -> None:
+        self.children.close()
+
+    def _outcome(self, attempt: Attempt) -> Outcome:
+        self.children.check_open()
+        try:
+            return self.attempt(attempt)
+        except OutOfTime:
+            if self.spec.time_budget:
+                return Outcome(False, out_of_time=True)
+            raise NoOutcome(
+                f"it timed out after {self.time_limit:g} s. Raise --timeout, or count such runs "
+                "as failures with --time-budget."
+            ) from None
+        except OSError as error:
+            self.children.check_open()
+            culprit = f"{error.filename}: " if error.filename else ""
+            raise NoOutcome(f"it could not be run ({culprit}{error.strerror}).") from None
+
+    def _headline(self, attempt: Attempt, cause: NoOutcome) -> str:
+        where = f"at size {attempt.size} with seed {attempt.seed}"
+        return printable(f"The run {where} gave no outcome: {cause}")
+
+    def _advice(self, attempt: Attempt) -> str:
+        if not attempt.reproduce:
+            return ""
+        folder = shlex.quote(self.spec.directory)
+        return printable(f"To reproduce it:\n  cd {folder} && {attempt.reproduce}")

@@ -1,0 +1,89 @@
+"""However a run ends, nothing that it started lives on. The stand-ins all ignore SIGTERM."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from popsizer.errors import Interrupted, RunError
+from popsizer.outcome import Outcome
+from user_programs import alive, pids_in, subject_in, wait_until, write
+
+STUBBORN_FUNCTION = """
+    import os, signal, subprocess
+    def run(size, seed):
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        child = subprocess.Popen(["sleep", "300"])
+        with open("pids", "a") as file:
+            print(os.getpid(), child.pid, file=file)
+        return child.wait() == 0
+"""
+
+
+@pytest.fixture(params=["command", "function"])
+def stubborn(request, tmp_path):
+    write(tmp_path / "ga.py", STUBBORN_FUNCTION)
+    write(
+        tmp_path / "ga.sh", 'trap "" TERM; sleep 300 & echo $2 > folder; echo $$ $! >> pids; wait'
+    )
+    written = {"command": "sh ga.sh {size} {workdir}", "function": "ga.py:run"}
+    return {request.param: written[request.param]}
+
+
+def test_closing_interrupts_every_run(tmp_path, stubborn):
+    with ThreadPoolExecutor(3) as pool, subject_in(tmp_path, **stubborn) as subject:
+        runs = [pool.submit(subject.run, 1, seed) for seed in range(3)]
+        pids = pids_in(tmp_path / "pids", 6)
+    assert [type(run.exception()) for run in runs] == [Interrupted] * 3
+    wait_until(lambda: not alive(pids))
+    with pytest.raises(Interrupted):
+        subject.run(1, 1)
+
+
+def test_a_timeout_is_an_error(tmp_path, stubborn):
+    with subject_in(tmp_path, **stubborn, timeout=0.5) as subject:
+        with pytest.raises(RunError, match=r"timed out after 0\.5 s"):
+            subject.run(1, 1)
+        wait_until(lambda: not alive(pids_in(tmp_path / "pids", 2)))
+
+
+def test_a_spent_budget_is_a_failure_even_if_the_program_then_claims_success(tmp_path):
+    write(tmp_path / "ga.sh", 'trap "echo solved; exit 0" TERM; sleep 300 & wait')
+    options = {"success": "solved", "otherwise_failure": True, "time_budget": 0.1}
+    with subject_in(tmp_path, command="sh ga.sh {size}", **options) as subject:
+        assert subject.run(1, 1) == Outcome(False, out_of_time=True)
+
+
+def test_what_a_program_leaves_in_the_background_is_ended(tmp_path):
+    write(tmp_path / "ga.sh", """sleep 300 & echo $! > pids; echo '{"success": true}'""")
+    with subject_in(tmp_path, command="sh ga.sh {size}") as subject:
+        assert subject.run(1, 1).success
+        wait_until(lambda: not alive(pids_in(tmp_path / "pids", 1)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and timeout")
+def test_a_group_that_a_script_starts_is_ended_too(tmp_path):
+    write(tmp_path / "ga.sh", "timeout 300 sh -c 'echo $$ > pids; exec sleep 300'; true")
+    with ThreadPoolExecutor(1) as pool, subject_in(tmp_path, command="sh ga.sh {size}") as subject:
+        pool.submit(subject.run, 1, 1)
+        pids = pids_in(tmp_path / "pids", 1)
+    wait_until(lambda: not alive(pids))
+
+
+def test_nothing_outlives_a_killed_popsizer(tmp_path, stubborn):
+    program = (
+        "from popsizer.job import SubjectSpec; from popsizer.subjects import build_subject\n"
+        f"subject = build_subject(SubjectSpec.from_options({stubborn}))\n"
+        "subject.prepare(); subject.run(1, 1)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path) as popsizer:
+        pids = pids_in(tmp_path / "pids", 2)
+        family = subprocess.check_output(["ps", "-A", "-o", "pid=", "-o", "ppid="], text=True)
+        pairs = map(str.split, family.splitlines())
+        pids += [pid for pid, parent in pairs if parent == str(popsizer.pid)]
+        popsizer.kill()
+    wait_until(lambda: not alive(pids))
+    if "command" in stubborn:
+        assert not Path((tmp_path / "folder").read_text().strip()).exists()

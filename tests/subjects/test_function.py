@@ -1,0 +1,135 @@
+import os
+import random
+import subprocess
+import threading
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from popsizer.errors import PopsizerError, RunError, UsageError
+from popsizer.outcome import Outcome
+from user_programs import subject_in, write
+
+
+def draw(size, seed):
+    return True, random.getrandbits(20) + int(np.random.randint(2**20))
+
+
+@pytest.mark.parametrize(
+    ("returned", "outcome"),
+    [
+        (False, Outcome(False)),
+        (np.True_, Outcome(True)),
+        ((np.False_, np.int64(7)), Outcome(False, 7)),
+        ([True, 7.0], Outcome(True, 7)),
+        (Outcome(np.True_, 1, 2, np.float32(0.5)), Outcome(True, 1, 2, 0.5)),
+    ],
+)
+def test_outcomes_become_plain_values(tmp_path, returned, outcome):
+    with subject_in(tmp_path, function=lambda size, seed: returned) as subject:
+        assert repr(subject.run(1, 1)) == repr(outcome)
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [None, "False", 1, 0.0, (49.0, 100), (True, -1), (True, 0.5), (True, True), np.ones(2, bool)],
+)
+def test_nothing_else_is_taken_for_a_truth_value(tmp_path, returned):
+    with (
+        subject_in(tmp_path, function=lambda size, seed: returned) as subject,
+        pytest.raises(RunError, match="it returned"),
+    ):
+        subject.run(1, 1)
+
+
+def test_generators_are_seeded_alike_here_and_in_a_child_and_then_restored(tmp_path):
+    expected = random.Random(5).getrandbits(20) + np.random.RandomState(5).randint(2**20)
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    for limit in (None, 60):
+        with subject_in(tmp_path, function=lambda *run: draw(*run), timeout=limit) as subject:
+            assert subject.runs_in_caller == (limit is None)
+            assert subject.run(1, 5).evaluations == subject.run(1, 5).evaluations == expected
+    assert before == (random.getstate(), np.random.get_state()[1].tolist())
+
+
+def test_an_object_that_cannot_travel_is_refused(tmp_path):
+    lock = threading.Lock()
+    with (
+        subject_in(tmp_path, function=lambda *run: lock.locked(), timeout=9) as subject,
+        pytest.raises(UsageError, match="another process"),
+    ):
+        subject.prepare()
+
+
+@pytest.mark.parametrize("name", ["lab/ga.py:run", "lab.ga:run"])
+def test_a_file_runs_in_a_lasting_child_in_the_jobs_folder(tmp_path, capfd, name):
+    write(tmp_path / "lab/__init__.py", "")
+    write(tmp_path / "lab/part.py", "import os\nPID = os.getpid()")
+    write(tmp_path / "data.txt", "yes")
+    source = """
+        from . import part
+        def run(size, seed):
+            print("noise" * 100_000)
+            return open("data.txt").read() == "yes", part.PID
+    """
+    write(tmp_path / "lab/ga.py", source)
+    with subject_in(tmp_path, function=name) as subject:
+        assert {"lab/ga.py", "lab/part.py"} <= set(subject.fingerprint())
+        (outcome,) = {subject.run(1, 1), subject.run(2, 2)}
+    assert outcome.success
+    assert outcome.evaluations != os.getpid()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_every_kind_of_crash_is_an_error_and_the_next_run_is_unharmed(tmp_path):
+    source = """
+        import ctypes, os, sys
+        def run(size, seed, length):
+            print("about to", size, file=sys.stderr)
+            [lambda: 1 / 0, sys.exit, lambda: os._exit(7), lambda: ctypes.string_at(0), int][size]()
+            return True
+    """
+    write(tmp_path / "it's.py", source)
+    causes = ["ZeroDivisionError", "SystemExit", "status 7", "signal 11"]
+    with subject_in(tmp_path, function="it's.py:run", length=3) as subject:
+        for size, cause in reversed(list(enumerate(causes))):
+            with pytest.raises(RunError, match=f"(?s){cause}.*about to {size}") as crash:
+                subject.run(size, 9)
+            assert subject.run(4, 9).success
+    again = subprocess.run(str(crash.value).splitlines()[-1], shell=True, capture_output=True)
+    assert b"ZeroDivisionError" in again.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def rnu(size, seed): ...", "no function 'run'. It defines rnu"),
+        ("def run(:", "SyntaxError"),
+        ("import os; os._exit(4)", "being imported.*status 4"),
+    ],
+)
+def test_a_file_that_cannot_be_loaded_is_fingerprinted_and_then_explained(tmp_path, source, cause):
+    write(tmp_path / "ga.py", source)
+    with subject_in(tmp_path, function="ga.py:run") as subject:
+        assert list(subject.fingerprint()) == ["ga.py"]
+        with pytest.raises(PopsizerError, match=cause):
+            subject.prepare()
+
+
+def test_a_recorded_python_object_is_explained(tmp_path):
+    with (
+        subject_in(tmp_path, function="<python>:my_ga") as subject,
+        pytest.raises(PopsizerError, match="from Python"),
+    ):
+        subject.fingerprint()
+
+
+def test_each_run_draws_an_instance_from_its_seed(tmp_path):
+    def run(size, seed, instance):
+        return True, int(instance[-1])
+
+    with subject_in(tmp_path, function=run, instance=["1", "2", "3"]) as subject:
+        drawn = [subject.run(5, seed).evaluations for seed in range(300)]
+        assert drawn[:20] == [subject.run(9, seed).evaluations for seed in range(20)]
+    assert all(70 < Counter(drawn)[instance] < 130 for instance in (1, 2, 3))
