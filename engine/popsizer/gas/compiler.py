@@ -16,14 +16,15 @@ from popsizer.gas.machine import OPTIONS
 from popsizer.gas.state import RUN
 from popsizer.problems import onemax
 
-Kernel = Callable[[Landscape, Any, int], None]
+Result = tuple[int, int, int, float]  # ending, evaluations, generations, best fitness
+Kernel = Callable[[Landscape, Any, int, int, int], Result]
 
 _kernels: dict[str, Kernel] = {}
 _compiling = Lock()
 
 
 def load_kernel(ga: str) -> Kernel:
-    """A GA's `evolve` as machine code. It does not check the types of its arguments."""
+    """One run of a GA, as machine code. It does not check the types of its arguments."""
     with _compiling:
         if ga not in _kernels:
             _kernels[ga] = _compile(import_module(GAS[ga].location).evolve)
@@ -31,15 +32,22 @@ def load_kernel(ga: str) -> Kernel:
 
 
 def _compile(evolve: Any) -> Kernel:
+    def one_run(landscape: Landscape, start: Any, size: int, seed: int, function: int) -> Result:
+        runs = start.copy()
+        runs[0].random, runs[0].function = seed, function
+        evolve(landscape, runs[0], size)
+        # Read through views: a record would let the array be freed before its fields are read.
+        return runs.ending[0], runs.evaluations[0], runs.generations[0], runs.best[0]
+
     # numba misses an edit to a step in another file, but it names its cache after the function.
-    evolve.__qualname__ = f"{evolve.__name__}_{_source_digest()}"
-    examples = lay_out(onemax.build(1), np.arange(1)), np.zeros(1, RUN), 1
+    one_run.__qualname__ = f"{evolve.__module__}_{_source_digest()}"
+    examples = lay_out(onemax.build(1), np.arange(1)), np.zeros(1, RUN), 1, 1, 0
     signature = tuple(map(numba.typeof, examples))
     kernel: Kernel
     try:
-        kernel = numba.njit(evolve, nogil=True, cache=True, **OPTIONS).compile(signature)
+        kernel = numba.njit(one_run, nogil=True, cache=True, **OPTIONS).compile(signature)
     except Exception:  # the cache is read-only, full or damaged; any other error comes again
-        kernel = numba.njit(evolve, nogil=True, **OPTIONS).compile(signature)
+        kernel = numba.njit(one_run, nogil=True, **OPTIONS).compile(signature)
     return kernel
 
 

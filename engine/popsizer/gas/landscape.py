@@ -110,3 +110,12 @@ def _add_terms(
                 cells[member] += np.uint64(weight * count_ones(words[member] & mask))
         for member in members:
             fitness[member] += landscape.values[cells[member]]
+
+
+@inner_step
+def cell_of(landscape: Landscape, term: int, genome: Words) -> np.uint32:
+    cell = np.int64(landscape.origins[term])
+    for index in range(landscape.first_piece[term], landscape.first_piece[term + 1]):
+        piece = landscape.pieces[index]
+        cell += piece.weight * count_ones(genome[piece.word] & piece.mask)
+    return np.uint32(cell)

@@ -27,7 +27,7 @@ def inner_step(function: Function) -> Function:
 
 
 def allocator(function: Function) -> Function:
-    """A function that makes arrays for a GA."""
+    """Part of a GA that makes arrays."""
     return cast(Function, register_jitable(**OPTIONS)(function))
 
 

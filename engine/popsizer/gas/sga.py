@@ -8,7 +8,7 @@ import numpy as np
 from popsizer.gas.bits import used_bits, words_for
 from popsizer.gas.chance import drawn, hold_tournaments, reserve
 from popsizer.gas.landscape import Landscape, evaluate_all
-from popsizer.gas.machine import Record, Words, step
+from popsizer.gas.machine import Record, Words, allocator, step
 from popsizer.gas.state import is_over, start_generation
 from popsizer.problems.terms import Integers
 
@@ -19,8 +19,9 @@ def bytes_needed(size: int, length: int, terms: int) -> int:
     return size * (16 * words_for(length) + 32)
 
 
-def evolve(landscape: Landscape, runs: Record, size: int) -> None:
-    run, words = runs[0], words_for(landscape.length)
+@allocator
+def evolve(landscape: Landscape, run: Record, size: int) -> None:
+    words = words_for(landscape.length)
     parents = np.empty((words, size), np.uint64)
     children = np.empty((words, size), np.uint64)
     fitness = np.empty(size, np.float64)

@@ -4,12 +4,20 @@ A problem is a module with one of two functions, which give a `terms.Problem`: `
 perhaps with `trap_size` too, or `read(path)` for an instance file.
 """
 
+from typing import NamedTuple
+
+
+class ProblemEntry(NamedTuple):
+    location: str
+    version: int  # raise it with any change to a fitness, as for a GA
+
+
 PROBLEMS = {
-    "onemax": "popsizer.problems.onemax",
-    "trap": "popsizer.problems.trap",
-    "folded-trap": "popsizer.problems.folded_trap",
-    "cyclic-trap": "popsizer.problems.cyclic_trap",
-    "nk": "popsizer.problems.nk",
-    "spin-glass": "popsizer.problems.spin_glass",
-    "maxsat": "popsizer.problems.maxsat",
+    "onemax": ProblemEntry("popsizer.problems.onemax", 1),
+    "trap": ProblemEntry("popsizer.problems.trap", 1),
+    "folded-trap": ProblemEntry("popsizer.problems.folded_trap", 1),
+    "cyclic-trap": ProblemEntry("popsizer.problems.cyclic_trap", 1),
+    "nk": ProblemEntry("popsizer.problems.nk", 1),
+    "spin-glass": ProblemEntry("popsizer.problems.spin_glass", 1),
+    "maxsat": ProblemEntry("popsizer.problems.maxsat", 1),
 }

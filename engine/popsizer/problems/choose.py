@@ -18,7 +18,7 @@ def choose_problems(spec: SubjectSpec) -> dict[str | None, Problem]:
     if spec.users_code:
         _check_options(spec, needed=("length", "optimum"), allowed=("minimize",))
         return {None: _without_terms(int(spec.length or 0), float(spec.optimum or 0))}
-    module = import_module(PROBLEMS[str(spec.problem)])
+    module = import_module(PROBLEMS[str(spec.problem)].location)
     problems: dict[str | None, Problem]
     if hasattr(module, "read"):
         _check_options(spec, needed=("instance",), allowed=("length", "optimum"))

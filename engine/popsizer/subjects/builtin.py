@@ -1,39 +1,90 @@
 """A built-in GA on a built-in problem, or on the user's fitness function."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from threading import Lock
 
 from popsizer.files import file_digest
+from popsizer.gas import GAS
 from popsizer.job.subject import SubjectSpec
-from popsizer.outcome import Outcome
+from popsizer.outcome import Outcome, Run
+from popsizer.problems import PROBLEMS
 from popsizer.problems.choose import choose_problems
+from popsizer.problems.terms import TOLERANCE
 from popsizer.subjects.base import Subject
+from popsizer.subjects.code import code_fingerprint, load_function
 
-if TYPE_CHECKING:
-    from popsizer.gas.runner import Runner
+RunOnce = Callable[[int, int], Outcome]
+
+TELLING_RUNS = 20  # fewer may all fail just because their sizes were small
+MOST_REMARKS = 3
 
 
 class BuiltinSubject(Subject):
+    """Building one reads the instance files. numba is not imported before `prepare`."""
+
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
         self._problems = choose_problems(spec)
-        self._runners: dict[str | None, Runner] = {}
+        self._digests = {name: file_digest(spec.path(name)) for name in spec.instance}
+        self._runners: dict[str | None, RunOnce] = {}
+        self._preparing = Lock()
         self._stop_flag = bytearray(1)
+        # numba's functions carry their source as py_func, and run without the interpreter.
+        self.runs_in_caller = callable(spec.problem) and not hasattr(spec.problem, "py_func")
 
     def fingerprint(self) -> dict[str, str]:
-        return {name: file_digest(self.spec.path(name)) for name in self.spec.instance}
+        ga, problem = GAS[str(self.spec.ga)], self.spec.problem or ""
+        parts = {f"the built-in {ga.title}": f"version {ga.version}", **self._digests}
+        if self.spec.users_code:
+            return parts | code_fingerprint(self.spec, problem)
+        return parts | {f"the built-in {problem}": f"version {PROBLEMS[str(problem)].version}"}
 
     def prepare(self) -> None:
-        from popsizer.gas.runner import Runner  # imports numba
+        with self._preparing:
+            if not self._runners:
+                self._runners = self._load_runners()
 
-        self._runners = self._runners or {
-            name: Runner(self.spec, problem, self._stop_flag)
-            for name, problem in self._problems.items()
-        }
+    def _load_runners(self) -> dict[str | None, RunOnce]:
+        from popsizer.gas.runner import Runner
+        from popsizer.subjects.fitness_function import FitnessFunction
+
+        spec, stop_flag = self.spec, self._stop_flag
+        if spec.problem and spec.users_code:
+            function = load_function(spec, spec.problem)
+            runner = Runner(spec, self._problems[None], stop_flag)
+            return {None: FitnessFunction(function, runner, spec.minimize).run}
+        return {name: Runner(spec, each, stop_flag).run for name, each in self._problems.items()}
 
     def run(self, size: int, seed: int) -> Outcome:
         if not self._runners:
             self.prepare()
-        return self._runners[self.spec.instance_for(seed)].run(size, seed)
+        return self._runners[self.spec.instance_for(seed)](size, seed)
+
+    def remarks(self, runs: Sequence[Run]) -> list[str]:
+        """Say where the runs cast doubt on the optimum that an option or a file gave."""
+        if self.spec.optimum is None and not self.spec.instance:
+            return []
+        sign = -1 if self.spec.minimize else 1
+        found: dict[str | None, list[float]] = {}
+        for run in runs:
+            if run.best_fitness is not None:
+                instance = self.spec.instance_for(run.seed)
+                found.setdefault(instance, []).append(sign * run.best_fitness)
+        remarks = []
+        for instance, values in found.items():
+            best, optimum = sign * max(values), self._problems[instance].optimum
+            of = f" of {instance}" if instance else ""
+            if sign * (best - optimum) > TOLERANCE:
+                remarks.append(
+                    f"A run reached {best:.12g}, which beats the optimum{of}, {optimum:.12g}. "
+                    "Any fitness as good as that optimum counted as a success."
+                )
+            elif sign * (optimum - best) > TOLERANCE and len(values) >= TELLING_RUNS:
+                remarks.append(
+                    f"None of {len(values):,} runs reached the optimum{of}, {optimum:.12g}; "
+                    f"the best was {best:.12g}. Check that it can be reached."
+                )
+        return remarks[:MOST_REMARKS]
 
     def close(self) -> None:
         self._stop_flag[0] = 1
