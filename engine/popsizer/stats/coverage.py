@@ -64,7 +64,7 @@ def by_rate(
 
     def chance_before(place: NDArray[np.int64]) -> Floats:
         columns = np.clip(place - places[:, 0], 0, places.shape[1])
-        return below[np.arange(len(rates)), columns]
+        return np.take_along_axis(below, columns[:, None], axis=1)[:, 0]
 
     performance = {}
     for method in methods:

@@ -19,7 +19,7 @@ class GenerationRate(NamedTuple):
 def rate_by_generation(
     outcomes: Sequence[Outcome], method: str = "wilson", confidence: float = 0.95
 ) -> list[GenerationRate]:
-    """A row for each generation at which a run succeeded; none if a success lacks its generation."""
+    """A row for each generation with a success; no rows if any success lacks its generation."""
     known = [run.generations for run in outcomes if run.success and run.generations is not None]
     if len(known) < sum(run.success for run in outcomes):
         return []
