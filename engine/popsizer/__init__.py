@@ -1,0 +1,51 @@
+"""Find the population size at which a genetic algorithm succeeds, and compare GAs fairly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from popsizer.errors import PopsizerError, RunError, SubjectChanged, UsageError
+from popsizer.outcome import Outcome
+from popsizer_sessions.errors import SessionError
+
+if TYPE_CHECKING:
+    from popsizer.api import export, resume, run, show, size
+    from popsizer.measurement import Measurement
+    from popsizer.methods.sizer import Sizer
+    from popsizer.result import Result
+
+__version__ = "0.1.0"
+
+# Loaded on first use: workers and quick commands import this package for far less.
+_LAZY = {
+    "Measurement": "popsizer.measurement",
+    "Result": "popsizer.result",
+    "Sizer": "popsizer.methods.sizer",
+    **dict.fromkeys(["export", "resume", "run", "show", "size"], "popsizer.api"),
+}
+
+__all__ = [
+    "Measurement",
+    "Outcome",
+    "PopsizerError",
+    "Result",
+    "RunError",
+    "SessionError",
+    "Sizer",
+    "SubjectChanged",
+    "UsageError",
+    "export",
+    "resume",
+    "run",
+    "show",
+    "size",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'popsizer' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

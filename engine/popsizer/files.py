@@ -4,8 +4,8 @@ import csv
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from popsizer.errors import PopsizerError
 
@@ -15,7 +15,7 @@ TITLE_ROWS = 20
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
+def _opened(path: Path) -> Iterator[BufferedReader]:
     try:
         with path.open("rb") as file:
             yield file
@@ -73,4 +73,6 @@ def _find_header(
             names = [cell.strip().lower() for cell in row]
             if all(names.count(name) == 1 for name in required):
                 return number, separator, names
-    raise PopsizerError(f"{path} needs a header that names each of these once: {', '.join(required)}.")
+    raise PopsizerError(
+        f"{path} needs a header that names each of these once: {', '.join(required)}."
+    )

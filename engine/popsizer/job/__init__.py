@@ -1,13 +1,14 @@
 """One validated description of a job, for flags, form, study file, Python and session header."""
 
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from popsizer.job.goal import Goal, Tolerance
-from popsizer.job.options import known_keys, options_of, parse_value, whole
+from popsizer.errors import UsageError
+from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS, Goal, Tolerance
+from popsizer.job.options import flag, known_keys, options_of, parse_value, whole
 from popsizer.job.subject import SubjectSpec
 from popsizer.seeds import LARGEST_SEED, derive_seed
 
@@ -44,6 +45,38 @@ class Job:
 
     def to_options(self) -> dict[str, Any]:
         return self.subject.to_options() | self.goal.to_options() | {"seed": self.seed}
+
+    def measuring(self, schedule: Iterable[Sequence[Any]]) -> Self:
+        """The job that runs this subject a fixed number of times at each (size, runs)."""
+        checked = tuple(
+            (
+                parse_value("size", whole(1, LARGEST_SIZE), size),
+                parse_value("runs", whole(1, MOST_RUNS), runs),
+            )
+            for size, runs in schedule
+        )
+        return replace(self, schedule=checked)
+
+    def changed(self, directory: str | Path | None = None, **changes: Any) -> Self:
+        """The job that carries this one on with other options, from the runs that it has."""
+        changes = known_keys(changes, [*options_of(Goal), "timeout"])
+        subject = self.subject
+        if "timeout" in changes or directory is not None:
+            options = {name: getattr(subject, name) for name in subject.to_options()}
+            options["timeout"] = changes.pop("timeout", subject.timeout)
+            subject = SubjectSpec.from_options(options, directory or subject.directory)
+        # The paper's methods fix their grid or bracket by the tolerance, and can't tighten it.
+        if "tolerance" in changes or "epsilon" in changes:
+            changes.setdefault("method", "certified")
+        goal = self.goal.changed(**changes)
+        for name in ("target", "delta"):
+            if getattr(goal, name) != getattr(self.goal, name):
+                raise UsageError(
+                    f"Another {flag(name)} needs a new session: the evidence so far was "
+                    f"gathered for {getattr(self.goal, name):g}.",
+                    name,
+                )
+        return replace(self, subject=subject, goal=goal)
 
     def run_seed(self, size: int, index: int) -> int:
         """The seed of run `index` (from 0) at `size`. Measuring and sizing never share runs."""

@@ -8,11 +8,13 @@ leaves costly work to the questions.
 
 import copy
 from abc import ABC, abstractmethod
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 from popsizer.job.goal import Goal
-from popsizer.methods.knowledge import Knowledge
 from popsizer.methods.view import Gauge, View
+
+if TYPE_CHECKING:
+    from popsizer.methods.knowledge import Knowledge
 
 
 class Verdict(NamedTuple):
@@ -25,7 +27,7 @@ class Method(ABC):
     milestone: ClassVar[str]  # what its notable moments are called, such as "hand-over"
     gauge_title: ClassVar[str]  # what its gauges measure, and against what
 
-    def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
+    def __init__(self, goal: Goal, seed: int, knowledge: "Knowledge") -> None:
         """`knowledge` may already hold runs that another method asked for, at any sizes."""
         self.goal = goal
         self.seed = seed
@@ -67,7 +69,7 @@ class Method(ABC):
         """A rough count of the runs still needed, if the method can tell."""
         return None
 
-    def copy(self, knowledge: Knowledge) -> Self:
+    def copy(self, knowledge: "Knowledge") -> Self:
         """An independent twin on a copy of the knowledge. Attributes are copied one level deep."""
         twin = copy.copy(self)
         for name, value in vars(self).items():

@@ -7,7 +7,6 @@ from typing import Any, Self
 from popsizer.job.goal import Goal
 from popsizer.methods import METHODS
 from popsizer.methods.base import Method, Verdict
-from popsizer.methods.knowledge import Knowledge
 
 
 class Sizer:
@@ -17,6 +16,8 @@ class Sizer:
     """
 
     def __init__(self, goal: Goal | None = None, seed: int = 0, **options: Any) -> None:
+        from popsizer.methods.knowledge import Knowledge  # needs numpy, which `show` does not
+
         self.goal = goal or Goal.from_options(options)
         self.seed = seed
         self.knowledge = Knowledge(self.goal)

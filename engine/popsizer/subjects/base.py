@@ -3,8 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from popsizer.errors import RunError
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
+from popsizer.subjects.trial import Trial
 
 
 class Subject(ABC):
@@ -29,6 +31,14 @@ class Subject(ABC):
     @abstractmethod
     def run(self, size: int, seed: int) -> Outcome:
         """Do one run; safe from several threads at once. Raises RunError or Interrupted."""
+
+    def trial(self, size: int, seed: int) -> Trial:
+        """Do one run and keep what it was given and what it printed."""
+        call = f"{self.spec.label} with size {size}, seed {seed}"
+        try:
+            return Trial(call, "", self.run(size, seed), None)
+        except RunError as error:
+            return Trial(call, "", None, str(error))
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
         """What the user should know about these runs before trusting or blaming the GA."""

@@ -1,0 +1,57 @@
+"""Where a sizing stands, as the commands print it and Python calls return it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from popsizer.outcome import Bar
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    status: str  # found, undecided, out_of_range, not_monotone or unfinished
+    size: int | None  # None unless found
+    estimate: int
+    interval: tuple[int, int | None]  # for n*; None where the high end is open
+    runs: int
+    evaluations: int | None  # None if the GA reports none
+    method: str
+    seed: int
+    session: str | None
+    bars: tuple[Bar, ...]
+    subject: str
+    target: float
+    delta: float
+    tolerance: str
+    message: str
+    guaranteed: bool = True  # False for a fork from a rewound point
+    notes: tuple[str, ...] = ()
+    error: str | None = None  # what paused the session
+    out_of_time: int = 0  # failures that only ran out of --time-budget
+    unused_runs: int = 0  # done ahead by workers and never consumed
+    runs_left: int | None = None
+    seconds_left: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | {
+            "interval": list(self.interval),
+            "bars": [bar._asdict() for bar in self.bars],
+            "notes": list(self.notes),
+        }
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        low, high = values["interval"]
+        return cls(
+            **{
+                **values,
+                "interval": (low, high),
+                "bars": tuple(Bar(**bar) for bar in values["bars"]),
+                "notes": tuple(values["notes"]),
+            }
+        )
+
+    def __repr__(self) -> str:
+        shown = ("status", "size", "estimate", "interval", "runs", "method", "seed")
+        return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"

@@ -1,0 +1,248 @@
+"""A session: its state in memory and, if it has a path, its log.
+
+One that is read from a file holds no lock and changes nothing until `claim`. A new one makes
+no file until `claim`. One thread drives it; `keep_ahead` may be called from any.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from popsizer import __version__
+from popsizer.errors import SubjectChanged, UsageError
+from popsizer.job import Job
+from popsizer.measurement import Measurement, measure
+from popsizer.outcome import Run
+from popsizer.result import Result
+from popsizer.session import trust
+from popsizer.session.history import History
+from popsizer.session.plan import Plan, Schedule
+from popsizer.session.records import history_records, job_fields, read_job
+from popsizer.session.replay import Replay
+from popsizer.session.state import State
+from popsizer.session.summary import notes_on, progress_fields, summarise
+from popsizer_sessions import catalogue
+from popsizer_sessions.framing import Record
+from popsizer_sessions.reader import LogReader
+from popsizer_sessions.writer import LogWriter, refuse_existing
+
+
+class Session:
+    def __init__(self, job: Job, path: Path | None = None, listed: bool = True) -> None:
+        """A new session. `listed` makes one at a path of the user's choice show in `list`."""
+        self.path = path.absolute() if path else None
+        self.state = State(History.starting(job))
+        self.remarks: list[str] = []  # the subject's, for the result
+        self._listed = listed
+        self._approved = trust.what_runs(job.subject)
+        self._replay: Replay | None = None
+        self._reader: LogReader | None = None
+        self._writer: LogWriter | None = None
+        self._guard = threading.Lock()
+
+    @classmethod
+    def catalogued(cls, job: Job, path: str | Path | None = None) -> Self:
+        """A new session at `path`, or else in the user's folder."""
+        if path is None:
+            return cls(job, catalogue.new_path(f"{job.subject.label[:40]} {job.goal.method}"))
+        refuse_existing(Path(path))
+        return cls(job, Path(path))
+
+    @classmethod
+    def read(cls, name: str | Path) -> Self:
+        """The saved session with this path or name."""
+        reader = LogReader(catalogue.find(name))
+        try:
+            session = cls(read_job(reader.header), reader.path)
+            session.state.fingerprint = dict(reader.header["fingerprint"])
+            session.state.guaranteed = bool(reader.header["guaranteed"])
+        except (ValueError, TypeError, LookupError) as error:
+            raise reader.damaged(f"its header makes no sense ({error})") from None
+        session._reader, session._approved = reader, None
+        session.refresh()
+        return session
+
+    def refresh(self) -> None:
+        """Take in what another process has appended."""
+        if self._reader and not self._writer:
+            self._read_on(self._reader)
+
+    def _read_on(self, reader: LogReader) -> None:
+        try:
+            for record in reader.new_records():
+                self.state.apply(record)
+        except (ValueError, TypeError, LookupError) as error:
+            cause = f"the record at byte {reader.end:,} makes no sense ({error})"
+            raise reader.damaged(cause) from None
+
+    @property
+    def job(self) -> Job:
+        return self.state.history.job
+
+    @property
+    def runs(self) -> list[Run]:
+        return self.state.history.runs
+
+    @property
+    def has_file(self) -> bool:
+        return bool(self._reader or self._writer)
+
+    @property
+    def is_writer(self) -> bool:
+        return self._writer is not None
+
+    @property
+    def saved(self) -> bool:
+        """Whether the file holds every run."""
+        return self._writer.saved if self._writer else self.has_file
+
+    @property
+    def replay(self) -> Replay:
+        """The replay of every run so far. Built on first use, as `export` has no need of it."""
+        history = self.state.history
+        if self._replay is None or self._replay.history is not history:
+            self._replay = Replay(history)
+        self._replay.advance(len(history.runs))
+        return self._replay
+
+    @property
+    def plan(self) -> Plan:
+        schedule = self.job.schedule
+        return Schedule(schedule, len(self.runs)) if schedule else self.replay.sizer
+
+    def result(self) -> Result:
+        """Where the sizing stands. Not for a session that measures."""
+        result = self.state.saved_result or summarise(self.state, self.replay, self.remarks)
+        return replace(result, session=str(self.path) if self.has_file else None)
+
+    def measurements(self) -> list[Measurement]:
+        """The figures at each size of a session that measures."""
+        notes = [*self.remarks, *notes_on(self.state, sum(run.out_of_time for run in self.runs))]
+        return [measure(size, self.runs, self.job.seed, notes) for size, _ in self.job.schedule]
+
+    def sizing(self) -> Self:
+        """This session, unless it measures."""
+        if self.job.schedule:
+            raise UsageError(
+                f"{self.path} holds measurement runs, not a sizing. "
+                "Read it with `popsizer show` or `popsizer export`."
+            )
+        return self
+
+    @property
+    def needs_approval(self) -> bool:
+        """Whether it names code that this user has never agreed to run."""
+        digest = trust.what_runs(self.job.subject)
+        return digest is not None and digest != self._approved and not trust.is_trusted(digest)
+
+    def approve(self) -> None:
+        self._approved = trust.what_runs(self.job.subject)
+        if self._approved:
+            trust.trust(self._approved)
+
+    def claim(self, on_stop: Callable[[], None]) -> None:
+        """Become the one writer. A new session's file is created here."""
+        if self.path is None or self._writer:
+            return
+        if self._reader is None:
+            self._create(self.path, on_stop)
+            return
+        writer = LogWriter(self.path, on_stop)
+        try:
+            self._read_on(self._reader)
+            writer.cut_torn_tail(self._reader)
+        except BaseException:
+            writer.close()
+            raise
+        self._writer = writer
+
+    def _create(self, path: Path, on_stop: Callable[[], None]) -> None:
+        history = self.state.history
+        header = job_fields(history.stages[0].job) | {
+            "popsizer": __version__,
+            "created": time.time(),
+            "fingerprint": self.state.fingerprint or {},
+            "guaranteed": self.state.guaranteed,
+        }
+        self._writer = LogWriter.create(path, on_stop, header, history_records(history))
+        if not self.needs_approval:
+            self.approve()
+        if self._listed:
+            catalogue.register(path)
+
+    def _record(self, record: Record) -> None:
+        with self._guard:
+            self.state.apply(record)
+            if self._writer:
+                self._writer.append(record)
+
+    def consume(self, run: Run) -> None:
+        """Record the run that the plan asked for, with the forecast made before it."""
+        self._record(["run", *run[:-1], self.plan.forecast(run.size)])
+
+    def keep_ahead(self, index: int, run: Run) -> None:
+        """Record a run that the plan has not asked for yet."""
+        self._record(["ahead", index, *run])
+
+    def undo(self) -> None:
+        """Withdraw the last manual outcome."""
+        if self.job.subject.manual and self.runs:
+            self._record(["undo"])
+
+    def change(self, job: Job) -> None:
+        """Carry on under another job, as `Job.changed` gives. Claim a saved session first."""
+        if job_fields(job) != job_fields(self.job):
+            self._record(["job", job_fields(job)])
+        # A record names a Python object only by text.
+        stages = self.state.history.stages
+        stages[-1] = stages[-1]._replace(job=job)
+
+    def check_fingerprint(self, fingerprint: dict[str, str], accept_changes: bool) -> None:
+        """Refuse to add runs of a changed subject to those of the old one, unless told to."""
+        known = self.state.fingerprint
+        if known is None:
+            self.state.fingerprint = fingerprint
+        elif known != fingerprint:
+            if self.runs and not accept_changes:
+                names = [str(k) for k in known | fingerprint if known.get(k) != fingerprint.get(k)]
+                raise SubjectChanged(
+                    f"{', '.join(names)} changed since this session began, so new runs may not be "
+                    f"comparable with the {len(self.runs):,} that it has. Start a new session or, "
+                    "if the change leaves those outcomes valid, resume with --accept-changes."
+                )
+            self._record(["fingerprint", fingerprint])
+
+    def fork(self, at: int, **changes: Any) -> "Session":
+        """A new session with the first `at` runs of this one and a changed goal."""
+        if not 0 <= at <= len(self.runs):
+            raise UsageError(f"A fork starts at a run from 0 to {len(self.runs):,}, not {at:,}.")
+        history = self.state.history.up_to(at)
+        job = history.job.changed(**changes)
+        fork = Session.catalogued(job) if self.path else Session(job)
+        history.change_job(job)
+        fork.state = State(history, self.state.fingerprint)
+        # Choosing where to rewind to, with later outcomes in view, is hindsight.
+        fork.state.guaranteed = self.state.guaranteed and at == len(self.runs)
+        fork._approved = self._approved
+        return fork
+
+    def checkpoint(self, error: str | None = None, closing: bool = False) -> None:
+        """Note where the session stands, for `list` and `show`, and sync the log."""
+        if self._writer is None:
+            return
+        if self.job.schedule:
+            self._record(["progress", progress_fields(self.state, None, error)])
+        else:
+            result = replace(summarise(self.state, self.replay, self.remarks), error=error)
+            self._record(["progress", progress_fields(self.state, result, error)])
+            if closing:
+                self._record(["result", result.to_json()])
+        self._writer.sync()
+
+    def close(self) -> None:
+        """Give up the lock. To write again, read the session afresh."""
+        if self._writer:
+            self._writer.close()

@@ -1,0 +1,64 @@
+"""What a log's records add up to. Records change the state in the same way, read or written."""
+
+from collections import Counter
+from typing import Any
+
+from popsizer.outcome import Run
+from popsizer.result import Result
+from popsizer.session.history import History
+from popsizer.session.records import read_job, read_run
+from popsizer_sessions.framing import Record
+
+RunKey = tuple[int, int]  # size, and index among the runs at that size
+
+
+class State:
+    def __init__(self, history: History, fingerprint: dict[str, str] | None = None) -> None:
+        self.history = history
+        self.consumed = Counter(run.size for run in history.runs)
+        self.ahead: dict[RunKey, Run] = {}
+        self.fingerprint = fingerprint
+        self.mixed_after: int | None = None  # runs before the subject was allowed to change
+        self.guaranteed = True
+        self.saved_result: Result | None = None  # only while no later record outdates it
+
+    def add_run(self, run: Run) -> None:
+        index = self.consumed[run.size]
+        self.consumed[run.size] = index + 1
+        self.ahead.pop((run.size, index), None)
+        self.history.runs.append(run)
+        self.saved_result = None
+
+    def apply(self, record: Record) -> None:
+        """Raises ValueError, TypeError or LookupError for a record that makes no sense."""
+        if record[0] == "run":
+            self.add_run(read_run(record[1:]))
+            return
+        self.saved_result = None
+        match record:
+            case ["ahead", int(index), *fields]:
+                run = read_run(fields)
+                if index >= self.consumed[run.size]:
+                    self.ahead[run.size, index] = run
+            case ["job", dict(fields)]:
+                self._change_job(fields)
+            case ["fingerprint", dict(fingerprint)]:
+                self.fingerprint = fingerprint
+                self.ahead.clear()
+                if self.history.runs and self.mixed_after is None:
+                    self.mixed_after = len(self.history.runs)
+            case ["undo"]:
+                self.consumed[self.history.runs[-1].size] -= 1
+                self.history = self.history.without_last_run()
+            case ["result", dict(values)]:
+                self.saved_result = Result.from_json(values)
+            case ["progress", dict()]:
+                pass
+            case _:
+                raise ValueError("a record is of an unknown kind")
+
+    def _change_job(self, fields: dict[str, Any]) -> None:
+        job, before = read_job(fields), self.history.job
+        if (job.goal.target, job.goal.delta) != (before.goal.target, before.goal.delta):
+            raise ValueError("the target or δ changes")
+        self.history.change_job(job)

@@ -1,0 +1,60 @@
+"""The user's folder of sessions: naming, finding and listing them."""
+
+import os
+import re
+import secrets
+import time
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from popsizer_sessions.errors import SessionError, explained
+
+SUFFIX = ".popsizer"
+
+
+def home() -> Path:
+    if chosen := os.environ.get("POPSIZER_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("popsizer")
+
+
+def new_path(description: str) -> Path:
+    """A place in the catalogue for a new session. Nothing is created."""
+    words = "-".join(re.findall(r"[a-z0-9]+", description.lower()))[:24].strip("-")
+    return home() / f"{words}-{time.strftime('%m%d')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def name_of(path: Path) -> str:
+    """The shortest text that `find` turns back into this path."""
+    return path.stem if path.parent == home() and path.suffix == SUFFIX else str(path)
+
+
+def find(name: str | os.PathLike[str]) -> Path:
+    """The session at this path, or else the one with this name in the catalogue."""
+    given = Path(name)
+    for candidate in (given, home() / f"{given}{SUFFIX}", home() / given):
+        if os.access(candidate, os.F_OK):
+            return candidate.absolute()
+    raise SessionError(f"There is no session {os.fspath(name)!r}. `popsizer list` names them.")
+
+
+def _link(path: Path) -> Path:
+    return home() / "elsewhere" / sha256(os.fsencode(path)).hexdigest()[:16]
+
+
+def register(path: Path) -> None:
+    """List a session that lives outside the folder. A home that is read-only costs only this."""
+    if path.parent != home() or path.suffix != SUFFIX:
+        with suppress(OSError):
+            _link(path).parent.mkdir(parents=True, exist_ok=True)
+            _link(path).symlink_to(path)
+
+
+def paths() -> list[Path]:
+    """The sessions in the folder, and those registered elsewhere that still exist."""
+    with explained("list", home()):
+        linked = [link.readlink() for link in home().glob("elsewhere/*") if link.is_symlink()]
+        return [*home().glob(f"*{SUFFIX}"), *(path for path in linked if os.access(path, os.F_OK))]

@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class SessionError(Exception):
+    """A session file cannot be used. The message names the file and the cause."""
+
+    exit_status = 1
+
+
+class SessionBusy(SessionError):
+    """Another process is writing the session."""
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    """Turn the operating system's refusal into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise SessionError(f"Cannot {verb} {path}: {error.strerror}.") from None
