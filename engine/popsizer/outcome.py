@@ -12,6 +12,15 @@ class Outcome(NamedTuple):
     best_fitness: float | None = None
     out_of_time: bool = False  # a failure only because --time-budget ran out
 
+    def __str__(self) -> str:
+        figures = {
+            "evaluations": self.evaluations,
+            "generations": self.generations,
+            "best fitness": self.best_fitness,
+        }
+        word = "success" if self.success else "out of time" if self.out_of_time else "failure"
+        return ", ".join([word, *(f"{k} {v}" for k, v in figures.items() if v is not None)])
+
 
 class Run(NamedTuple):
     """A finished run, as the session records it."""

@@ -1,0 +1,92 @@
+"""The flags that several commands share, generated from the job's own description."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from popsizer.job import Goal, Job, SubjectSpec
+from popsizer.job.options import Option, flag, options_of
+
+if TYPE_CHECKING:
+    from popsizer.driver.workers import Workers
+
+
+def _described(option: Option, show_default: bool) -> str:
+    words = option.help
+    if option.choices:
+        words += ": " + ", ".join(option.choices)
+    if show_default and option.metavar and option.default not in (None, ()):
+        words += f" (default {option.default})"
+    return words.replace("%", "%%")
+
+
+def add_options(
+    parser: ArgumentParser,
+    title: str,
+    described: type[Any],
+    leave_out: Collection[str] = (),
+    show_defaults: bool = True,
+) -> None:
+    """Flags that are left out parse as None, so that the job's own defaults apply."""
+    group = parser.add_argument_group(title)
+    for name, option in options_of(described).items():
+        if name in leave_out:
+            continue
+        settings: dict[str, Any] = {"action": "store_true"}
+        if option.metavar:
+            # Each use may bring several files, so that a shell's wildcard works.
+            settings = {"action": "extend", "nargs": "+"} if option.default == () else {}
+            settings["metavar"] = option.metavar
+        group.add_argument(
+            flag(name), default=None, help=_described(option, show_defaults), **settings
+        )
+
+
+def add_subject(parser: ArgumentParser, leave_out: Collection[str] = ("manual",)) -> None:
+    title = "subject: one of --ga, --function, --command and --curve"
+    add_options(parser, title, SubjectSpec, leave_out)
+
+
+def add_goal(parser: ArgumentParser, leave_out: Collection[str] = ()) -> None:
+    add_options(parser, "goal", Goal, leave_out)
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", metavar="S", help="fixes every run (default: a fresh one)")
+
+
+def add_workers(parser: ArgumentParser) -> None:
+    parser.add_argument("--workers", metavar="K|auto", help="runs to do at once (default 1)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+
+
+def add_new_session(parser: ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="PATH", help="save here, not in your data folder")
+
+
+def add_saved_session(parser: ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SESSION", help="a path, or a name from `popsizer list`")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_detach(parser: ArgumentParser) -> None:
+    parser.add_argument("--detach", action="store_true", help="leave it running in the background")
+
+
+def given(args: Namespace, *described: type[Any]) -> dict[str, Any]:
+    """The options of these classes that the command line set."""
+    names = [name for each in described for name in options_of(each)]
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def job_from(args: Namespace) -> Job:
+    return Job.from_options(given(args, SubjectSpec, Goal) | {"seed": args.seed})
+
+
+def workers_from(args: Namespace) -> "Workers":
+    from popsizer.driver.workers import Workers
+
+    return Workers(args.workers, args.scheduler)

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser, Namespace
+
+from popsizer_sessions.catalogue import find
+from popsizer_sessions.lock import stop_writer
+from popsizer_sessions.reader import LogReader
+from popsizer_tui.cli import arguments
+from popsizer_tui.cli.output import print_json, say
+from popsizer_tui.cli.results import session_word
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    arguments.add_saved_session(parser)
+    arguments.add_json(parser)
+
+
+def execute(args: Namespace) -> int:
+    path = LogReader(find(args.session)).path
+    stopped = stop_writer(path)
+    if args.json:
+        print_json({"session": str(path), "stopped": stopped})
+    elif stopped:
+        say(f"Stopped and saved. Carry on with: popsizer resume {session_word(path)}")
+    else:
+        say("That session is not running.")
+    return 0

@@ -1,0 +1,84 @@
+"""The `popsizer` command: pick a subcommand, and turn what goes wrong into a message."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from popsizer import PopsizerError, SessionError, UsageError, __version__
+from popsizer.errors import Interrupted
+from popsizer.job.options import nearest
+from popsizer_tui.cli.commands import COMMANDS
+from popsizer_tui.cli.output import INTERRUPTED, warn
+
+OVERVIEW = """\
+usage: popsizer [COMMAND] [OPTIONS]
+
+Find the population size at which a GA succeeds, and compare GAs fairly.
+With no command, it opens the explorer on a demo.
+
+commands:
+{commands}
+
+examples:
+  popsizer size --ga ltga --problem trap --length 50
+  popsizer size --command './my_ga {{size}} {{seed}}' --workers auto
+  popsizer explore --function my_ga.py:run
+
+`popsizer COMMAND --help` lists a command's options; `popsizer --version` gives the version."""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+
+def dispatch(arguments: Sequence[str]) -> int:
+    first = arguments[0] if arguments else ""
+    if first in ("-h", "--help", "help"):
+        listed = "\n".join(f"  {name:<13}{job}" for name, job in COMMANDS.items())
+        print(OVERVIEW.format(commands=listed))
+        return 0
+    if first == "--version":
+        print("popsizer", __version__)
+        return 0
+    name, *rest = arguments if first and not first.startswith("-") else ["explore", *arguments]
+    if name not in COMMANDS:
+        raise UsageError(f"Unknown command {name!r:.80}. Did you mean {nearest(name, COMMANDS)!r}?")
+    command = import_module(f"popsizer_tui.cli.commands.{name}")
+    job = COMMANDS[name]
+    # No abbreviations: --size would silently stand for --size-step.
+    parser = Parser(
+        f"popsizer {name}", description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
+    )
+    command.add_arguments(parser)
+    return int(command.execute(parser.parse_args(rest)))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except (PopsizerError, SessionError) as error:
+        warn(f"popsizer: {error}")
+        return error.exit_status
+    except (KeyboardInterrupt, Interrupted):
+        return INTERRUPTED
+    except OSError as error:
+        # Python would try to flush again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 128 + signal.SIGPIPE
+        warn(f"popsizer: {error}")
+        return 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
