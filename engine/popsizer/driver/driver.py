@@ -97,9 +97,10 @@ class Driver:
     def start(self) -> None:
         """Get ready for runs, which may take seconds. The first step does so if need be."""
         try:
-            if self.session.has_file:
+            # A user's code is loaded before a new file is made, so that a typo leaves none.
+            if self.session.has_file or not self.session.job.subject.users_code:
                 self.claim()
-            self.prepare()  # before a new file is made: a subject that can't load leaves none
+            self.prepare()
             self.claim()
             self.session.checkpoint()  # after a full disk, no new run until the last is safe
         except (PopsizerError, SessionError) as error:
@@ -156,6 +157,8 @@ class Driver:
 
     def rest(self) -> None:
         """Bring the log's summary up to date, as no run follows for now."""
+        if self._runner:
+            self._runner.rest()
         self._gather_remarks()
         saved = self.session.state.saved_result
         if saved is None or saved.error != self._error:

@@ -59,6 +59,7 @@ class Session:
             session = cls(read_job(reader.header), reader.path)
             session.state.fingerprint = dict(reader.header["fingerprint"])
             session.state.guaranteed = bool(reader.header["guaranteed"])
+            session.state.mixed = bool(reader.header["mixed"])
         except (ValueError, TypeError, LookupError) as error:
             raise reader.damaged(f"its header makes no sense ({error})") from None
         session._reader, session._approved = reader, None
@@ -166,6 +167,7 @@ class Session:
             "created": time.time(),
             "fingerprint": self.state.fingerprint or {},
             "guaranteed": self.state.guaranteed,
+            "mixed": self.state.mixed,
         }
         self._writer = LogWriter.create(path, on_stop, header, history_records(history))
         if not self.needs_approval:
@@ -226,6 +228,7 @@ class Session:
         fork.state = State(history, self.state.fingerprint)
         # Choosing where to rewind to, with later outcomes in view, is hindsight.
         fork.state.guaranteed = self.state.guaranteed and at == len(self.runs)
+        fork.state.mixed = self.state.mixed
         fork._approved = self._approved
         return fork
 

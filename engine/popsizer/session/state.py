@@ -18,7 +18,7 @@ class State:
         self.consumed = Counter(run.size for run in history.runs)
         self.ahead: dict[RunKey, Run] = {}
         self.fingerprint = fingerprint
-        self.mixed_after: int | None = None  # runs before the subject was allowed to change
+        self.mixed = False  # the subject was allowed to change between runs
         self.guaranteed = True
         self.saved_result: Result | None = None  # only while no later record outdates it
 
@@ -45,8 +45,7 @@ class State:
             case ["fingerprint", dict(fingerprint)]:
                 self.fingerprint = fingerprint
                 self.ahead.clear()
-                if self.history.runs and self.mixed_after is None:
-                    self.mixed_after = len(self.history.runs)
+                self.mixed |= bool(self.history.runs)
             case ["undo"]:
                 self.consumed[self.history.runs[-1].size] -= 1
                 self.history = self.history.without_last_run()

@@ -46,10 +46,9 @@ def notes_on(state: State, out_of_time: int) -> list[str]:
             f"{counted(out_of_time, 'run')} ran out of the {budget:g} s time budget and count as "
             "failures, so this result depends on the machine and its load."
         )
-    if state.mixed_after is not None:
+    if state.mixed:
         notes.append(
-            f"The subject changed after run {state.mixed_after:,}; runs from before and after "
-            "are mixed."
+            "The subject changed during the session; runs from before and after are mixed."
         )
     if not state.guaranteed:
         notes.append("This is a fork from a rewound point, so its interval carries no guarantee.")

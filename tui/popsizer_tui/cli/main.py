@@ -33,6 +33,16 @@ examples:
 
 
 class Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        # Every flag is listed below; the usage line needs only what must be given.
+        needed = [
+            " ".join([*action.option_strings, str(action.metavar or action.dest.upper())])
+            for action in self._actions
+            if action.required or not action.option_strings
+        ]
+        self.usage = " ".join([self.prog, *needed, "[OPTIONS]"])
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}. See `{self.prog} --help`.")
 

@@ -1,0 +1,41 @@
+import json
+import os
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from popsizer_tui.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A data folder for this test alone."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("POPSIZER_HOME", str(folder))
+    return folder
+
+
+class Printed(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        status = main([os.fspath(a) if isinstance(a, os.PathLike) else str(a) for a in arguments])
+        return Printed(status, *capsys.readouterr())
+
+    return call
