@@ -19,6 +19,12 @@ def log_payout(target: float, forecast: float, success: bool) -> float:
     return math.log(forecast / target if success else (1 - forecast) / (1 - target))
 
 
+def gain_per_run(target: float, rate: float) -> float:
+    """KL(rate ‖ target): the mean of ln r where p is `rate` and so is the forecast."""
+    gain = rate * log_payout(target, rate, True) + (1 - rate) * log_payout(target, rate, False)
+    return max(gain, 1e-15)
+
+
 class Evidence:
     """Wealth is kept as its logarithm. The survivors are `low` … `high`."""
 
@@ -29,6 +35,7 @@ class Evidence:
         self.high: float = math.inf
         self.against_low = 0.0
         self.against_high = 0.0
+        self.winnings = 0.0  # of all bets together: it falls while the forecasts are bad
         # Wealth changes only just past a sampled size. These are the ones between survivors.
         self.cuts: list[int] = []
         self.rise: dict[int, float] = {}  # by cut n: the wealth against n + 1 less that against n
@@ -36,6 +43,7 @@ class Evidence:
     def add(self, size: int, success: bool, forecast: float) -> bool:
         """Settle one run's bet. True if it dropped any candidates."""
         payout = log_payout(self.target, forecast, success)
+        self.winnings += payout
         too_small = forecast < self.target  # a bet against every θ ≤ size, else every θ > size
         if (self.low <= size) == too_small:
             self.against_low += payout
@@ -66,6 +74,13 @@ class Evidence:
         """The log wealth against a survivor."""
         below = self.cuts[: bisect_left(self.cuts, candidate)]
         return self.against_low + sum(self.rise[cut] for cut in below)
+
+    def interval(self, sizes: range) -> tuple[int, int | None]:
+        """The survivors as allowed sizes; the high end is None while it may pass the last."""
+        low = max(sizes[0], math.ceil(self.low / sizes.step) * sizes.step)
+        if self.high > sizes[-1]:
+            return low, None
+        return low, max(sizes[0], math.ceil(self.high / sizes.step) * sizes.step)
 
     def copy(self) -> Self:
         twin = copy.copy(self)

@@ -1,48 +1,143 @@
-"""A posterior over success curves. It steers and forecasts; the guarantee never rests on it."""
+"""A posterior over success curves. It forecasts and steers; the guarantee never rests on it.
+
+A curve is a crossing (the size at which it meets the target) and a shape. The grid of crossings
+is laid afresh around the latest run, so its cost barely depends on the ceiling.
+"""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from popsizer.job.goal import Goal
+from popsizer.methods.evidence import Evidence
+from popsizer.methods.shapes import USUAL_SLOPE, Array, Shapes, shapes_for
 
-Array = NDArray[np.float64]
-SLOPES = np.geomspace(1, 100, 10)
-MOST_BARS = 32
-SUREST = 1e-6
+USUAL_SIZE = 32
+GRID = np.sinh(0.25 * np.arange(-90, 91))  # in tolerance windows: fine nearby, coarse far away
+MOST_BARS = 64
+NEGLIGIBLE = 9.0  # curves this far under the best, in log-probability, are left out
+DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
+# A bet that is too bold loses more than a timid one forgoes, most of all on shallow curves.
+BOLDNESS = 0.85
+SUREST = 1e-12
+
+
+class Posterior(NamedTuple):
+    edges: Array  # of the cells of crossings, as logarithms of size
+    below: Array  # the chance that the crossing is under each edge
+    crossings: Array  # this and the rest have one entry for each curve
+    shapes: Shapes
+    weights: Array
+    ranks: Array  # the chance that the crossing is under this curve's
+
+    def rates(self, sizes: Sequence[float]) -> Array:
+        """p by size and curve."""
+        return self.shapes.rates(np.divide.outer(sizes, self.crossings) - 1)
+
+    def mean_rates(self, sizes: Sequence[float]) -> list[float]:
+        means: list[float] = (self.rates(sizes) @ self.weights).clip(SUREST, 1 - SUREST).tolist()
+        return means
+
+    def quantiles(self, shares: Sequence[float]) -> list[float]:
+        """Of the crossing."""
+        return [math.exp(edge) for edge in np.interp(shares, self.below, self.edges).tolist()]
+
+    def chances_below(self, sizes: Sequence[float]) -> list[float]:
+        """The chance that the crossing is under each size."""
+        chances: list[float] = np.interp(np.log(sizes), self.edges, self.below).tolist()
+        return chances
+
+    def information(self, sizes: Sequence[float]) -> list[float]:
+        """How far one run at each size is expected to shrink the variance of the rank."""
+        rates = self.rates(sizes)
+        means = rates @ self.weights
+        covariances = rates @ (self.weights * (self.ranks - 0.5))
+        shrinkage: list[float] = (covariances**2 / (means * (1 - means) + SUREST)).tolist()
+        return shrinkage
 
 
 class Fit:
-    """What the counts at one moment say about the curve. Nothing is computed until asked for."""
+    """The counts and evidence at one moment, and what they say about the curve.
 
-    def __init__(self, goal: Goal, counts: dict[int, tuple[int, int]]) -> None:
+    It never changes and computes nothing until asked, so a replay can pass it by.
+    """
+
+    def __init__(
+        self, goal: Goal, counts: dict[int, tuple[int, int]], evidence: Evidence, centre: int
+    ) -> None:
         self.goal = goal
         self.counts = counts
+        self.evidence = evidence
+        self.centre = centre
         self._forecasts: dict[int, float] = {}
 
-    @cached_property
-    def _posterior(self) -> tuple[Array, Array]:
-        sizes = sorted(self.counts, key=lambda size: -sum(self.counts[size]))[:MOST_BARS]
-        knots = np.log(sorted({self.goal.sizes[0] / 4, *sizes, self.goal.sizes[-1] * 4}))
-        edges = np.interp(np.arange(4 * len(knots) - 3) / 4, np.arange(len(knots)), knots)
-        crossings = (edges[1:] + edges[:-1]) / 2
-        wins, losses = np.array([self.counts[size] for size in sizes]).reshape(-1, 2).T
-        rates = self._rates(np.log(sizes), crossings)
-        fit = wins @ np.log(rates) + losses @ np.log1p(-rates)
-        weights = np.exp(fit - fit.max()) * np.repeat(np.diff(edges), len(SLOPES))
-        return crossings, weights / weights.sum()
-
-    def _rates(self, log_sizes: Array, crossings: Array) -> Array:
-        steps = np.outer(log_sizes[:, None] - crossings, SLOPES)
-        odds = steps + math.log(self.goal.target / (1 - self.goal.target))
-        rates: Array = np.clip(0.5 + 0.5 * np.tanh(odds / 2), SUREST, 1 - SUREST)
-        return rates.reshape(len(log_sizes), len(crossings) * len(SLOPES))
-
     def forecast(self, size: int) -> float:
-        """The posterior mean of p(size)."""
+        """q: the posterior mean of p(size), drawn a little towards the target."""
         if size not in self._forecasts:
-            crossings, weights = self._posterior
-            self._forecasts[size] = float(self._rates(np.log([size]), crossings)[0] @ weights)
+            mean, target = self.posterior.mean_rates([size])[0], self.goal.target
+            odds = (mean / (1 - mean)) ** BOLDNESS * (target / (1 - target)) ** (1 - BOLDNESS)
+            self._forecasts[size] = min(odds / (1 + odds), 1 - SUREST)
         return self._forecasts[size]
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        sizes = self._weightiest_sizes()
+        window = min(0.3, 2 * self.goal.slack(self.centre) / self.centre)
+        edges = self._edges(sizes, window)
+        middles = (edges[1:] + edges[:-1]) / 2
+        crossings = np.exp(middles)
+        shapes = self._shapes(window)
+        scores = self._log_likelihood(sizes, crossings, shapes) + shapes.log_prior
+        scores += (self._log_density(middles) + np.log(edges[1:] - edges[:-1]))[:, None]
+        scores -= scores.max()
+        cell, shape = np.nonzero(scores > -NEGLIGIBLE)
+        weights = np.exp(scores[cell, shape])
+        weights /= weights.sum()
+        below = np.bincount(cell + 1, weights, len(edges)).cumsum()
+        ranks = (below[1:] + below[:-1])[cell] / 2
+        kept = Shapes(*(column[shape] for column in shapes))
+        return Posterior(edges, below, crossings[cell], kept, weights, ranks)
+
+    def _weightiest_sizes(self) -> list[int]:
+        if len(self.counts) <= MOST_BARS:
+            return list(self.counts)
+        nearest_first = sorted(self.counts, key=lambda size: abs(size - self.centre))
+        return sorted(nearest_first, key=lambda size: -sum(self.counts[size]))[:MOST_BARS]
+
+    def _edges(self, sizes: list[int], window: float) -> Array:
+        """Every bar is an edge, so that a step between two bars has a cell however narrow."""
+        ends = [min([self.goal.sizes[0], *sizes]) / 4, max([self.goal.sizes[-1], *sizes]) * 4]
+        knots = np.log(ends + sizes)
+        grid = math.log(self.centre) + window * GRID
+        first, last = grid.searchsorted(knots[:2])
+        edges = np.concatenate([knots, grid[first:last]])
+        edges.sort()
+        return edges.compress(np.concatenate([[True], edges[1:] > edges[:-1]]))
+
+    def _shapes(self, window: float) -> Shapes:
+        prior, target = self.goal.prior, self.goal.target
+        slope = min(max(prior.size_at(target) / prior.a, 1), 200) if prior else USUAL_SLOPE
+        return shapes_for(target, slope, 2 ** max(8, round(math.log2(20 / window))))
+
+    def _log_likelihood(self, sizes: list[int], crossings: Array, shapes: Shapes) -> Array:
+        counts = np.array([self.counts[size] for size in sizes], float).reshape(-1, 2)
+        rates = shapes.rates(np.divide.outer(sizes, crossings)[..., None] - 1)
+        rates = rates.reshape(len(sizes), len(crossings) * len(shapes.slope))
+        rates.clip(SUREST, 1 - SUREST, out=rates)
+        total: Array = counts[:, 0] @ np.log(rates) + counts[:, 1] @ np.log(1 - rates)
+        return total.reshape(len(crossings), -1)
+
+    def _log_density(self, log_sizes: Array) -> Array:
+        """The prior of the crossing. Its tails are heavy, so a wrong prior is soon outvoted."""
+        density: Array
+        if self.goal.prior:
+            expected = self.goal.nearest_size(self.goal.prior.size_at(self.goal.target))
+            density = -np.log1p(((log_sizes - math.log(expected)) / 0.1) ** 2)
+        else:
+            density = -0.3 * np.abs(log_sizes - math.log(USUAL_SIZE))
+        low, high = math.log(max(self.evidence.low - 1, SUREST)), math.log(self.evidence.high)
+        density[(log_sizes < low) | (log_sizes > high)] -= DROPPED
+        return density

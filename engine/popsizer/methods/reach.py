@@ -1,16 +1,35 @@
-"""How large a population may be tried. Large ones are expensive, so failures must earn them."""
+"""Which sizes may be tried. Large populations are expensive and many GAs crash on tiny ones."""
 
 from popsizer.job.goal import Goal
 from popsizer.methods import METHODS
 from popsizer.methods.knowledge import Knowledge
 
-FIRST_SIZE = 16  # many GAs crash on tiny populations
+FIRST_SIZE = 16
 REACH = 4
+
+
+def first_size(goal: Goal) -> int:
+    return goal.nearest_size(goal.prior.size_at(goal.target) if goal.prior else FIRST_SIZE)
+
+
+def size_in_reach(goal: Goal, largest_failed: int, factor: int = REACH) -> int:
+    """The largest allowed size within `factor` of one that has failed; a prior lifts the limit."""
+    if goal.prior or METHODS[goal.method].needs_max_size:
+        return goal.sizes[-1]
+    reach = factor * largest_failed // goal.size_step * goal.size_step
+    return max(first_size(goal), min(reach, goal.sizes[-1]))
 
 
 def largest_safe_size(goal: Goal, knowledge: Knowledge) -> int:
     """The largest allowed size that the outcomes so far justify, also for runs done ahead."""
-    if goal.prior or METHODS[goal.method].needs_max_size:
-        return goal.sizes[-1]
-    reach = REACH * knowledge.largest_failed // goal.size_step * goal.size_step
-    return max(goal.nearest_size(FIRST_SIZE), min(reach, goal.sizes[-1]))
+    return size_in_reach(goal, knowledge.largest_failed)
+
+
+def smallest_safe_size(goal: Goal, counts: dict[int, tuple[int, int]]) -> int:
+    """Under the first size, each halving must be earned by a size that looks nearly enough."""
+    earned = [
+        size / 2 if successes >= max(2, 0.75 * goal.target * (successes + failures)) else size
+        for size, (successes, failures) in counts.items()
+    ]
+    smallest = min(FIRST_SIZE, first_size(goal), *earned)
+    return goal.nearest_size(smallest // goal.size_step * goal.size_step)

@@ -1,0 +1,147 @@
+"""How the certified method ends without an answer: falling success, a plateau, or the ceiling."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from popsizer.job.goal import Goal
+from popsizer.methods.base import Verdict
+from popsizer.methods.evidence import gain_per_run
+from popsizer.methods.forecast import Fit
+from popsizer.methods.reach import smallest_safe_size
+from popsizer.outcome import Bar
+
+ASSUMPTION = "assumes that success never falls as size grows"
+
+CLEAR_FALL = math.log(10_000)
+CLEARLY_LARGER = 1.5
+PROBE_RUNS = 40  # at any one size
+PROBE_GAP = 1.3  # the widest ratio left between a size that stands out and its neighbours
+
+HUGE_SIZE = 1000
+HUGE_RATIO = 16  # to the size at which the rate came near the target
+HUGE_RUNS_SEEN = 100
+HUGE_RUNS_LEFT = 200
+
+
+class Fall(NamedTuple):
+    """A bar that did better than the larger sizes, pooled from `larger.size` up."""
+
+    peak: Bar
+    larger: Bar
+
+    def evidence(self) -> float:
+        """The log of an e-value against the two having one rate, which holds at any time."""
+        both = _pool([self.peak, self.larger])
+        best_fit = sum(n * math.log(n / both.runs) for n in (both.successes, both.failures))
+        return _log_marginal(self.peak) + _log_marginal(self.larger) - best_fit
+
+
+def _rate(bar: Bar) -> float:
+    return bar.successes / bar.runs
+
+
+def _pool(bars: list[Bar]) -> Bar:
+    return Bar(bars[0].size, sum(b.successes for b in bars), sum(b.failures for b in bars))
+
+
+def _log_marginal(bar: Bar) -> float:
+    """The log-probability of a bar's outcomes under Jeffreys' prior."""
+    beta = math.lgamma(bar.successes + 0.5) + math.lgamma(bar.failures + 0.5)
+    return beta - math.lgamma(bar.runs + 1) - math.log(math.pi)
+
+
+def falls(bars: list[Bar]) -> Iterator[Fall]:
+    sizes = [bar.size for bar in bars]
+    successes = list(accumulate(bar.successes for bar in reversed(bars)))[::-1]
+    failures = list(accumulate(bar.failures for bar in reversed(bars)))[::-1]
+    for peak in bars[:-1]:
+        first = min(bisect_left(sizes, CLEARLY_LARGER * peak.size), len(bars) - 1)
+        if peak.successes * failures[first] > successes[first] * peak.failures:
+            yield Fall(peak, Bar(sizes[first], successes[first], failures[first]))
+
+
+def not_monotone(bars: list[Bar]) -> Verdict | None:
+    fall = max(falls(bars), key=Fall.evidence, default=None)
+    if fall is None or fall.evidence() < CLEAR_FALL:
+        return None
+    peak, larger = fall
+    return Verdict(
+        "not_monotone",
+        None,
+        f"Success falls as size grows: {peak.successes:,} of {peak.runs:,} runs succeeded at size "
+        f"{peak.size:,}, but {larger.successes:,} of {larger.runs:,} from size {larger.size:,} up. "
+        f"The interval {ASSUMPTION}, so it does not hold. An evaluation budget can cause this: "
+        f"raise it, or start a new session with --max-size {peak.size}.",
+    )
+
+
+def next_probe(goal: Goal, bars: list[Bar]) -> int | None:
+    """A size to try before giving up, in case the search has jumped over a hump."""
+    stark = [fall for fall in falls(bars) if _rate(fall.peak) > 2 * _rate(fall.larger)]
+    stark.sort(key=lambda fall: -fall.peak.successes / (fall.peak.runs + 1))
+    for peak, larger in stark:
+        if size := _gap_beside(goal, bars, peak.size):
+            return size
+        if peak.runs < PROBE_RUNS and _rate(peak) > goal.target / 5:
+            if peak.runs <= larger.runs:
+                return peak.size
+            return min((bar for bar in bars if bar.size >= larger.size), key=_rate).size
+    return None
+
+
+def _gap_beside(goal: Goal, bars: list[Bar], size: int) -> int | None:
+    smallest = smallest_safe_size(goal, {bar.size: (bar.successes, bar.failures) for bar in bars})
+    for left, right in pairwise([smallest - 1, *(bar.size for bar in bars)]):
+        if size in (left, right) and right > PROBE_GAP * left:
+            middle = goal.nearest_size(math.sqrt(left * right))
+            if left < middle < right:
+                return middle
+    return None
+
+
+def out_of_range(goal: Goal, bars: list[Bar]) -> Verdict:
+    ceiling = goal.sizes[-1]
+    seen = ""
+    if bars:
+        top = bars[-1]
+        seen = f" ({top.successes:,} of {top.runs:,} runs succeeded at size {top.size:,})"
+    return Verdict(
+        "out_of_range",
+        None,
+        f"No size up to {ceiling:,} reaches a success rate of {goal.target:g}{seen}. "
+        f"This {ASSUMPTION}: under an evaluation budget, a narrow range of good sizes can be "
+        "missed. Resume with a higher --max-size, or start a new session with a lower --target "
+        "or a larger budget for the GA.",
+    )
+
+
+def levelled_off(fit: Fit, bars: list[Bar]) -> Verdict | None:
+    """Give up on a long plateau just under the target, unless some size shows promise."""
+    goal, evidence = fit.goal, fit.evidence
+    if not bars or bars[-1].size < HUGE_SIZE or evidence.against_high > 1:
+        return None
+
+    def runs_to_prove(bar: Bar) -> float:
+        rate = (bar.successes + goal.target) / (bar.runs + 1)
+        return evidence.threshold / gain_per_run(goal.target, min(rate, goal.target))
+
+    start = next((b.size for b in bars if b.runs >= 10 and runs_to_prove(b) > HUGE_RUNS_LEFT), None)
+    huge = [bar for bar in bars if start and bar.size >= max(HUGE_SIZE, HUGE_RATIO * start)]
+    if not huge:
+        return None
+    seen = _pool(huge)
+    just_under = _rate(seen) < goal.target and runs_to_prove(seen) > HUGE_RUNS_LEFT
+    if seen.runs < HUGE_RUNS_SEEN or not just_under:
+        return None
+    return Verdict(
+        "undecided",
+        None,
+        f"The success rate seems to level off just under the target of {goal.target:g}: it is "
+        f"near it at size {start:,}, yet only {seen.successes:,} of {seen.runs:,} runs succeeded "
+        f"from size {seen.size:,} to {bars[-1].size:,}. Proving that would take hundreds more "
+        f"runs at huge sizes. The interval {ASSUMPTION}. Start a new session with a lower "
+        f"--target, or resume with --max-size {seen.size // 2} to settle the smaller sizes.",
+    )

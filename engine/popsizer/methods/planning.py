@@ -1,0 +1,142 @@
+"""Where the certified method runs next. This affects only its cost, never its guarantee.
+
+Once the fit puts n* in a window no wider than the tolerance allows, runs alternate between the
+size just under it and its top, until the candidates outside are dropped. Until then they go
+where they say most about n*.
+"""
+
+import math
+from typing import NamedTuple
+
+from popsizer.job.goal import Goal
+from popsizer.methods.evidence import Evidence, gain_per_run
+from popsizer.methods.forecast import Fit
+from popsizer.methods.reach import first_size, size_in_reach, smallest_safe_size
+
+CONFIDENT = 0.75  # the chance of holding n* at which a window is worth proving
+# Sizes lie on a lattice and new ones must be clearly better, so that runs done ahead get used.
+PLACES_IN_WINDOW = 6
+PLACES_IN_SEARCH = 8
+NEW_SIZE_HANDICAP = 1.1
+SEARCH_REACH = 2  # longer strides save few runs, cost evaluations and jump over humps
+
+
+class Window(NamedTuple):
+    """The claim `under` < n* ≤ `top`. An end is None where there is nothing left to prove."""
+
+    under: int | None
+    top: int | None
+
+    @property
+    def ends(self) -> tuple[int, ...]:
+        return tuple(end for end in self if end)
+
+    def evidence_needed(self, evidence: Evidence, end: int) -> float:
+        """The log wealth still missing against the candidate just outside an end."""
+        return max(0.05, evidence.threshold - evidence.against(end + (end == self.top)))
+
+
+class Plan(NamedTuple):
+    sizes: tuple[int, ...]  # taken in turn
+    window: Window | None = None  # None while searching
+    probing: bool = False  # for a hump, before giving up
+
+
+def highest_answer(goal: Goal, low: int) -> int:
+    """The largest multiple of the size step that is within the tolerance of n* = `low`."""
+    return low + int(goal.slack(low) // goal.size_step) * goal.size_step
+
+
+def lowest_answer(goal: Goal, high: int) -> int:
+    return high - int(goal.slack(high) // goal.size_step) * goal.size_step
+
+
+def window_top(goal: Goal, low: int) -> int:
+    """The largest candidate that shares an answer with all those from `low` up to it."""
+    answer, step = highest_answer(goal, low), goal.size_step
+    if not goal.tolerance.relative:
+        return highest_answer(goal, answer)
+    top = (int(answer / (1 - goal.tolerance.amount / 100)) // step + 1) * step
+    while lowest_answer(goal, top) > answer:
+        top -= step
+    return top
+
+
+class Planner:
+    """Makes the plan for one fit, whose interval is still too wide for an answer."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit = fit
+        self.goal = goal = fit.goal
+        self.low, self.high = fit.evidence.interval(goal.sizes)
+        # A run above this, or under `low`, cannot tell two survivors apart.
+        self.last = self.high - goal.size_step if self.high else goal.sizes[-1]
+        self.smallest = smallest_safe_size(goal, fit.counts)
+        self.largest_failed = max((n for n, (_, lost) in fit.counts.items() if lost), default=0)
+
+    def plan(self) -> Plan:
+        if not self.fit.counts:
+            return Plan((first_size(self.goal),))
+        lower, middle, upper = self.fit.posterior.quantiles([0.1, 0.5, 0.9])
+        middle = min(max(middle, self.low), self.high or self.last)
+        width = 2 * self.goal.slack(middle) + self.goal.size_step
+        if window := self._best_window(middle, width):
+            return Plan(window.ends, window)
+        return Plan((self._most_telling_size(0.7 * lower, upper, width / PLACES_IN_WINDOW),))
+
+    def _lattice(self, start: float, stop: float, spacing: float) -> range:
+        """Multiples of a power of two, in size steps, that reach from `start` to `stop`."""
+        stride = self.goal.size_step << max(0, int(math.log2(spacing / self.goal.size_step)))
+        return range(int(max(0, start)) // stride * stride, int(stop) + stride + 1, stride)
+
+    def _windows(self, middle: float, width: float) -> list[Window]:
+        step, ceiling = self.goal.size_step, self.goal.sizes[-1]
+        largest = size_in_reach(self.goal, self.largest_failed)
+        places = self._lattice(middle - width, middle + width / 3, width / PLACES_IN_WINDOW)
+        windows = []
+        for under in sorted({min(max(place, self.low - step), self.last) for place in places}):
+            top = min(window_top(self.goal, under + step), largest)
+            top_is_open = under < ceiling and top <= self.last
+            window = Window(under if under >= self.low else None, top if top_is_open else None)
+            if window.ends and all(self.smallest <= end <= largest for end in window.ends):
+                windows.append(window)
+        return windows
+
+    def _best_window(self, middle: float, width: float) -> Window | None:
+        """The window that is cheapest to prove for its chance of being right, if that is high."""
+        windows = self._windows(middle, width)
+        ends = sorted({end for window in windows for end in window.ends})
+        below = dict(zip(ends, self.fit.posterior.chances_below(ends), strict=True))
+        chances = {
+            window: (below[window.top] if window.top else 1)
+            - (below[window.under] if window.under else 0)
+            for window in windows
+        }
+        if max(chances.values(), default=0) < CONFIDENT:
+            return None
+        rates = dict(zip(ends, self.fit.posterior.mean_rates(ends), strict=True))
+        costs = {w: self._cost(w, rates) / chances[w] for w in windows if chances[w] > 0}
+        best = min(costs, key=costs.__getitem__)
+        return best if chances[best] >= CONFIDENT and costs[best] < math.inf else None
+
+    def _cost(self, window: Window, rates: dict[int, float]) -> float:
+        cost = 0.0
+        for end in window.ends:
+            if (rates[end] > self.goal.target) != (end == window.top):
+                return math.inf
+            needed = window.evidence_needed(self.fit.evidence, end)
+            cost += needed / gain_per_run(self.goal.target, rates[end]) * self._handicap(end)
+        return cost
+
+    def _most_telling_size(self, start: float, stop: float, spacing: float) -> int:
+        reach = size_in_reach(self.goal, self.largest_failed, SEARCH_REACH)
+        least = min(max(self.low, self.smallest), self.last)
+        most = max(min(self.last, reach), least)
+        start, stop = (min(max(size, least), most) for size in (start, stop))
+        places = self._lattice(start, stop, max(spacing, (stop - start) / PLACES_IN_SEARCH))
+        sizes = sorted({min(max(place, least), most) for place in places})
+        information = dict(zip(sizes, self.fit.posterior.information(sizes), strict=True))
+        return max(sizes, key=lambda size: information[size] / self._handicap(size))
+
+    def _handicap(self, size: int) -> float:
+        return 1 if size in self.fit.counts else NEW_SIZE_HANDICAP
