@@ -1,0 +1,1 @@
+"""Lessons, races and repeats, free of any screen."""

@@ -1,0 +1,124 @@
+"""Several methods on one subject, in step. Run j at size n is done once and serves them all."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+from popsizer.classroom.truth import CONCLUSIONS, is_right, true_size
+from popsizer.driver.driver import Driver
+from popsizer.driver.workers import Workers
+from popsizer.errors import UsageError
+from popsizer.job import Goal, Job
+from popsizer.job.options import flag, one_of, options_of, parse_value
+from popsizer.methods import METHODS
+from popsizer.outcome import Run
+from popsizer.result import Result
+from popsizer.session.session import Session
+from popsizer.session.state import RunKey
+from popsizer.subjects.curve import CurveSubject
+
+PAPER_CEILING = 200
+HEADROOM = 4  # a ceiling made up for the paper's methods is this many times the estimate
+
+
+class Standing(NamedTuple):
+    result: Result
+    right: bool | None  # None without a conclusion, or where the true curve is unknown
+
+
+def parse_methods(names: Sequence[str]) -> list[str]:
+    """Two or more different methods, written apart or with commas between them."""
+    words = " ".join(names).replace(",", " ").split()
+    methods = [parse_value("methods", one_of(METHODS), word) for word in words]
+    if len(methods) < 2 or len(set(methods)) < len(methods):
+        raise UsageError(f"A race takes 2 to {len(METHODS)} different methods.", "methods")
+    return methods
+
+
+def rival_goals(methods: Sequence[str], options: Mapping[str, Any]) -> list[Goal]:
+    """A goal for each method, all with one tolerance. An option goes to those that take it."""
+    declared = options_of(Goal)
+    for name in options:
+        if not any(declared[name].applies_to(method) for method in methods):
+            raise UsageError(f"No method in this race takes {flag(name)}.", name)
+
+    def goal_for(method: str, given: Mapping[str, Any]) -> Goal:
+        taken = {k: v for k, v in given.items() if declared[k].applies_to(method)}
+        return Goal.from_options(taken | {"method": method})
+
+    # The paper's methods have the stricter needs, so one of them sets the tolerance.
+    leader = goal_for(max(methods, key=lambda method: METHODS[method].needs_max_size), options)
+    shared = {**options, "epsilon": None, "tolerance": str(leader.tolerance)}
+    return [goal_for(method, shared) for method in methods]
+
+
+def options_for_all(goal: Goal, estimate: int) -> dict[str, Any]:
+    """The goal's options, with a ceiling and an absolute tolerance that every method can use."""
+    options = goal.to_options()
+    del options["method"]
+    if not METHODS[goal.method].needs_max_size:
+        options["max_size"] = min(goal.max_size, max(PAPER_CEILING, HEADROOM * estimate))
+        if goal.tolerance.relative:
+            options["tolerance"] = round(goal.slack(estimate))
+    return options
+
+
+class Race:
+    """One thread steps it; any may read the sessions' histories, or call `interrupt`."""
+
+    def __init__(self, job: Job, goals: Sequence[Goal], workers: Workers) -> None:
+        """`job` gives the subject and the seed."""
+        self.sessions = [Session(replace(job, goal=goal)) for goal in goals]
+        self.is_simulated = job.subject.curve is not None
+        self.true_size = (
+            true_size(goals[0], CurveSubject(job.subject).rate) if self.is_simulated else None
+        )
+        self._drivers = [Driver(session, workers) for session in self.sessions]
+        self._done: dict[RunKey, Run] = {}
+
+    @property
+    def distinct_runs(self) -> int:
+        return len(self._done)
+
+    def step(self) -> bool:
+        """Give one run to each method that wants one. False once none does."""
+        return any([self._step(driver) for driver in self._drivers])  # noqa: C419  no short cut
+
+    def _step(self, driver: Driver) -> bool:
+        session = driver.session
+        if (size := session.plan.ask()) is None:
+            return False
+        index = session.state.consumed[size]
+        if run := self._done.get((size, index)):
+            session.keep_ahead(index, run)
+        driver.step()
+        self._done[size, index] = session.runs[-1]._replace(forecast=None)
+        return True
+
+    def judge(self, status: str, answer: int | None) -> bool | None:
+        """Whether a conclusion is right, where that can be known."""
+        if not self.is_simulated or status not in CONCLUSIONS:
+            return None
+        return is_right(self.sessions[0].job.goal, self.true_size, answer)
+
+    def standings(self) -> list[Standing]:
+        """Those with an answer first, each group by runs. Not while another thread steps."""
+        results = [session.result() for session in self.sessions]
+        results.sort(key=lambda result: (result.size is None, result.runs))
+        return [Standing(result, self.judge(result.status, result.size)) for result in results]
+
+    def interrupt(self) -> None:
+        for driver in self._drivers:
+            driver.interrupt()
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for driver in self._drivers:
+                stack.enter_context(driver)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
