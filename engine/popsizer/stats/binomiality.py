@@ -63,14 +63,18 @@ def default_batch_size(runs: int) -> int:
     return max((size for size in sizes if runs // size >= WANTED_BATCHES), default=sizes[0])
 
 
+def check_batch_size(runs: int, batch: int) -> None:
+    if batch < 2:
+        raise UsageError("A batch needs at least 2 runs.", "batch")
+    if runs // batch > MOST_BATCHES:
+        raise UsageError(f"That makes more than {MOST_BATCHES:,} batches. Raise --batch.", "batch")
+
+
 def check_binomiality(outcomes: Sequence[bool], batch: int | None = None) -> Binomiality | str:
     """A two-sided permutation test of dispersion, or a sentence on why there can be none."""
     batch = batch or default_batch_size(len(outcomes))
     batches = len(outcomes) // batch
-    if batch < 2:
-        raise UsageError("A batch needs at least 2 runs.", "batch")
-    if batches > MOST_BATCHES:
-        raise UsageError(f"That makes more than {MOST_BATCHES:,} batches. Raise --batch.", "batch")
+    check_batch_size(len(outcomes), batch)
     if batches < FEWEST_BATCHES:
         return f"Too few runs to test: batches of {batch:,} need {FEWEST_BATCHES * batch:,} runs."
     counts = np.reshape(np.array(outcomes[: batches * batch]), (batches, batch)).sum(axis=1)

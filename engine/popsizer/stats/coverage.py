@@ -17,6 +17,7 @@ from popsizer.errors import UsageError
 from popsizer.stats.intervals import INTERVALS, intervals
 
 MOST_RUNS = 1_000_000
+RATES = np.arange(2001) / 2000  # those of the 2010 paper's figures
 Floats = NDArray[np.float64]
 
 

@@ -73,6 +73,7 @@ def _ends(successes: Counts, runs: Counts, method: str, confidence: float) -> tu
     if not 0 < confidence < 1:
         raise UsageError(f"The confidence must lie between 0 and 1, not {confidence}.")
     low_end, tail = INTERVALS[method].low_end, (1 - confidence) / 2
+    tail = min(tail, 0.5 - 1e-16)  # rounding makes it a half for a confidence next to 0
     return low_end(successes, runs, tail), 1 - low_end(runs - successes, runs, tail)
 
 

@@ -30,8 +30,20 @@ class Sample(NamedTuple):
     notes: tuple[str, ...] = ()
 
     @property
-    def successes(self) -> list[bool]:
+    def title(self) -> str:
+        return self.label if self.size is None else f"{self.label}, size {self.size}"
+
+    @property
+    def sequence(self) -> list[bool]:
         return [outcome.success for outcome in self.outcomes]
+
+    @property
+    def runs(self) -> int:
+        return len(self.outcomes)
+
+    @property
+    def successes(self) -> int:
+        return sum(self.sequence)
 
 
 def read_samples(source: str) -> list[Sample]:
@@ -60,7 +72,7 @@ def _by_size(
     if not groups:
         raise PopsizerError(f"{label} has no runs.")
     samples = [Sample(label, size, tuple(outcomes), notes) for size, outcomes in groups.items()]
-    return sorted(samples, key=lambda sample: (-len(sample.outcomes), sample.size))
+    return sorted(samples, key=lambda sample: (-sample.runs, sample.size))
 
 
 def _table_outcomes(path: Path) -> Iterable[tuple[int | None, Outcome]]:
