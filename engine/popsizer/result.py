@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Self, cast
 
+from popsizer.methods import METHODS
 from popsizer.outcome import Bar
 
 
@@ -42,15 +43,24 @@ class Result:
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> Self:
+        """Raises ValueError, TypeError or LookupError for values that `to_json` never gives."""
         low, high = values["interval"]
-        return cls(
-            **{
-                **values,
-                "interval": (low, high),
-                "bars": tuple(Bar(**bar) for bar in values["bars"]),
-                "notes": tuple(values["notes"]),
-            }
-        )
+        rebuilt = {
+            "interval": (low, high),
+            "bars": tuple(Bar(**bar) for bar in values["bars"]),
+            "notes": tuple(values["notes"]),
+        }
+        result = cls(**{**values, **rebuilt})
+        plain = [field for field in fields(cls) if field.name not in rebuilt]
+        counts = [low, low if high is None else high, *(n for bar in result.bars for n in bar)]
+        if not (
+            all(isinstance(getattr(result, f.name), cast(type, f.type)) for f in plain)
+            and all(type(count) is int for count in counts)
+            and all(bar.runs > 0 for bar in result.bars)
+            and result.method in METHODS
+        ):
+            raise ValueError("a result has impossible values")
+        return result
 
     def __repr__(self) -> str:
         shown = ("status", "size", "estimate", "interval", "runs", "method", "seed")

@@ -47,7 +47,8 @@ class Session:
     def catalogued(cls, job: Job, path: str | Path | None = None) -> Self:
         """A new session at `path`, or else in the user's folder."""
         if path is None:
-            return cls(job, catalogue.new_path(f"{job.subject.label[:40]} {job.goal.method}"))
+            purpose = "runs" if job.schedule else job.goal.method
+            return cls(job, catalogue.new_path(f"{job.subject.label[:40]} {purpose}"))
         refuse_existing(Path(path))
         return cls(job, Path(path))
 

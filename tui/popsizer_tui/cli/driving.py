@@ -20,7 +20,7 @@ from popsizer_tui.cli.results import report, session_word
 def drive(driver: Driver, args: Namespace) -> int:
     """Run the session to its end, here or detached, print the result and give the exit status."""
     session = driver.session
-    _announce(session)
+    announce(session)
     if getattr(args, "detach", False) and session.path and session.plan.ask() is not None:
         with driver:
             driver.start()  # so that a subject that can't run is reported here and now
@@ -30,14 +30,14 @@ def drive(driver: Driver, args: Namespace) -> int:
         else:
             say(str(session.path))
         return 0
-    finished = _run_with_progress(driver)
+    finished = run_with_progress(driver)
     report(session, args.json)
     if not finished:
         return INTERRUPTED
     return 0 if session.job.schedule or session.result().status == "found" else NO_ANSWER
 
 
-def _announce(session: Session) -> None:
+def announce(session: Session) -> None:
     job = session.job
     if session.has_file and session.plan.ask() is None:
         return
@@ -46,7 +46,8 @@ def _announce(session: Session) -> None:
     warn(f"{action}: {one_line(job.subject.label)}{saving}")
 
 
-def _run_with_progress(driver: Driver) -> bool:
+def run_with_progress(driver: Driver) -> bool:
+    """False if it was interrupted."""
     signalled = threading.Event()
     with stopping_on_signals(signalled.set), ProgressLine() as line:
 

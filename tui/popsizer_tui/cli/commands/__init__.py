@@ -15,6 +15,7 @@ COMMANDS = {
     "interval": "five confidence intervals for a success rate",
     "coverage": "each interval's coverage and expected width",
     "binomiality": "check that real runs behave like coin tosses",
+    "lab": "open the interval lab",
     "demo": "play a lesson",
     "race": "run several methods side by side",
     "repeat": "repeat a simulated sizing, to plan a budget",

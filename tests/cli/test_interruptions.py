@@ -1,0 +1,84 @@
+"""Real processes, really killed."""
+
+import json
+import random
+import resource
+import signal
+
+import pytest
+from process_kit import GATED_GA, is_running, saved_runs, start, wait_until
+
+import popsizer
+
+JOB = ("--function", "ga.py:run", "--max-size", 200, "--tolerance", 5, "--seed", 4)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "ga.py").write_text(GATED_GA)
+    monkeypatch.chdir(tmp_path)
+
+
+def uninterrupted(method="certified"):
+    popsizer.size("ga.py:run", method=method, max_size=200, tolerance=5, seed=4, session="whole")
+    return popsizer.export("whole")
+
+
+@pytest.mark.parametrize(
+    ("method", "workers", "signal_number"),
+    [
+        ("certified", 1, signal.SIGKILL),
+        ("garl", 3, signal.SIGKILL),
+        ("pb", 1, signal.SIGTERM),
+        ("bisection", 2, signal.SIGINT),
+    ],
+)
+def test_a_killed_job_resumes_to_the_same_runs(
+    method, workers, signal_number, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setenv("GA_SECONDS", "0.02")
+        job = start(
+            "size", *JOB, "--method", method, "--workers", workers, "--session", "s", "--json"
+        )
+    moment = random.Random(method).randrange(3, 20)
+    wait_until(lambda: saved_runs("s") >= moment)
+    (tmp_path / "hold").touch()
+    job.send_signal(signal_number)
+    out, err = job.communicate(timeout=60)
+    if signal_number != signal.SIGKILL:
+        assert (job.returncode, json.loads(out)["status"]) == (130, "unfinished")
+    assert "Traceback" not in err
+    recorded = {f"{row['size']} {row['seed']}" for row in popsizer.export("s")}
+    (tmp_path / "hold").unlink()
+    (tmp_path / "calls").unlink()
+
+    popsizer.resume("s")
+    assert not recorded & set((tmp_path / "calls").read_text().splitlines())
+    assert popsizer.export("s") == uninterrupted(method)
+
+
+def test_a_detached_job_is_listed_stopped_and_finished(cli, tmp_path):
+    (tmp_path / "hold").touch()
+    assert cli("size", *JOB, "--session", "s", "--detach").status == 0
+    assert cli("list", "--json").json[0]["running"]
+    assert "in use by another process" in cli("resume", "s").err
+    assert cli("stop", "s", "--json").json["stopped"]
+    assert cli("show", "s", "--json").json["status"] == "unfinished"
+
+    (tmp_path / "hold").unlink()
+    assert cli("resume", "s", "--detach").status == 0
+    wait_until(lambda: not is_running(tmp_path / "s"))
+    assert popsizer.export("s") == uninterrupted()
+
+
+def test_a_file_that_cannot_grow_stops_the_job_with_the_cause():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    curve = ("--curve", "logistic:5,40", "--seed", 1)
+    job = start("size", *curve, "--session", "s", preexec_fn=limit_files)
+    _, err = job.communicate(timeout=60)
+    assert job.returncode == 1
+    assert "File too large" in err.splitlines()[-1]
+    assert popsizer.resume("s").bars == popsizer.size(curve="logistic:5,40", seed=1).bars
