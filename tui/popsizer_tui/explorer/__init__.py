@@ -1,0 +1,1 @@
+"""The explorer: one session, stepped, played and rewound."""

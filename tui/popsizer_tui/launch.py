@@ -1,0 +1,46 @@
+"""Running the app in a terminal, and leaving it cleanly however it ends."""
+
+import asyncio
+import signal
+import sys
+from multiprocessing import resource_tracker
+from typing import Any
+
+from textual.screen import Screen
+
+from popsizer.errors import UsageError
+from popsizer_tui.app import Popsizer
+from popsizer_tui.cli.background import leave_terminal
+from popsizer_tui.cli.output import INTERRUPTED
+
+SWITCH_SECONDS = 0.0005  # how long a busy engine may keep the interpreter from the screen
+
+
+def launch(
+    screen: Screen[Any], ascii_only: bool = False, instead: str = "popsizer size"
+) -> Popsizer:
+    """Show `screen` until the app ends. `instead` is the command for use without a terminal."""
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        raise UsageError(f"This needs a terminal. Without one, use `{instead}`.")
+    resource_tracker.ensure_running()  # it can't start once Textual has taken stderr
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = Popsizer(screen, ascii_only or not sys.stderr.encoding.lower().startswith("utf"))
+    asyncio.run(_run(app))
+    return app
+
+
+async def _run(app: Popsizer) -> None:
+    def hang_up() -> None:
+        app.hung_up = True
+        leave_terminal()
+        app.exit()
+
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGHUP, hang_up)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, lambda: app.exit(return_code=INTERRUPTED))
+    try:
+        await app.run_async()
+    finally:
+        loop.remove_signal_handler(signal.SIGHUP)
+        signal.signal(signal.SIGHUP, lambda *_: leave_terminal())

@@ -1,0 +1,1 @@
+"""Screens that any part of the app may show."""

@@ -1,0 +1,57 @@
+from collections.abc import Sequence
+
+from textual import events
+from textual.binding import Binding
+from textual.dom import DOMNode
+
+from popsizer_tui.ascii import is_ascii
+from popsizer_tui.widgets.canvas import Canvas, Line, Piece, line_width
+
+ALWAYS_SHOWN = ("help", "quit")
+_ARROWS = {"←": "left", "→": "right", "↑": "up", "↓": "down"}
+
+
+def key_name(node: DOMNode, binding: Binding) -> str:
+    name = binding.key_display or binding.key.replace("escape", "esc")
+    return "/".join(_ARROWS.get(key, key) for key in name.split("/")) if is_ascii(node) else name
+
+
+class KeyBar(Canvas):
+    """A footer of the shown bindings that work now: as many as fit, and always help and quit."""
+
+    DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; background: $surface; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._keys: list[tuple[int, str]] = []  # the column at which each one ends
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
+
+    def _entry(self, binding: Binding) -> Line:
+        key = (f" {key_name(self, binding)}", "bold accent")
+        return [key, *self.spelled([(f" {binding.description} ", "")])]
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        by_action: dict[str, Binding] = {}
+        for _, binding, enabled, _ in self.screen.active_bindings.values():
+            if binding.show and enabled:
+                by_action.setdefault(binding.action, binding)
+        last = [by_action.pop(action) for action in ALWAYS_SHOWN if action in by_action]
+        room = width - sum(line_width(self._entry(binding)) for binding in last)
+        shown = []
+        for binding in by_action.values():
+            if (needed := line_width(self._entry(binding))) <= room:
+                shown.append(binding)
+                room -= needed
+        line: list[Piece] = []
+        self._keys = []
+        for binding in (*shown, *last):
+            line += [(" " * room, "")] * (binding in last[:1] and room > 0)
+            line += self._entry(binding)
+            self._keys.append((line_width(line), binding.key))
+        return [line]
+
+    def on_click(self, event: events.Click) -> None:
+        if key := next((key for end, key in self._keys if event.x < end), None):
+            self.app.simulate_key(key)

@@ -1,0 +1,82 @@
+from collections.abc import Sequence
+from itertools import cycle
+
+from textual.content import Content
+from textual.style import Style
+
+from popsizer_tui.ascii import is_ascii, spell
+from popsizer_tui.themes import tone_style
+from popsizer_tui.widgets.canvas import Canvas, Line, line_width, shortened
+from popsizer_tui.widgets.chart import Chart, Curve, Rule
+
+SMALLEST = (14, 3)
+
+
+class Plot(Canvas):
+    """A chart in a titled panel, with its legend in the lower border."""
+
+    DEFAULT_CLASSES = "panel"
+
+    def __init__(self, title: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.title = title
+        self.chart: Chart | None = None
+        self._legend: tuple[str, Line] | None = None
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
+
+    def show(self, chart: Chart, title: str | None = None) -> int:
+        """Returns about how many bytes the terminal is sent for it."""
+        if chart == self.chart and title in (None, self.title):
+            return 0
+        self.chart, self.title = chart, self.title if title is None else title
+        return self.redraw()
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        self.entitle(self.title)
+        if self.chart is None:
+            return ()
+        if width < SMALLEST[0] or height < SMALLEST[1]:
+            return [[(shortened("No room to plot", width), "muted")]]
+        from popsizer_tui.widgets.raster import Raster  # plotext would delay the first frame
+
+        markers = self._markers(self.chart)
+        self._show_legend(self.chart, markers, width)
+        lines = Raster(self.chart, markers, width, height).lines()
+        if note := shortened(spell(self, self.chart.note), width):
+            lines[(height - 1) // 2] = [(note.center(width), "muted")]
+        return lines
+
+    def _markers(self, chart: Chart) -> list[str]:
+        """Without colour or Braille, each curve is told apart by a character of its own."""
+        plain = is_ascii(self) or self.app.no_color
+        characters = cycle("*+:=%&")
+        markers = []
+        for mark in chart.marks:
+            if isinstance(mark, Curve):
+                markers.append("braille" if not plain else "." if mark.dotted else next(characters))
+            else:
+                markers.append("╌╎"[mark.upright] if isinstance(mark, Rule) else mark.marker)
+        return markers
+
+    def _show_legend(self, chart: Chart, markers: list[str], width: int) -> None:
+        entries: list[Line] = []
+        for mark, marker in zip(chart.marks, markers, strict=True):
+            if mark.name:
+                fine = "⠂⠂" if isinstance(mark, Curve) and mark.dotted else "⠒⠒"
+                sample = fine if marker == "braille" else marker
+                entries.append([(sample, mark.tone), (f" {spell(self, mark.name)}  ", "muted")])
+        # The marks on top matter most, so they are the last to go.
+        entries.reverse()
+        while sum(map(line_width, entries)) - 2 > width - 4 and entries:
+            entries.pop()
+        legend = [piece for entry in entries for piece in entry]
+        if (self.app.theme, legend) != self._legend:
+            self._legend = self.app.theme, legend
+            self.border_subtitle = Content.assemble(
+                *(
+                    (text, Style.from_rich_style(tone_style(self.app.theme, tone)))
+                    for text, tone in legend
+                )
+            ).rstrip()

@@ -1,0 +1,122 @@
+"""From values to places on a plot. plotext only ever sees places from 0 to 1, as it aborts the
+process on a NaN or a far-off value."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+
+from popsizer_tui.widgets.chart import Axis
+
+Place = tuple[float, float]
+LARGEST = 1e100
+
+
+class Scale:
+    def __init__(self, axis: Axis, values: Iterable[float]) -> None:
+        self.axis = axis
+        ends = [end if end is not None and self.can_show(end) else None for end in axis[:2]]
+        shown = [value for value in values if self.can_show(value)] if None in ends else []
+        low = min(shown, default=1) if ends[0] is None else ends[0]
+        high = max(shown, default=low) if ends[1] is None else ends[1]
+        self.low, self.high = self._warp(low), self._warp(high)
+        if self.high - self.low <= 1e-9 * max(abs(self.low), 1e-9):
+            margin = 0.3 if axis.log else max(abs(self.low) / 10, 1)
+            self.low, self.high = self.low - margin, self.low + margin
+
+    def can_show(self, value: float) -> bool:
+        return (0 if self.axis.log else -LARGEST) < value < LARGEST
+
+    def _warp(self, value: float) -> float:
+        return math.log10(value) if self.axis.log else value
+
+    def place(self, value: float) -> float:
+        return (self._warp(value) - self.low) / (self.high - self.low)
+
+    def ticks(self, most: int) -> dict[float, str]:
+        """Round values and their labels, by place."""
+        values = self._log_ticks(most) if self.axis.log else []
+        if len(values) < 2:
+            ends = (10**self.low, 10**self.high) if self.axis.log else (self.low, self.high)
+            values = _even_ticks(*ends, most, self.axis.whole)
+        places = {self.place(value): _label(value) for value in values if self.can_show(value)}
+        return {clamp(place): label for place, label in places.items() if -1e-9 < place < 1 + 1e-9}
+
+    def _log_ticks(self, most: int) -> list[float]:
+        powers = range(math.floor(self.low), math.ceil(self.high) + 1)
+        for multiples in ((1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
+            values = [m * 10.0**power for power in powers for m in multiples]
+            values = [value for value in values if -1e-9 < self.place(value) < 1 + 1e-9]
+            if len(values) <= most:
+                break
+        return values[:: max(1, math.ceil(len(values) / most))]
+
+
+def _even_ticks(low: float, high: float, most: int, whole: bool) -> list[float]:
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    ticks: list[float] = []
+    for step in (m * power for m in (1, 2, 2.5, 5, 10, 20, 25, 50)):
+        if whole and step != int(step):
+            continue
+        counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+        if len(counts) < 2 and ticks:
+            break
+        ticks = [count * step for count in counts]
+        if len(ticks) <= most:
+            break
+    return ticks or list(range(math.ceil(low), math.floor(high) + 1))
+
+
+def _label(value: float) -> str:
+    for suffix, unit in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if unit <= abs(value) < 1000 * unit and value % (unit / 10) == 0:
+            return f"{value / unit:g}{suffix}"
+    return f"{value:.7g}"
+
+
+def clamp(place: float) -> float:
+    return min(max(place, 0.0), 1.0)
+
+
+def thinned(path: Iterable[Place], columns: int) -> list[Place]:
+    """Of each stretch within one column, only its ends and extremes, so that spikes survive."""
+    kept: list[Place] = []
+    for _, group in groupby(path, key=lambda place: int(place[0] * columns)):
+        stretch = list(group)
+        heights = [y for _, y in stretch]
+        chosen = {0, heights.index(min(heights)), heights.index(max(heights)), len(stretch) - 1}
+        kept += [stretch[index] for index in sorted(chosen)]
+    return kept
+
+
+def _inside(start: Place, end: Place) -> tuple[Place, Place] | None:
+    """The part of a straight stroke that lies on the plot."""
+    enters, leaves = 0.0, 1.0
+    for first, last in zip(start, end, strict=True):
+        if first != last:
+            near, far = sorted((first / (first - last), (first - 1) / (first - last)))
+            enters, leaves = max(enters, near), min(leaves, far)
+        elif not 0 <= first <= 1:
+            return None
+    if enters > leaves:
+        return None
+
+    def at(share: float) -> Place:
+        x, y = (clamp(a * (1 - share) + b * share) for a, b in zip(start, end, strict=True))
+        return x, y
+
+    return at(enters), at(leaves)
+
+
+def visible_pieces(path: list[Place]) -> Iterator[list[Place]]:
+    """The stretches of a path that lie on the plot."""
+    if all(0 <= x <= 1 and 0 <= y <= 1 for x, y in path):
+        yield from [path] * bool(path)
+        return
+    piece: list[Place] = []
+    for start, end in filter(None, (_inside(*stroke) for stroke in pairwise(path))):
+        if piece and piece[-1] != start:
+            yield piece
+            piece = []
+        piece += [end] if piece else [start, end]
+    if piece:
+        yield piece
