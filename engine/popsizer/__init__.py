@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from popsizer.errors import PopsizerError, RunError, SubjectChanged, UsageError
+from popsizer.errors import Interrupted, PopsizerError, RunError, SubjectChanged, UsageError
 from popsizer.outcome import Outcome
 from popsizer_sessions.errors import SessionError
 
@@ -24,6 +24,7 @@ _LAZY = {
 }
 
 __all__ = [
+    "Interrupted",
     "Measurement",
     "Outcome",
     "PopsizerError",

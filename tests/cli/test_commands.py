@@ -4,9 +4,9 @@ import statistics
 from collections import Counter
 
 import pytest
-from process_kit import GATED_GA
 
 from popsizer_tui.cli.commands import COMMANDS
+from process_kit import GATED_GA
 
 CURVE = ("--curve", "logistic:3.8,23.67", "--seed", 1)
 SGA = ("--ga", "sga", "--problem", "onemax", "--length", 50, "--seed", 1)

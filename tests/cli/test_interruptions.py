@@ -6,9 +6,9 @@ import resource
 import signal
 
 import pytest
-from process_kit import GATED_GA, is_running, saved_runs, start, wait_until
 
 import popsizer
+from process_kit import GATED_GA, is_running, saved_runs, start, wait_until
 
 JOB = ("--function", "ga.py:run", "--max-size", 200, "--tolerance", 5, "--seed", 4)
 

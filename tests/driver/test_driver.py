@@ -4,13 +4,13 @@ import random
 import threading
 
 import pytest
-from process_kit import GATED_GA, wait_until
 
 import popsizer
 from popsizer.driver.driver import Driver
 from popsizer.driver.engine import Engine
 from popsizer.job import Job
 from popsizer.session.session import Session
+from process_kit import GATED_GA, wait_until
 
 GARL = {"curve": "logistic:3.8,23.67", "method": "garl", "max_size": 200, "seed": 5}
 

@@ -56,7 +56,11 @@ def add_seed(parser: ArgumentParser) -> None:
 
 
 def add_workers(parser: ArgumentParser) -> None:
-    parser.add_argument("--workers", metavar="K|auto", help="runs to do at once (default 1)")
+    parser.add_argument(
+        "--workers",
+        metavar="K|auto",
+        help="runs to do at once (default: 1 for your own code, else auto)",
+    )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
 
 

@@ -54,7 +54,7 @@ def run_with_progress(driver: Driver) -> bool:
         def watch(snapshot: Snapshot) -> None:
             if signalled.is_set():
                 raise Interrupted
-            line.show(describe(snapshot, driver.workers.count))
+            line.show(describe(snapshot, driver.workers.count_for(driver.session.job.subject)))
 
         try:
             run_to_end(driver, watch)
