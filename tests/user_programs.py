@@ -19,7 +19,7 @@ def write(path, text):
     return path
 
 
-def wait_until(condition, limit=60):
+def wait_until(condition, limit=40):
     deadline = time.monotonic() + limit
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"

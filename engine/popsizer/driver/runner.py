@@ -2,6 +2,7 @@
 
 import time
 
+from popsizer.driver.pool import Pool
 from popsizer.errors import RunError
 from popsizer.outcome import Run
 from popsizer.session.session import Session
@@ -26,18 +27,31 @@ def _timed(subject: Subject, size: int, seed: int) -> Run:
 class Runner:
     """Does each run when it is asked for, in the driver's thread."""
 
-    def __init__(self, subject: Subject, session: Session) -> None:
+    def __init__(self, subject: Subject, session: Session, pool: Pool) -> None:
         self.subject = subject
         self.session = session
+        self.pool = pool  # other sessions may share it
+        self.closed = False
 
     def prepare(self) -> None:
         self.subject.prepare()
 
     def fetch(self, size: int, index: int) -> Run:
         """Run `index` at `size`, which the plan wants now. Raises RunError or Interrupted."""
-        ahead = self.session.state.ahead.get((size, index))
-        return ahead or attempt(self.subject, size, self.session.job.run_seed(size, index))
+        if ahead := self.session.state.ahead.get((size, index)):
+            return ahead
+        self.pool.borrow_slot(give_up=lambda: self.closed)
+        try:
+            return attempt(self.subject, size, self.session.job.run_seed(size, index))
+        finally:
+            self.pool.return_slot()
+
+    def rest(self) -> None:
+        """Start no more runs until the next fetch."""
 
     def close(self) -> None:
         """From any thread: end the runs in flight. Once it returns, nothing more is logged."""
+        with self.pool.changed:
+            self.closed = True
+            self.pool.changed.notify_all()
         self.subject.close()

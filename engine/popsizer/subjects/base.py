@@ -14,6 +14,7 @@ class Subject(ABC):
 
     # True where runs call the user's object in this process, and so in the caller's thread.
     runs_in_caller = False
+    one_at_a_time = False  # True where runs cannot overlap, as when they share an output file
 
     def __init__(self, spec: SubjectSpec) -> None:
         self.spec = spec

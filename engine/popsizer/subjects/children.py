@@ -5,6 +5,7 @@ when its run does, when its time is up, when its subject closes, or at the hands
 """
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -42,6 +43,12 @@ class WardenLink:
                 )
             return self._process
 
+    def disown(self) -> None:
+        """After a fork. A copy of the pipe would keep the warden waiting once its owner died."""
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+        self._lock, self._process = threading.Lock(), None
+
     def send(self, sign: str, item: int | str) -> None:
         pipe = self.start().stdin
         assert pipe is not None
@@ -49,6 +56,7 @@ class WardenLink:
 
 
 WARDEN = WardenLink()
+os.register_at_fork(after_in_child=WARDEN.disown)
 
 
 @contextmanager

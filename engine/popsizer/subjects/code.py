@@ -4,10 +4,13 @@ import ast
 import hashlib
 import importlib
 import inspect
+import site
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from importlib.machinery import PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -22,6 +25,7 @@ from popsizer.job.subject import Code, SubjectSpec, code_name
 
 TRACEBACK_FRAMES = 8
 OWN_CODE = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
+_PICKLING = threading.Lock()
 
 
 def load_function(spec: SubjectSpec, code: Code) -> Callable[..., Any]:
@@ -89,16 +93,21 @@ def describe_exception(error: BaseException) -> str:
     return "".join(lines + traceback.format_exception_only(error)).rstrip()
 
 
-def pickled(spec: SubjectSpec) -> bytes:
+def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     """A description for another process, closures and a notebook's functions included."""
     import cloudpickle
 
-    for code in (spec.function, spec.problem):
-        module = inspect.getmodule(getattr(code, "func", code)) if callable(code) else None
-        if module and hasattr(module, "__file__") and not find_module(module.__name__, sys.path):
-            cloudpickle.register_pickle_by_value(module)  # the other process could not import it
+    code = spec.function or spec.problem
+    module = inspect.getmodule(getattr(code, "func", code)) if callable(code) else None
+    # What the other process could not import has to travel whole.
+    importable = site.getsitepackages() if for_another_machine else sys.path
+    whole = module and hasattr(module, "__file__") and not find_module(module.__name__, importable)
     try:
-        return bytes(cloudpickle.dumps(spec))
+        with _PICKLING, ExitStack() as undo:
+            if whole:
+                cloudpickle.register_pickle_by_value(module)
+                undo.callback(cloudpickle.unregister_pickle_by_value, module)
+            return bytes(cloudpickle.dumps(spec))
     except Exception as error:  # pickling runs the object's own code
         raise UsageError(
             f"{spec.users_code} cannot be sent to another process ({error}). "

@@ -13,8 +13,9 @@ from popsizer.outcome import Outcome
 from popsizer.subjects.children import OutOfTime
 from popsizer.subjects.code import code_fingerprint, pickled
 from popsizer.subjects.nursery import Host, Nursery
-from popsizer.subjects.output import Tail, printable
+from popsizer.subjects.output import Tail
 from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+from popsizer.text import printable
 
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
 

@@ -6,6 +6,8 @@ import selectors
 from collections.abc import Callable, Mapping
 from itertools import groupby
 
+from popsizer.text import printable
+
 CHUNK = 1 << 16
 SHOWN_BYTES = 4000
 SHOWN_LINES = 30
@@ -14,10 +16,8 @@ TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07
 Sink = Callable[[bytes], None]
 
 
-def printable(text: str) -> str:
-    """Text with plain lines and nothing that a terminal would obey."""
-    lines = TERMINAL_CODES.sub("", text).expandtabs().splitlines()
-    return "\n".join("".join(c if c.isprintable() else "�" for c in line) for line in lines)
+def _is_binary(line: str) -> bool:
+    return sum(letter == "�" or not letter.isprintable() for letter in line.expandtabs()) > 3
 
 
 class Tail:
@@ -32,13 +32,15 @@ class Tail:
         self._total += len(data)
 
     def __str__(self) -> str:
-        lines = printable(self._kept.decode("utf-8-sig", "replace")).rstrip().splitlines()
+        lines = (
+            TERMINAL_CODES.sub("", self._kept.decode("utf-8-sig", "replace")).rstrip().splitlines()
+        )
         shown: list[str] = []
-        for binary, alike in groupby(lines, key=lambda line: line.count("�") > 3):
+        for binary, alike in groupby(lines, key=_is_binary):
             shown += ["(binary data)"] if binary else alike
         if self._total > SHOWN_BYTES or len(shown) > SHOWN_LINES:
             shown = [f"… the end of {self._total:,} bytes:", *shown[-SHOWN_LINES:]]
-        return "\n".join(shown)
+        return printable("\n".join(shown))
 
 
 class Pipes:

@@ -50,7 +50,7 @@ def _find_program(spec: SubjectSpec, program: str) -> Path:
 
 def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path]]:
     """Words that are no file are split further, to see inside `--config=…` and `sh -c '…'`."""
-    names = []
+    names: list[str] = []
     for word in words:
         names += [word] if _is_file(spec.path(word)) else re.findall(r"[^\s'\";=]+", word)
     for before, name in zip(["", *names], names, strict=False):

@@ -12,8 +12,9 @@ from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome
 from popsizer.subjects.base import Subject
 from popsizer.subjects.children import Children, OutOfTime
-from popsizer.subjects.output import Tail, printable
+from popsizer.subjects.output import Tail
 from popsizer.subjects.trial import Trial
+from popsizer.text import printable
 
 
 class NoOutcome(Exception):
