@@ -1,0 +1,94 @@
+"""Curves through measurements: success by size, and power laws by length."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from popsizer.curves import Logistic
+from popsizer.outcome import Bar
+from popsizer.stats.effort import t_quantile
+
+MOST_STEPS = 200
+LONGEST_STEP = 2.0
+
+
+def fit_logistic(bars: Sequence[Bar]) -> Logistic | None:
+    """The logistic curve of Eq. 25 through the counts, or None if they show no rise.
+
+    It maximises the likelihood with Firth's penalty, which keeps the width above zero where every
+    failure lies below every success.
+    """
+    bars = [bar for bar in bars if bar.runs]
+    if len(bars) < 2 or not any(b.successes for b in bars) or not any(b.failures for b in bars):
+        return None
+    sizes, successes, failures = np.array(bars, dtype=float).T
+    runs = successes + failures
+    centre = np.average(sizes, weights=runs)
+    scale = math.sqrt(np.average((sizes - centre) ** 2, weights=runs))
+    design = np.column_stack([np.ones(len(bars)), (sizes - centre) / scale])
+    line = np.zeros(2)  # the log odds at the centre, and their slope
+    for _ in range(MOST_STEPS):
+        rates = expit(design @ line)
+        weights = runs * rates * (1 - rates)
+        covariance = np.linalg.pinv(design.T * weights @ design)
+        leverage = weights * (design @ covariance * design).sum(axis=1)
+        score = design.T @ (successes - runs * rates + leverage * (0.5 - rates))
+        # The penalty acts as `leverage` more runs; without them, steps overshoot on few runs.
+        curvature = design.T * (weights + leverage * rates * (1 - rates)) @ design
+        step = np.linalg.pinv(curvature) @ score
+        line += step / max(1.0, np.abs(step).max() / LONGEST_STEP)
+        if np.abs(step).max() < 1e-9:
+            break
+    if line[1] < 1e-6:
+        return None
+    width = float(scale / line[1])
+    return Logistic(width, float(centre - line[0] * width))
+
+
+class PowerLaw(NamedTuple):
+    """factor · length^exponent"""
+
+    factor: float
+    exponent: float
+    interval: tuple[float, float]  # 95%, for the exponent
+
+    def at(self, length: float) -> float:
+        return float(self.factor * length**self.exponent)
+
+
+def fit_power_law(
+    lengths: Sequence[float], values: Sequence[float], margins: Sequence[float] | None = None
+) -> PowerLaw:
+    """Least squares on logarithms, of positive values at two or more different lengths.
+
+    `margins` are the 95% margins of the values' logarithms. The interval is the wider of what they
+    imply and what the scatter about the line implies: a few points can line up by luck.
+    """
+    x, y = np.log(lengths), np.log(values)
+    pulls = (x - x.mean()) / ((x - x.mean()) ** 2).sum()
+    exponent = float(pulls @ y)
+    intercept = float(y.mean() - exponent * x.mean())
+    margin = float(np.linalg.norm(pulls * margins)) if margins else 0.0
+    if (freedom := len(x) - 2) > 0:
+        scatter = np.linalg.norm(y - intercept - exponent * x) / math.sqrt(freedom)
+        margin = max(margin, t_quantile(freedom) * float(scatter * np.linalg.norm(pulls)))
+    factor = math.exp(min(max(intercept, -700), 700))
+    return PowerLaw(factor, exponent, (exponent - margin, exponent + margin))
+
+
+def extrapolate(fits: Mapping[int, Logistic], length: int) -> Logistic | None:
+    """The curve to expect at `length`, from those at other lengths (section 6.3 of the paper)."""
+    usable = {known: fit for known, fit in fits.items() if fit.x0 > 0}
+    if len(usable) < 2:
+        return next(iter(usable.values()), None)
+    widths, midpoints = zip(*usable.values(), strict=True)
+    return Logistic(_extend(list(usable), widths, length), _extend(list(usable), midpoints, length))
+
+
+def _extend(lengths: Sequence[int], values: Sequence[float], length: int) -> float:
+    # Two close lengths can give any slope. Sizes neither shrink with length nor outgrow its cube.
+    exponent = min(max(fit_power_law(lengths, values).exponent, 0.0), 3.0)
+    return float(np.exp(np.mean(np.log(values) + exponent * np.log(length / np.array(lengths)))))

@@ -1,0 +1,96 @@
+"""What the figures of a comparison show."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from popsizer.curves import Logistic
+from popsizer.outcome import Bar
+from popsizer.stats.fits import PowerLaw
+from popsizer.stats.intervals import interval
+from popsizer.study.cell_result import CellResult
+from popsizer.study.document import Dot, Figure, Series
+from popsizer.study.folder import slug
+from popsizer.study.scaling import Scaling
+from popsizer.study.sections import by_problem, titled
+
+MOST_CURVES = 8
+FEWEST_RUNS_SHOWN = 5
+CURVE_POINTS = 120
+
+
+def figures_of(cells: Sequence[CellResult], scalings: Sequence[Scaling]) -> list[Figure]:
+    """For each problem: evaluations by length, n* by length, and the fitted curves."""
+    figures = []
+    for number, (problem, own) in enumerate(by_problem(cells).items(), start=1):
+        name = f"{number}-{slug(problem)}".rstrip("-")
+        laws = {each.ga: each for each in scalings if each.problem == problem}
+        for kind, label, dot, law in (
+            ("evaluations", "mean evaluations at n*", _effort_dot, "evaluations"),
+            ("sizes", "population size n*", _size_dot, "size"),
+        ):
+            series = _by_length(own, dot, {ga: getattr(each, law) for ga, each in laws.items()})
+            title = titled(f"{kind.capitalize()} by length", problem)
+            figures.append(Figure(f"{kind}-{name}", title, "length", label, series, True, True))
+        fitted = [cell for cell in own if cell.state.fit][:MOST_CURVES]
+        curves = [
+            curve_series(short_name(cell), cell.state.sizing.bars, cell.state.fit)
+            for cell in fitted
+            if cell.state.sizing
+        ]
+        figures.append(success_figure(f"fits-{name}", problem, curves, own[0].goal.target))
+    return [figure for figure in figures if figure.series]
+
+
+def short_name(cell: CellResult) -> str:
+    return " ".join(str(part) for part in (cell.ga, cell.length, cell.instance) if part)
+
+
+def _effort_dot(cell: CellResult) -> Dot | None:
+    effort = cell.effort
+    return Dot(cell.length or 0, effort.mean, effort.interval) if effort and effort.mean else None
+
+
+def _size_dot(cell: CellResult) -> Dot | None:
+    if not (cell.size and cell.ends):
+        return None
+    return Dot(cell.length or 0, cell.size, (cell.ends[0], cell.ends[1] or cell.goal.max_size))
+
+
+def _by_length(
+    cells: Sequence[CellResult],
+    dot_of: Callable[[CellResult], Dot | None],
+    laws: dict[str, PowerLaw],
+) -> list[Series]:
+    dots: dict[str, tuple[list[Dot], list[Dot]]] = defaultdict(lambda: ([], []))
+    for cell in cells:
+        if cell.length and (dot := dot_of(cell)):
+            dots[cell.ga][cell.below_target].append(dot)
+    series = []
+    for ga, (sound, doubtful) in dots.items():
+        if law := laws.get(ga):
+            line = [(end.x, law.at(end.x)) for end in (min(sound), max(sound))]
+            series.append(Series(f"{ga}, exponent {law.exponent:.2f}", sound, line, doubtful))
+        else:
+            series.append(Series(ga, sound, (), doubtful))
+    return series
+
+
+def curve_series(name: str, bars: Sequence[Bar], fit: Logistic | None) -> Series:
+    """The success rate at each size that has enough runs to show one, and the fitted curve."""
+    dots = [
+        Dot(bar.size, bar.successes / bar.runs, interval(bar.successes, bar.runs))
+        for bar in bars
+        if bar.runs >= min(FEWEST_RUNS_SHOWN, max(other.runs for other in bars))
+    ]
+    if fit is None:
+        return Series(name, dots)
+    first = max(0.0, min(dots[0].x, fit.size_at(0.01)))
+    last = max(dots[-1].x, min(fit.size_at(0.995), 2 * dots[-1].x))
+    sizes = [first + (last - first) * step / CURVE_POINTS for step in range(CURVE_POINTS + 1)]
+    label = f"{name} (a {fit.a:.2f}, x0 {fit.x0:.1f})"
+    return Series(label, dots, [(size, fit.rate(size)) for size in sizes])
+
+
+def success_figure(name: str, problem: str, series: Sequence[Series], target: float) -> Figure:
+    title = titled("Success rate by size", problem)
+    return Figure(name, title, "population size", "success rate", series, level=target)

@@ -1,0 +1,98 @@
+"""The methods paragraph: enough to repeat a study, in words that a paper can take over."""
+
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from popsizer import __version__
+from popsizer.gas import GAS
+from popsizer.job import Goal
+from popsizer.job.options import options_of
+from popsizer.methods import METHODS
+from popsizer.study.cell_result import OWN_BRACKET, CellResult
+from popsizer.study.verdict import LEVEL
+from popsizer.text import counted, one_line
+
+IN_THE_TABLES = ("ga", "problem", "length", "instance")
+IN_WORDS = ("method", "target", "delta", "tolerance")
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "numba")}
+    return {"popsizer": __version__, "Python": platform.python_version(), **libraries}
+
+
+def _settings(options: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {one_line(str(value), 200)}" for key, value in options.items())
+
+
+def _by_ga(cells: Sequence[CellResult], descriptions: Iterable[str]) -> dict[str, str]:
+    """Each distinct description, with the GAs that it holds for."""
+    gas: dict[str, dict[str, None]] = {}
+    for cell, description in zip(cells, descriptions, strict=True):
+        gas.setdefault(description, {})[cell.ga] = None
+    return {description: ", ".join(names) for description, names in gas.items()}
+
+
+def _subject_words(cell: CellResult) -> str:
+    spec = cell.state.cell.job.subject
+    options = {k: v for k, v in spec.to_options().items() if k not in IN_THE_TABLES}
+    if len(spec.instance) > 1:
+        options["instances"] = f"{len(spec.instance)}, of which each run drew one"
+    if spec.ga is None:
+        return _settings(options)
+    built_in = f"the built-in {GAS[spec.ga].title}, version {GAS[spec.ga].version}"
+    return f"{built_in}, on {cell.problem} with {_settings(options)}" if options else built_in
+
+
+def _goal_words(goal: Goal) -> str:
+    defaults = {name: option.default for name, option in options_of(Goal).items()}
+    changed = {k: v for k, v in goal.to_options().items() if k not in IN_WORDS and v != defaults[k]}
+    method = "the certified method" if goal.method == "certified" else METHODS[goal.method].title
+    return f"{method} at tolerance {goal.tolerance}" + f" ({_settings(changed)})" * bool(changed)
+
+
+def setting_words(cells: Sequence[CellResult], seed: int) -> str:
+    used = ", ".join(f"{name} {number}" for name, number in versions().items())
+    subjects = _by_ga(cells, map(_subject_words, cells))
+    named = "; ".join(f"{names}: {words}" for words, names in subjects.items())
+    return f"The runs were made with {used} and study seed {seed}. The GAs were {named}."
+
+
+def sizing_words(cells: Sequence[CellResult]) -> str:
+    goals = _by_ga(cells, (_goal_words(cell.goal) for cell in cells))
+    methods = "; ".join(
+        words + f" for {names}" * (len(goals) > 1) for words, names in goals.items()
+    )
+    goal = cells[0].goal
+    words = (
+        f"The smallest population size n* with a success rate of at least {goal.target:g} was "
+        f"found by {methods}, with δ = {goal.delta:g}."
+    )
+    if any(cell.state.prior for cell in cells):
+        words += " Longer problems began from a logistic prior extrapolated from shorter ones."
+    if any(cell.goal.method in OWN_BRACKET for cell in cells):
+        words += (
+            " For GARL and Precise Bisection the interval for n* is the answer ± the tolerance, "
+            "less any sizes that the runs rule out; it carries no guarantee."
+        )
+    return words
+
+
+EXPECTED_WORDS = (
+    "Means (± their 95% t margin), standard deviations and medians are over successful runs. "
+    "Expected evaluations are all evaluations, those of failed runs included, per success."
+)
+
+
+def comparison_methods(cells: Sequence[CellResult], runs: int, seed: int) -> str:
+    measuring = (
+        f"Each GA then made {counted(runs, 'run')} with fresh seeds at n* and at each end of its "
+        f"interval. {EXPECTED_WORDS} GAs were compared by two-sided Mann-Whitney tests on "
+        f"successful runs, with Holm's correction over the whole study, at level {LEVEL:g}. A "
+        "winner had to win both at n* (p) and at the least favourable ends of the two intervals "
+        "(p, ends). Cells whose measured rate was clearly and materially below the target were "
+        "left out. Scaling exponents are least-squares slopes on log-log axes."
+    )
+    return " ".join([setting_words(cells, seed), sizing_words(cells), *[measuring] * bool(runs)])

@@ -1,0 +1,198 @@
+"""The work on one cell: sizing it, then measuring it, each as a session through the driver."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from popsizer.curves import Logistic
+from popsizer.driver.driver import Driver
+from popsizer.driver.workers import Workers
+from popsizer.errors import Interrupted, PopsizerError, SubjectChanged, UsageError
+from popsizer.job import Job
+from popsizer.outcome import Run
+from popsizer.result import Result
+from popsizer.session.session import Session
+from popsizer.session.summary import notes_on
+from popsizer.stats.fits import fit_logistic
+from popsizer.study.cell import Cell
+from popsizer.study.crossing import located
+from popsizer.study.folder import Folder
+from popsizer.subjects import build_subject
+from popsizer_sessions.errors import SessionError
+
+PUBLISH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class CellState:
+    """Where a cell stands. Any thread may read it."""
+
+    cell: Cell
+    phase: str = "waiting"  # then sizing, sized, measuring and done
+    runs: int = 0  # in this phase so far
+    planned: int | None = None  # runs in this phase, where known
+    estimate: int | None = None
+    session: Path | None = None  # the sizing's, once it has a file
+    prior: Logistic | None = None  # from the warm start
+    sizing: Result | None = None
+    sizing_runs: Sequence[Run] = ()
+    measured: Sequence[Run] = ()
+    remarks: Sequence[str] = ()
+    error: str | None = None
+
+    @cached_property
+    def fit(self) -> Logistic | None:
+        """The curve through the runs of a sizing that has an answer."""
+        return fit_logistic(self.sizing.bars) if self.sizing and self.sizing.size else None
+
+
+class CellWork:
+    """Building one checks the subject's options. Any later error ends only this cell."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.state = CellState(cell)
+        self.one_at_a_time = False
+        self._fingerprint: dict[str, str] = {}
+        self._paths: dict[str, Path] = {}
+        self._driver: Driver | None = None
+        self._interrupted = threading.Event()
+        self.on_stop: Callable[[], None] = self.interrupt  # when `popsizer stop` asks
+        try:
+            with located(str(cell)):
+                self._inspect_subject()
+        except UsageError:
+            raise
+        except PopsizerError as error:
+            self._update(phase="done", error=str(error))
+
+    def _inspect_subject(self) -> None:
+        subject = build_subject(self.cell.job.subject)
+        try:
+            self._fingerprint = subject.fingerprint()
+            self.one_at_a_time = subject.one_at_a_time
+        finally:
+            subject.close()
+
+    @property
+    def cell(self) -> Cell:
+        return self.state.cell
+
+    def _update(self, **changes: Any) -> None:
+        self.state = replace(self.state, **changes)
+
+    def place(self, study_seed: int, folder: Folder | None) -> None:
+        """Give it its seed and, with a folder, its files."""
+        self._update(cell=self.cell.seeded(study_seed))
+        if folder:
+            for stage in ("sizing", "measuring"):
+                self._paths[stage] = folder.session_path(self.cell, self._fingerprint, stage)
+
+    def size(self, workers: Workers, warm_start: Callable[[], Logistic | None]) -> None:
+        self._attempt(lambda: self._size(workers, warm_start))
+
+    def measure(self, workers: Workers, sizes: Sequence[int], runs: int) -> None:
+        if sizes and runs:
+            self._attempt(lambda: self._measure(workers, sizes, runs))
+        self._update(phase="done")
+
+    def _attempt(self, task: Callable[[], None]) -> None:
+        if self.state.error:
+            return
+        try:
+            task()
+        except (PopsizerError, SessionError) as error:
+            if self._interrupted.is_set():
+                raise Interrupted from None  # ending a run in flight can look like its crash
+            changed = "Its code or data changed while the study was running. Run the study again."
+            cause = changed if isinstance(error, SubjectChanged) else str(error)
+            self._update(phase="done", error=cause)
+
+    def _saved(self, stage: str) -> Session | None:
+        path = self._paths.get(stage)
+        if path is None or not path.exists():
+            return None
+        if not path.stat().st_size:  # a kill between creating the file and its first write
+            path.unlink()
+            return None
+        return Session.read(path)
+
+    def _size(self, workers: Workers, warm_start: Callable[[], Logistic | None]) -> None:
+        job, session = self.cell.job, self._saved("sizing")
+        # A sizing keeps the prior that it began with, whatever lengths were added since.
+        prior = session.state.history.stages[0].job.goal.prior if session else warm_start()
+        if prior and not job.goal.prior:
+            job = replace(job, goal=job.goal.changed(prior=str(prior)))
+            self._update(prior=job.goal.prior)
+        session = session or Session(job, self._paths.get("sizing"), listed=False)
+        self._update(phase="sizing")
+        saved = session.state.saved_result
+        try:
+            if not saved or saved.status == "unfinished" or session.job.goal != job.goal:
+                self._drive(session, job, workers)
+        finally:
+            self._update(sizing_runs=session.runs, runs=len(session.runs))
+            self._update(session=session.path if session.has_file else None)
+        result = session.result()
+        self._update(phase="sized", sizing=result, estimate=result.estimate, remarks=result.notes)
+
+    def _measure(self, workers: Workers, sizes: Sequence[int], runs: int) -> None:
+        job = self.cell.job.measuring((size, runs) for size in sizes)
+        session = self._saved("measuring") or Session(job, self._paths.get("measuring"), False)
+        done = session.state.consumed
+        missing = [(size, runs - done[size]) for size in sizes if done[size] < runs]
+        if session.job.schedule != job.schedule:
+            job = job.measuring([*(+done).items(), *missing])
+        planned = len(session.runs) + sum(count for _, count in missing)
+        self._update(phase="measuring", runs=len(session.runs), planned=planned)
+        try:
+            if missing:
+                self._drive(session, job, workers)
+        finally:
+            self._update(measured=_first_runs(session.runs, sizes, runs))
+        if not self.state.sizing:
+            out_of_time = sum(run.out_of_time for run in self.state.measured)
+            self._update(remarks=notes_on(session.state, out_of_time))
+
+    def _drive(self, session: Session, job: Job, workers: Workers) -> None:
+        self._driver = driver = Driver(session, workers)
+        driver.on_stop = self.on_stop
+        try:
+            with driver:
+                if self._interrupted.is_set():
+                    raise Interrupted
+                driver.change(job)
+                driver.start()
+                if session.state.fingerprint != self._fingerprint:
+                    raise SubjectChanged
+                self._step_to_end(driver)
+        finally:
+            self._driver = None
+
+    def _step_to_end(self, driver: Driver) -> None:
+        session, due = driver.session, 0.0
+        if not session.job.schedule:
+            self._update(session=session.path)
+        while driver.step():
+            if (now := time.monotonic()) >= due:
+                due = now + PUBLISH_SECONDS
+                self._update(runs=len(session.runs))
+                if not session.job.schedule:
+                    self._update(estimate=session.replay.sizer.estimate())
+
+    def interrupt(self) -> None:
+        """From any thread."""
+        self._interrupted.set()
+        if driver := self._driver:
+            driver.interrupt()
+
+
+def _first_runs(runs: Sequence[Run], sizes: Sequence[int], most: int) -> list[Run]:
+    """A session may hold more than is asked for now. The rest must not change the result."""
+    by_size: dict[int, list[Run]] = {size: [] for size in sizes}
+    for run in runs:
+        by_size.get(run.size, []).append(run)
+    return [run for here in by_size.values() for run in here[:most]]

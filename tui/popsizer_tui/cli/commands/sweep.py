@@ -1,0 +1,43 @@
+from argparse import ArgumentParser, Namespace
+
+from popsizer import UsageError
+from popsizer.job import Goal, SubjectSpec
+from popsizer.job.options import flag, options_of
+from popsizer_tui.cli import arguments
+
+GOAL_FLAGS = ("target", "min_size", "max_size", "size_step")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "study", nargs="?", metavar="[STUDY.toml]", help="sweep its cells, instead of one subject"
+    )
+    parser.add_argument(
+        "--sizes",
+        metavar="10,20,40|FIRST:LAST:STEP",
+        help="default: find n*, then take 12 sizes from 0.3 to 2 times it",
+    )
+    parser.add_argument("--runs", metavar="R", help="at each size (default 100)")
+    parser.add_argument("--out", metavar="DIR", help="save sessions and reports here, to resume")
+    arguments.add_seed(parser)
+    arguments.add_workers(parser)
+    arguments.add_json(parser)
+    arguments.add_subject(parser)
+    arguments.add_goal(parser, leave_out=options_of(Goal).keys() - GOAL_FLAGS)
+
+
+def execute(args: Namespace) -> int:
+    from popsizer.study.conductor import Conductor
+    from popsizer.study.reading import read_study, study_of_one
+    from popsizer.study.sweeping import run_sweep
+    from popsizer_tui.study.printing import run_and_print
+
+    subject = arguments.given(args, SubjectSpec)
+    if args.study and subject:
+        raise UsageError(f"Give a study file or {flag(next(iter(subject)))}, not both.")
+    settings = {"seed": args.seed, "runs": args.runs, "sizes": args.sizes}
+    study = read_study(
+        args.study or study_of_one(subject), **settings, **arguments.given(args, Goal)
+    )
+    with arguments.workers_from(args) as workers, Conductor(study, workers, args.out) as conductor:
+        return run_and_print(conductor, run_sweep, args.json)

@@ -1,0 +1,117 @@
+"""What `compare` and `sweep` share: run a study with progress, and print its report."""
+
+import shutil
+import sys
+import textwrap
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from popsizer.errors import Interrupted
+from popsizer.study.conductor import Conductor, Watcher
+from popsizer.study.document import Section
+from popsizer.study.report import Report, can_draw
+from popsizer.study.work import CellState
+from popsizer.text import counted, one_line
+from popsizer_tui.cli.background import stopping_on_signals
+from popsizer_tui.cli.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
+from popsizer_tui.cli.progress import ProgressLine
+from popsizer_tui.study.plots import plain_plot
+
+WIDEST = 100
+PLOT_HEIGHT = 16
+MOST_PLOTS = 6
+PLOTTED = ("evaluations", "sweep")  # the other figures are left to the files and the screen
+
+
+def progress_words(states: Sequence[CellState]) -> str:
+    done = sum(state.phase == "done" for state in states)
+    busy = [s for s in states if s.phase in ("sizing", "measuring")]
+    now = "".join(f"; {s.phase} {s.cell} ({counted(s.runs, 'run')})" for s in busy[:2])
+    return f"{done} of {counted(len(states), 'cell')} done{now}"
+
+
+def run_and_print(
+    conductor: Conductor, run: Callable[[Conductor, Watcher], Report[Any]], as_json: bool
+) -> int:
+    """Gives the exit status."""
+    folder = conductor.folder
+    saving = f", saved in {folder.path}" if folder else ""
+    warn(f"{counted(len(conductor.states), 'cell')}, seed {conductor.seed}{saving}")
+    try:
+        report = _run_with_progress(conductor, run)
+    except Interrupted:
+        warn("Interrupted." + " Every run is saved; the same command carries on." * bool(folder))
+        return INTERRUPTED
+    return conclude(report, as_json)
+
+
+def _run_with_progress(
+    conductor: Conductor, run: Callable[[Conductor, Watcher], Report[Any]]
+) -> Report[Any]:
+    signalled = threading.Event()
+    told: set[int] = set()
+    with stopping_on_signals(signalled.set), ProgressLine() as line:
+
+        def watch(states: list[CellState]) -> None:
+            if signalled.is_set():
+                raise Interrupted
+            for index, state in enumerate(states):
+                if state.error and index not in told:
+                    told.add(index)
+                    warn("\n" * sys.stderr.isatty() + f"Error in {state.cell}: {state.error}")
+            line.show(progress_words(states))
+
+        return run(conductor, watch)
+
+
+def conclude(report: Report[Any], as_json: bool) -> int:
+    """Print the report, and give the exit status."""
+    if as_json:
+        print_json(report.to_json())
+    else:
+        _print_report(report)
+    if report.files:
+        names = " ".join(file.name for file in report.files)
+        warn(
+            textwrap.fill(
+                f"Written to {report.files[0].parent}: {names}",
+                _width(),
+                break_on_hyphens=False,
+                break_long_words=False,
+            )
+        )
+        if not can_draw():
+            warn("For PDF and PNG figures too: pip install 'popsizer[figures]'")
+    statuses = {cell.status for cell in report.cells}
+    if "error" in statuses:
+        return 1
+    return 0 if statuses & {"found", "measured"} else NO_ANSWER
+
+
+def _width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, WIDEST))
+
+
+def section_text(section: Section, width: int) -> str:
+    """Its table and its paragraphs, without the title."""
+    parts = [table(*section.table)] if section.table else []
+    parts += [
+        textwrap.fill(one_line(paragraph), width, subsequent_indent="  ", break_on_hyphens=False)
+        for paragraph in section.paragraphs
+    ]
+    return "\n".join(parts)
+
+
+def _print_report(report: Report[Any]) -> None:
+    width = _width()
+    blocks = [f"{each.title}\n{section_text(each, width)}" for each in report.sections()]
+    if (sys.stdout.encoding or "").lower().startswith("utf"):
+        figures = [
+            figure
+            for figure in report.figures()
+            if figure.name.startswith(PLOTTED) and any(series.line for series in figure.series)
+        ]
+        # The last section, which is the verdict, stays in view.
+        blocks[-1:-1] = [plain_plot(each, width - 2, PLOT_HEIGHT) for each in figures[:MOST_PLOTS]]
+    say("\n\n".join(blocks))
