@@ -92,14 +92,14 @@ def runs_needed(
     width: float, rate: float, method: str = "wilson", confidence: float = 0.95
 ) -> int | None:
     """The runs from which on the expected width is at most `width`; None if over MOST_RUNS."""
-    if not 0 < width < 1:
-        raise UsageError("The wanted width must lie between 0 and 1.", "width")
+    if not (0 < width < 1 and 0 < confidence < 1):
+        raise UsageError("The wanted width and the confidence must lie between 0 and 1.", "width")
 
     def narrow(runs: int) -> bool:
         return bool(by_rate(runs, rate, confidence, [method])[method].width[0] <= width)
 
-    # From above: Wald's interval is also narrow, and wrong, with very few runs.
-    enough = MOST_RUNS
+    # From above, starting at Hoeffding's bound: Wald is also narrow, and wrong, with very few runs.
+    enough = math.ceil(min(MOST_RUNS, 2 * math.log(2 / (1 - confidence)) / width / width))
     if not narrow(enough):
         return None
     while enough > 1 and narrow(enough // 2):

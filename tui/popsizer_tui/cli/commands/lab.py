@@ -1,0 +1,20 @@
+from argparse import ArgumentParser, Namespace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source", nargs="?", metavar="SESSION|FILE.csv", help="real runs to start with"
+    )
+    parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
+
+
+def execute(args: Namespace) -> int:
+    from popsizer.stats.samples import read_samples
+    from popsizer_tui.lab.screen import REAL_RUNS, LabScreen
+    from popsizer_tui.launch import launch
+
+    if args.source is None:
+        screen, instead = LabScreen(), "popsizer coverage"
+    else:
+        screen, instead = LabScreen(read_samples(args.source), REAL_RUNS), "popsizer binomiality"
+    return launch(screen, args.ascii, instead).return_code or 0

@@ -1,0 +1,177 @@
+"""The pages that need no runs: everything on them is a sum over the binomial."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from popsizer.stats.coverage import RATES, Performance, by_rate, by_runs, runs_needed
+from popsizer.stats.intervals import INTERVALS, interval
+from popsizer.text import counted
+from popsizer_tui.lab.page import TONES, Figure, Page, Table
+from popsizer_tui.lab.settings import Settings
+from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
+
+PAPER_RUNS = range(5, 101)
+COUNTS_SHOWN = 25
+CURVE_DIALS = ("runs", "rate", "method", "confidence")
+Results = Mapping[str, Performance]
+
+
+@lru_cache(maxsize=16)
+def _against_rate(runs: int, confidence: float) -> Results:
+    return by_rate(runs, RATES, confidence)
+
+
+_against_runs = lru_cache(maxsize=16)(by_runs)
+_runs_needed = lru_cache(maxsize=256)(runs_needed)
+
+
+def intervals_page(settings: Settings) -> Page:
+    successes, runs = settings.successes, settings.runs
+    ends = {method: interval(successes, runs, method, settings.confidence) for method in INTERVALS}
+    lows, highs = zip(*ends.values(), strict=True)
+    table = Table(
+        f"{settings.level} intervals for {successes:,} of {runs:,} (rate {successes / runs:.4g})",
+        ("low", "high", "width"),
+        {m: [f"{value:.4f}" for value in (a, b, b - a)] for m, (a, b) in ends.items()},
+        ends,
+        (math.floor(min(lows) * 20) / 20, math.ceil(max(highs) * 20) / 20),
+        successes / runs,
+    )
+    low, high = ends[settings.method]
+    verb = "holds" if low <= settings.rate <= high else "misses"
+    coverage = by_rate(runs, settings.rate, settings.confidence)[settings.method].coverage[0]
+    sentence = (
+        f"{settings.title} gives {low:.3f} to {high:.3f}, which {verb} a true rate of "
+        f"{settings.rate:g}. The counts whose intervals hold it come up {coverage:.1%} of the "
+        "time: its coverage."
+    )
+    return Page(("successes", *CURVE_DIALS), sentence, [_every_count(settings)], table)
+
+
+def _every_count(settings: Settings) -> Figure:
+    first = max(0, min(settings.successes - COUNTS_SHOWN // 2, settings.runs + 1 - COUNTS_SHOWN))
+    counts = range(first, min(first + COUNTS_SHOWN, settings.runs + 1))
+    spans = [(k, *interval(k, settings.runs, settings.method, settings.confidence)) for k in counts]
+    holding = [span for span in spans if span[1] <= settings.rate <= span[2]]
+    marks: list[Mark] = [
+        Rule(f"p = {settings.rate:g}", settings.rate),
+        Spans("misses p", [span for span in spans if span not in holding], "muted", "╎"),
+        Spans("holds p", holding, "primary", "┃"),
+        Dots("k/n", [(settings.successes, settings.successes / settings.runs)], "bold accent"),
+    ]
+    title = f"{settings.title} interval by number of successes, of {settings.runs:,}"
+    return Figure(title, Chart(marks, Axis(counts[0], counts[-1], whole=True)))
+
+
+def _curve(method: str, across: Iterable[float], results: Results, of: str) -> Curve:
+    points = list(zip(across, getattr(results[method], of).tolist(), strict=True))
+    return Curve(INTERVALS[method].title, points, TONES[method])
+
+
+def _paper_figure(settings: Settings, of: str, rules: list[Rule], y: list[Axis]) -> list[Figure]:
+    """Against the rate at fixed n and against n at a fixed rate, or one of those for all five."""
+    against_rate = _against_rate(settings.runs, settings.confidence)
+    against_runs = _against_runs(PAPER_RUNS, settings.rate, settings.confidence)
+    halves: list[tuple[str, Sequence[float], Results, Axis]] = [
+        (f"by p, at n = {settings.runs:,}", RATES.tolist(), against_rate, y[0]),
+        (f"by n, at p = {settings.rate:g}", PAPER_RUNS, against_runs, y[1]),
+    ]
+
+    def chart(method: str, half: int, name: str) -> Chart:
+        _, across, results, axis = halves[half]
+        curve = _curve(method, across, results, of)._replace(name=name)
+        return Chart([*rules, curve], Axis(0, across[-1]), axis)
+
+    if (half := settings.compared) is not None:
+        return [Figure(INTERVALS[m].title, chart(m, half, halves[half][0])) for m in INTERVALS]
+    return [
+        Figure(f"{of.title()} {halves[half][0]}", chart(settings.method, half, settings.title))
+        for half in (0, 1)
+    ]
+
+
+def _here(settings: Settings) -> tuple[Results, str]:
+    results = by_rate(settings.runs, settings.rate, settings.confidence)
+    return results, f"{counted(settings.runs, 'run')} at a true rate of {settings.rate:g}"
+
+
+def coverage_page(settings: Settings) -> Page:
+    here, where = _here(settings)
+    overall = _against_rate(settings.runs, settings.confidence)
+    y = Axis(max(0, 1 - 4 * (1 - settings.confidence)), 1)
+    table = Table(
+        f"Coverage with {where}",
+        ("coverage", "mean over p"),
+        {m: (f"{here[m].coverage[0]:.4f}", f"{overall[m].coverage.mean():.4f}") for m in INTERVALS},
+        {method: (0, here[method].coverage[0]) for method in INTERVALS},
+        (y.low or 0, 1),
+        settings.confidence,
+        essential=False,
+    )
+    sentence = (
+        f"With {where}, {settings.title}'s {settings.level} interval holds that rate "
+        f"{here[settings.method].coverage[0]:.1%} of the time. Counts are whole numbers, so "
+        "coverage jumps about: one more run can lower it."
+    )
+    promise = Rule(
+        settings.level if settings.compared is None else "", settings.confidence, "muted"
+    )
+    return Page(
+        CURVE_DIALS, sentence, _paper_figure(settings, "coverage", [promise], [y, y]), table
+    )
+
+
+def width_page(settings: Settings) -> Page:
+    here, where = _here(settings)
+    overall = _against_rate(settings.runs, settings.confidence)
+    at_half = {method: overall[method].width[len(RATES) // 2] for method in INTERVALS}
+    widest = round_up(max(at_half.values()))
+    table = Table(
+        f"Expected width with {where}",
+        ("width", "at p = 0.5"),
+        {m: (f"{here[m].width[0]:.4f}", f"{at_half[m]:.4f}") for m in INTERVALS},
+        {method: (0, here[method].width[0]) for method in INTERVALS},
+        (0, widest),
+        essential=False,
+    )
+    sentence = (
+        f"With {where}, {settings.title}'s {settings.level} interval is on average "
+        f"{here[settings.method].width[0]:.3f} wide. Intervals are widest at p = 0.5, and half "
+        "the width takes about four times the runs."
+    )
+    with_fewest = by_rate(PAPER_RUNS[0], settings.rate, settings.confidence).values()
+    tops = [widest, round_up(max(result.width[0] for result in with_fewest))]
+    figures = _paper_figure(settings, "width", [], [Axis(0, top) for top in tops])
+    return Page(CURVE_DIALS, sentence, figures, table)
+
+
+def runs_needed_page(settings: Settings) -> Page:
+    rate, confidence = settings.rate, settings.confidence
+    # The lab's narrowest width is always within reach.
+    needed = {m: _runs_needed(settings.width, rate, m, confidence) or 1 for m in INTERVALS}
+    coverage = {m: by_rate(needed[m], rate, confidence, [m])[m].coverage[0] for m in INTERVALS}
+    most = max(needed.values())
+    table = Table(
+        f"Runs for an expected width of {settings.width:g} at a true rate of {rate:g}",
+        ("runs", "coverage there"),
+        {method: (f"{needed[method]:,}", f"{coverage[method]:.4f}") for method in INTERVALS},
+        {method: (0, needed[method]) for method in INTERVALS},
+        (0, round_up(most)),
+    )
+    across = tuple(sorted(set(np.geomspace(2, max(20, 3 * most), 30).astype(int).tolist())))
+    marks: list[Mark] = [
+        Rule(f"width {settings.width:g}", settings.width, "muted"),
+        Rule("", needed[settings.method], "muted", upright=True),
+        _curve(settings.method, across, _against_runs(across, rate, confidence), "width"),
+    ]
+    chart = Chart(marks, Axis(log=True, whole=True), Axis(0, min(1, 4 * settings.width)))
+    sentence = (
+        f"{settings.title}'s {settings.level} interval needs "
+        f"{counted(needed[settings.method], 'run')}, and then holds the true rate "
+        f"{coverage[settings.method]:.1%} of the time. If the rate is unknown, plan with p = 0.5."
+    )
+    dials = ("width", "rate", "method", "confidence")
+    return Page(dials, sentence, [Figure("Expected width by n", chart)], table)
