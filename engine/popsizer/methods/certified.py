@@ -1,66 +1,21 @@
 """The certified method: run until one size is within the tolerance of every surviving candidate.
 
-Its next step is a pure function of the knowledge's latest fit, so it keeps no state of its own
-but what it shows, and it can carry on from any other method's runs.
+Its next step is a pure function of the knowledge, so it keeps no state but what it shows, and it
+can carry on from any other method's runs.
 """
 
 import math
 
-import numpy as np
-
 from popsizer.job.goal import Goal
-from popsizer.methods import endings
+from popsizer.methods import certified_view, endings
 from popsizer.methods.base import Method, Verdict
-from popsizer.methods.evidence import gain_per_run
+from popsizer.methods.evidence import Evidence
 from popsizer.methods.forecast import Fit
 from popsizer.methods.knowledge import Knowledge
-from popsizer.methods.planning import Plan, Planner, Window, highest_answer, lowest_answer
-from popsizer.methods.view import Column, Curve, Gauge, View
+from popsizer.methods.planning import Plan, Planner, highest_answer, lowest_answer, runs_left
+from popsizer.methods.view import Gauge, View
 from popsizer.outcome import Bar
-
-CURVE_POINTS = 60
-
-
-def _estimate(fit: Fit) -> int:
-    low, high = fit.evidence.interval(fit.goal.sizes)
-    step = fit.goal.size_step
-    median = math.ceil(fit.posterior.quantiles([0.5])[0] / step) * step
-    return fit.goal.nearest_size(min(max(median, low), high or math.inf))
-
-
-def _next_step(fit: Fit) -> Plan | Verdict:
-    goal = fit.goal
-    low, high = fit.evidence.interval(goal.sizes)
-    bars = [Bar(n, *counts) for n, counts in sorted(fit.counts.items()) if n in goal.sizes]
-    if verdict := endings.not_monotone(bars):
-        return verdict
-    if high and lowest_answer(goal, high) <= highest_answer(goal, low):
-        return _found(fit, low, high)
-    if low > goal.sizes[-1]:
-        verdict = endings.out_of_range(goal, bars)
-    elif not high:
-        verdict = endings.levelled_off(fit, bars)
-    if verdict is None:
-        return Planner(fit).plan()
-    probe = endings.next_probe(goal, bars)
-    return Plan((probe,), probing=True) if probe else verdict
-
-
-def _found(fit: Fit, low: int, high: int) -> Verdict:
-    goal = fit.goal
-    size = min(max(_estimate(fit), lowest_answer(goal, high)), highest_answer(goal, low))
-    return Verdict(
-        "found",
-        size,
-        f"With confidence {100 * (1 - goal.delta):.10g}%, {_claim(low, high)}, so {size:,} is "
-        f"within the tolerance of it. This {endings.ASSUMPTION}.",
-    )
-
-
-def _claim(low: int, high: int | None) -> str:
-    if high is None:
-        return f"n* is at least {low:,}"
-    return f"n* is {low:,}" if low == high else f"n* is from {low:,} to {high:,}"
+from popsizer.text import size_range
 
 
 class Certified(Method):
@@ -69,16 +24,10 @@ class Certified(Method):
 
     def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
         super().__init__(goal, seed, knowledge)
-        self._cached: tuple[Fit, Plan | Verdict] | None = None
-        self._seen_fit = knowledge.fit
-        self._intervals = [(knowledge.runs, knowledge.interval())]
-        self._last_run: tuple[int, bool, Fit] | None = None
-
-    def _step(self) -> Plan | Verdict:
-        fit = self.knowledge.fit
-        if self._cached is None or self._cached[0] is not fit:
-            self._cached = fit, _next_step(fit)
-        return self._cached[1]
+        self._intervals = [(knowledge.runs, knowledge.interval())]  # each with its first run
+        self._told_fit = knowledge.fit
+        self._planned: tuple[Fit, Plan | None] | None = None
+        self._ending: tuple[int, Plan | Verdict] | None = None
 
     def ask(self) -> int:
         step = self._step()
@@ -88,10 +37,9 @@ class Certified(Method):
 
     def tell(self, size: int, success: bool) -> bool:
         knowledge = self.knowledge
-        self._last_run = size, success, self._seen_fit
-        if knowledge.fit is self._seen_fit:
+        if knowledge.fit is self._told_fit:  # the interval never moves without a new fit
             return False
-        self._seen_fit = knowledge.fit
+        self._told_fit = knowledge.fit
         interval = knowledge.interval()
         if interval == self._intervals[-1][1]:
             return False
@@ -103,107 +51,75 @@ class Certified(Method):
         return step if isinstance(step, Verdict) else None
 
     def estimate(self) -> int:
-        step = self._step()
-        if isinstance(step, Verdict) and step.size:
-            return step.size
-        return _estimate(self.knowledge.fit)
+        verdict = self.verdict()
+        return verdict.size if verdict and verdict.size else self._likeliest_size()
 
     def focus(self) -> int:
-        return self.ask()
+        """The end of the window that takes the most runs at present, or the size being tried."""
+        step = self._step()
+        return step.sizes[0] if isinstance(step, Plan) else self.estimate()
+
+    def runs_left(self) -> int:
+        step = self._step()
+        return runs_left(self.knowledge, step, self.estimate()) if isinstance(step, Plan) else 0
 
     def reason(self) -> str:
-        return f"{self._what_happened()} {self._what_next()}".strip()
-
-    def _what_happened(self) -> str:
-        if self._last_run is None:
-            return ""
-        size, success, fit = self._last_run
-        outcome = f"n={size:,} {'succeeded' if success else 'failed'} (q={fit.forecast(size):.3f})"
-        run, interval = self._intervals[-1]
-        return f"{outcome}: {_claim(*interval)}." if run == self.knowledge.runs else f"{outcome}."
-
-    def _what_next(self) -> str:
-        step, size = self._step(), self.ask()
-        if isinstance(step, Verdict):
-            return step.message
-        if not self.knowledge.runs:
-            where = (
-                "where the prior puts n*" if self.goal.prior else "small, as runs there are cheap"
-            )
-            return f"Starting at n={size:,}: {where}."
-        if step.probing:
-            return (
-                f"Next n={size:,}: before giving up, check for a hump round a size that did well."
-            )
-        if step.window is None:
-            lower, upper = map(
-                self.goal.nearest_size, self.knowledge.fit.posterior.quantiles([0.1, 0.9])
-            )
-            return f"Next n={size:,}: it says most about n*, which is likely {lower:,}–{upper:,}."
-        return f"Next n={size:,}, to prove {self.gauges()[size == step.window.top].text}."
+        narrowed = self._intervals[-1][0] == self.knowledge.runs and len(self._intervals) > 1
+        return certified_view.reason(self.knowledge, self._step(), self.ask(), narrowed)
 
     def gauges(self) -> tuple[Gauge, ...]:
-        """On a logarithmic scale, on which evidence grows steadily."""
-        step, evidence = self._step(), self.knowledge.evidence
-        window = step.window if isinstance(step, Plan) else None
-        low, high = self.knowledge.interval()
-        under = low - self.goal.size_step
-        if window is None and isinstance(step, Plan):
-            # While searching, show the next stretch that could be dropped at each end.
-            cuts = evidence.cuts or [self.ask()]
-            window = Window(cuts[0], cuts[-1])
-        window = window or Window(None, None)
-        if window.under:
-            lower = self._gauge("low end", f"n* > {window.under:,}", evidence.against(window.under))
-        else:
-            lower = self._gauge("low end", f"n* > {under:,}", None)
-        if window.top:
-            upper = self._gauge(
-                "high end", f"n* ≤ {window.top:,}", evidence.against(window.top + 1)
-            )
-        elif high:
-            upper = self._gauge("high end", f"n* ≤ {high:,}", None)
-        else:
-            upper = self._gauge("high end", f"n* ≤ {self.goal.sizes[-1]:,}", evidence.against_high)
-        return lower, upper
-
-    def _gauge(self, name: str, claim: str, log_wealth: float | None) -> Gauge:
-        threshold = self.knowledge.evidence.threshold
-        if log_wealth is None:
-            return Gauge(name, threshold, threshold, threshold, f"{claim}: settled")
-        log_wealth = min(log_wealth, threshold)
-        text = f"{claim}: evidence {math.exp(log_wealth):.3g} of {1 / self.goal.delta:.3g}"
-        return Gauge(name, max(0.0, log_wealth), threshold, threshold, text)
+        return certified_view.gauges(self.knowledge, self._step())
 
     def view(self) -> View:
-        knowledge = self.knowledge
-        sizes = sorted({*knowledge.counts, self.ask()})
-        posterior = knowledge.fit.posterior
-        # Half of the points go round the estimate, where the curve bends.
-        near = np.linspace(0.6, 1.4, CURVE_POINTS // 2) * self.estimate()
-        everywhere = np.geomspace(sizes[0] / 2, sizes[-1] * 1.25, CURVE_POINTS // 2)
-        points = np.union1d(near, everywhere).tolist()
-        low, high = knowledge.interval()
-        return View(
-            sizes=(self.ask(),),
-            columns=(Column("fit", dict(zip(sizes, posterior.mean_rates(sizes), strict=True))),),
-            curves=(Curve("fit", tuple(zip(points, posterior.mean_rates(points), strict=True))),),
-            bracket=(low, high or max(low, self.goal.sizes[-1])),
-            decisions=tuple(f"Run {run:,}: {_claim(*ends)}" for run, ends in self._intervals[1:]),
+        next_sizes = step.sizes if isinstance(step := self._step(), Plan) else ()
+        return certified_view.view(self.knowledge, next_sizes, self.estimate(), self._intervals[1:])
+
+    def _step(self) -> Plan | Verdict:
+        """A plan lasts as long as its fit. Near the end, each run is weighed as it comes."""
+        fit, runs = self.knowledge.fit, self.knowledge.runs
+        if self._planned is None or self._planned[0] is not fit:
+            ending = self._end(fit.counts, fit.evidence)
+            self._planned = fit, None if ending else Planner(fit).plan()
+        if plan := self._planned[1]:
+            return plan
+        if self._ending is None or self._ending[0] != runs:
+            ending = self._end(self.knowledge.counts, self.knowledge.evidence)
+            self._ending = runs, ending or Planner(fit).plan()
+        return self._ending[1]
+
+    def _end(self, counts: dict[int, tuple[int, int]], evidence: Evidence) -> Plan | Verdict | None:
+        """A verdict, or a last check before one. None while the search goes on."""
+        goal = self.goal
+        low, high = evidence.interval(goal.sizes)
+        bars = [Bar(size, *pair) for size, pair in sorted(counts.items()) if size in goal.sizes]
+        if verdict := endings.not_monotone(bars):
+            return verdict
+        if high:
+            return self._found(low, high)
+        if low > goal.sizes[-1]:
+            verdict, size = endings.out_of_range(goal, bars), endings.next_probe(goal, bars)
+        elif verdict := endings.levelled_off(goal, evidence, bars):
+            size = endings.next_scout(goal, bars[-1]) or endings.next_probe(goal, bars)
+        else:
+            return None
+        return Plan((size,), last_check=True) if size else verdict
+
+    def _found(self, low: int, high: int) -> Verdict | None:
+        lowest, highest = lowest_answer(self.goal, high), highest_answer(self.goal, low)
+        if lowest > highest:
+            return None
+        size = min(max(self._likeliest_size(), lowest), highest)
+        return Verdict(
+            "found",
+            size,
+            f"With confidence {100 * (1 - self.goal.delta):.10g}%, "
+            f"n* is {size_range((low, high))}, so {size:,} is within the tolerance of it. "
+            f"This {endings.ASSUMPTION}.",
         )
 
-    def runs_left(self) -> int | None:
-        step = self._step()
-        if isinstance(step, Verdict):
-            return 0
-        if step.window is None:
-            return None
-        ends = step.window.ends
-        rates = self.knowledge.fit.posterior.mean_rates(ends)
-        return math.ceil(
-            sum(
-                step.window.evidence_needed(self.knowledge.evidence, end)
-                / gain_per_run(self.goal.target, rate)
-                for end, rate in zip(ends, rates, strict=True)
-            )
-        )
+    def _likeliest_size(self) -> int:
+        """The posterior median of n*, kept inside the interval."""
+        low, high = self.knowledge.interval()
+        step = self.goal.size_step
+        median = math.ceil(self.knowledge.fit.posterior.quantiles([0.5])[0] / step) * step
+        return self.goal.nearest_size(min(max(median, low), high or math.inf))

@@ -2,15 +2,14 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Verdict
-from popsizer.methods.evidence import gain_per_run
-from popsizer.methods.forecast import Fit
-from popsizer.methods.reach import smallest_safe_size
+from popsizer.methods.evidence import Evidence, gain_per_run
+from popsizer.methods.reach import REACH, size_in_reach, smallest_safe_size
 from popsizer.outcome import Bar
 
 ASSUMPTION = "assumes that success never falls as size grows"
@@ -19,11 +18,15 @@ CLEAR_FALL = math.log(10_000)
 CLEARLY_LARGER = 1.5
 PROBE_RUNS = 40  # at any one size
 PROBE_GAP = 1.3  # the widest ratio left between a size that stands out and its neighbours
+BARREN_GAP = 1.6  # and between the cheap sizes past the last success
+CHEAP_SHARE = 1 / 8  # of the ceiling
 
 HUGE_SIZE = 1000
 HUGE_RATIO = 16  # to the size at which the rate came near the target
 HUGE_RUNS_SEEN = 100
 HUGE_RUNS_LEFT = 200
+CLEAR_PROMISE = 6.0
+SCOUT_FAILURES = 2  # at each larger size, before it too counts as part of the plateau
 
 
 class Fall(NamedTuple):
@@ -80,25 +83,29 @@ def not_monotone(bars: list[Bar]) -> Verdict | None:
 
 def next_probe(goal: Goal, bars: list[Bar]) -> int | None:
     """A size to try before giving up, in case the search has jumped over a hump."""
+    sizes = [bar.size for bar in bars]
+    smallest = smallest_safe_size(goal, {bar.size: (bar.successes, bar.failures) for bar in bars})
+    gaps = list(pairwise([smallest - 1, *sizes]))
     stark = [fall for fall in falls(bars) if _rate(fall.peak) > 2 * _rate(fall.larger)]
     stark.sort(key=lambda fall: -fall.peak.successes / (fall.peak.runs + 1))
     for peak, larger in stark:
-        if size := _gap_beside(goal, bars, peak.size):
+        if size := _fill_gap(goal, (gap for gap in gaps if peak.size in gap), PROBE_GAP):
             return size
         if peak.runs < PROBE_RUNS and _rate(peak) > goal.target / 5:
             if peak.runs <= larger.runs:
                 return peak.size
             return min((bar for bar in bars if bar.size >= larger.size), key=_rate).size
-    return None
+    barren = max((bar.size for bar in bars if bar.successes), default=0)
+    cheap = [size for size in sizes if barren <= size <= CHEAP_SHARE * goal.sizes[-1]]
+    return _fill_gap(goal, pairwise(cheap), BARREN_GAP)
 
 
-def _gap_beside(goal: Goal, bars: list[Bar], size: int) -> int | None:
-    smallest = smallest_safe_size(goal, {bar.size: (bar.successes, bar.failures) for bar in bars})
-    for left, right in pairwise([smallest - 1, *(bar.size for bar in bars)]):
-        if size in (left, right) and right > PROBE_GAP * left:
-            middle = goal.nearest_size(math.sqrt(left * right))
-            if left < middle < right:
-                return middle
+def _fill_gap(goal: Goal, gaps: Iterable[tuple[int, int]], widest: float) -> int | None:
+    """The middle of the first gap whose ends are too far apart."""
+    for left, right in gaps:
+        middle = goal.nearest_size(math.sqrt(left * right))
+        if right > widest * left and left < middle < right:
+            return middle
     return None
 
 
@@ -118,10 +125,24 @@ def out_of_range(goal: Goal, bars: list[Bar]) -> Verdict:
     )
 
 
-def levelled_off(fit: Fit, bars: list[Bar]) -> Verdict | None:
+def _promise(goal: Goal, bar: Bar) -> float:
+    """The log-likelihood ratio in favour of a bar being above the target."""
+    return bar.runs * gain_per_run(goal.target, max(_rate(bar), goal.target))
+
+
+def next_scout(goal: Goal, top: Bar) -> int | None:
+    """A size to try before giving up on a plateau, in case it rises again under the ceiling."""
+    if top.failures < SCOUT_FAILURES or _promise(goal, top) > 1:
+        return top.size
+    larger = min(size_in_reach(goal, top.size), goal.nearest_size(REACH * top.size))
+    return larger if larger > top.size else None
+
+
+def levelled_off(goal: Goal, evidence: Evidence, bars: list[Bar]) -> Verdict | None:
     """Give up on a long plateau just under the target, unless some size shows promise."""
-    goal, evidence = fit.goal, fit.evidence
     if not bars or bars[-1].size < HUGE_SIZE or evidence.against_high > 1:
+        return None
+    if _promise(goal, bars[-1]) > CLEAR_PROMISE:
         return None
 
     def runs_to_prove(bar: Bar) -> float:

@@ -21,6 +21,7 @@ def log_payout(target: float, forecast: float, success: bool) -> float:
 
 def gain_per_run(target: float, rate: float) -> float:
     """KL(rate ‖ target): the mean of ln r where p is `rate` and so is the forecast."""
+    rate = min(max(rate, 1e-15), 1 - 1e-15)
     gain = rate * log_payout(target, rate, True) + (1 - rate) * log_payout(target, rate, False)
     return max(gain, 1e-15)
 
@@ -35,7 +36,6 @@ class Evidence:
         self.high: float = math.inf
         self.against_low = 0.0
         self.against_high = 0.0
-        self.winnings = 0.0  # of all bets together: it falls while the forecasts are bad
         # Wealth changes only just past a sampled size. These are the ones between survivors.
         self.cuts: list[int] = []
         self.rise: dict[int, float] = {}  # by cut n: the wealth against n + 1 less that against n
@@ -43,7 +43,6 @@ class Evidence:
     def add(self, size: int, success: bool, forecast: float) -> bool:
         """Settle one run's bet. True if it dropped any candidates."""
         payout = log_payout(self.target, forecast, success)
-        self.winnings += payout
         too_small = forecast < self.target  # a bet against every θ ≤ size, else every θ > size
         if (self.low <= size) == too_small:
             self.against_low += payout

@@ -16,12 +16,14 @@ from popsizer.methods.evidence import Evidence
 from popsizer.methods.shapes import USUAL_SLOPE, Array, Shapes, shapes_for
 
 USUAL_SIZE = 32
-GRID = np.sinh(0.25 * np.arange(-90, 91))  # in tolerance windows: fine nearby, coarse far away
-MOST_BARS = 64
+# Edges of cells in tolerance windows from the centre: fine nearby and coarse far away.
+GRID = np.sinh([k * (0.25 + 0.005 * abs(k)) for k in range(-46, 47)])
+MOST_BARS = 48
 NEGLIGIBLE = 9.0  # curves this far under the best, in log-probability, are left out
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
+LEFT_BEHIND = 2.5  # the most log-probability that a bar outside that interval takes from a curve
 # A bet that is too bold loses more than a timid one forgoes, most of all on shallow curves.
-BOLDNESS = 0.85
+BOLDNESS = 0.88
 SUREST = 1e-12
 
 
@@ -35,11 +37,19 @@ class Posterior(NamedTuple):
 
     def rates(self, sizes: Sequence[float]) -> Array:
         """p by size and curve."""
-        return self.shapes.rates(np.divide.outer(sizes, self.crossings) - 1)
+        return self.shapes.rates(np.divide.outer(sizes, self.crossings))
 
     def mean_rates(self, sizes: Sequence[float]) -> list[float]:
         means: list[float] = (self.rates(sizes) @ self.weights).clip(SUREST, 1 - SUREST).tolist()
         return means
+
+    def as_counts(self, size: int) -> tuple[float, float]:
+        """The successes and failures of the Beta with the same mean and variance as p(size)."""
+        rates = self.shapes.rates(size / self.crossings)
+        mean = min(max(float(rates @ self.weights), SUREST), 1 - SUREST)
+        variance = float((rates - mean) ** 2 @ self.weights) + SUREST
+        runs = max(0.5, mean * (1 - mean) / variance - 1)
+        return mean * runs, (1 - mean) * runs
 
     def quantiles(self, shares: Sequence[float]) -> list[float]:
         """Of the crossing."""
@@ -72,15 +82,20 @@ class Fit:
         self.counts = counts
         self.evidence = evidence
         self.centre = centre
-        self._forecasts: dict[int, float] = {}
+        self._beliefs: dict[int, tuple[float, float]] = {}
 
-    def forecast(self, size: int) -> float:
-        """q: the posterior mean of p(size), drawn a little towards the target."""
-        if size not in self._forecasts:
-            mean, target = self.posterior.mean_rates([size])[0], self.goal.target
-            odds = (mean / (1 - mean)) ** BOLDNESS * (target / (1 - target)) ** (1 - BOLDNESS)
-            self._forecasts[size] = min(odds / (1 + odds), 1 - SUREST)
-        return self._forecasts[size]
+    def forecast(self, size: int, counts: tuple[int, int]) -> float:
+        """q: the mean of p(size), drawn a little towards the target.
+
+        `counts` are the bar's own by now, which may include runs made since the fit.
+        """
+        if size not in self._beliefs:
+            self._beliefs[size] = self.posterior.as_counts(size)
+        believed, fitted = self._beliefs[size], self.counts.get(size, (0, 0))
+        odds = (believed[0] + (counts[0] - fitted[0])) / (believed[1] + (counts[1] - fitted[1]))
+        target = self.goal.target
+        odds = math.pow(odds, BOLDNESS) * math.pow(target / (1 - target), 1 - BOLDNESS)
+        return min(odds / (1 + odds), 1 - SUREST)
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -123,12 +138,16 @@ class Fit:
         return shapes_for(target, slope, 2 ** max(8, round(math.log2(20 / window))))
 
     def _log_likelihood(self, sizes: list[int], crossings: Array, shapes: Shapes) -> Array:
-        counts = np.array([self.counts[size] for size in sizes], float).reshape(-1, 2)
-        rates = shapes.rates(np.divide.outer(sizes, crossings)[..., None] - 1)
-        rates = rates.reshape(len(sizes), len(crossings) * len(shapes.slope))
+        """By crossing and shape."""
+        counts = np.array([self.counts[size] for size in sizes], float).reshape(-1, 2, 1, 1)
+        rates = shapes.rates(np.divide.outer(sizes, crossings)[..., None])
         rates.clip(SUREST, 1 - SUREST, out=rates)
-        total: Array = counts[:, 0] @ np.log(rates) + counts[:, 1] @ np.log(1 - rates)
-        return total.reshape(len(crossings), -1)
+        by_bar = counts[:, 0] * np.log(rates) + counts[:, 1] * np.log(1 - rates)
+        # No shape fits a curve with several rises, so a bar that is left behind has a limited say.
+        best = (counts * np.log(counts / counts.sum(1, keepdims=True) + SUREST)).sum(1)
+        best[[self.evidence.low - 1 <= size <= self.evidence.high for size in sizes]] = -np.inf
+        total: Array = np.maximum(by_bar, best - LEFT_BEHIND, out=by_bar).sum(0)
+        return total
 
     def _log_density(self, log_sizes: Array) -> Array:
         """The prior of the crossing. Its tails are heavy, so a wrong prior is soon outvoted."""
@@ -137,7 +156,7 @@ class Fit:
             expected = self.goal.nearest_size(self.goal.prior.size_at(self.goal.target))
             density = -np.log1p(((log_sizes - math.log(expected)) / 0.1) ** 2)
         else:
-            density = -0.3 * np.abs(log_sizes - math.log(USUAL_SIZE))
+            density = -0.5 * np.abs(log_sizes - math.log(USUAL_SIZE))
         low, high = math.log(max(self.evidence.low - 1, SUREST)), math.log(self.evidence.high)
         density[(log_sizes < low) | (log_sizes > high)] -= DROPPED
         return density

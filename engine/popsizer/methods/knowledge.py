@@ -8,11 +8,12 @@ from popsizer.methods.evidence import Evidence
 from popsizer.methods.forecast import Fit
 from popsizer.outcome import Bar
 
-# The curve is fitted again when the runs have grown by a share, when the interval moves, or when
-# the forecasts have lost this much log wealth. All three can be read off the log, so a replay
-# arrives at the very fit that the live session had.
-REFIT_GROWTH = 0.1
-REFIT_LOSS = 2.0
+# The curve is fitted again when the interval moves, when the log wealth at its ends has moved
+# this far, or when the runs have grown by this share. All three can be read off the log, so a
+# replay arrives at the very fit that the live session had.
+REFIT_WEALTH = 1.0
+REFIT_GROWTH = 0.15
+BARS_PER_RUN = 32  # a fit's cost grows with the bars, so many bars make it wait a few runs
 
 
 class Knowledge:
@@ -20,22 +21,30 @@ class Knowledge:
         self.goal = goal
         self.runs = 0
         self.counts: dict[int, tuple[int, int]] = {}  # size: successes, failures
+        self.latest: tuple[int, bool, float] | None = None  # size, success, forecast
         self.largest_failed = 0
         self.evidence = Evidence(goal.target, goal.delta)
-        self._latest_size = goal.sizes[0]
         self._refit()
 
     def _refit(self) -> None:
-        self.fit = Fit(self.goal, self.counts.copy(), self.evidence.copy(), self._latest_size)
-        self._stale_runs = self.runs * (1 + REFIT_GROWTH)
-        self._stale_winnings = self.evidence.winnings - REFIT_LOSS
+        centre = self.latest[0] if self.latest else self.goal.sizes[0]
+        self.fit = Fit(self.goal, self.counts.copy(), self.evidence.copy(), centre)
+        self._fitted_runs = self.runs
+
+    def _fit_is_stale(self) -> bool:
+        now, then = self.evidence, self.fit.evidence
+        new_runs = self.runs - self._fitted_runs
+        drift = abs(now.against_low - then.against_low) + abs(now.against_high - then.against_high)
+        if drift > REFIT_WEALTH or new_runs >= REFIT_GROWTH * self._fitted_runs:
+            return new_runs >= len(self.counts) // BARS_PER_RUN
+        return False
 
     def bars(self) -> list[Bar]:
         return [Bar(size, *counts) for size, counts in sorted(self.counts.items())]
 
     def forecast(self, size: int) -> float:
         """q: the chance of success at `size`, strictly between 0 and 1."""
-        return self.fit.forecast(size)
+        return self.fit.forecast(size, self.counts.get(size, (0, 0)))
 
     def add(self, size: int, success: bool, forecast: float) -> None:
         """Take in a run, with the forecast that was made before its outcome was known."""
@@ -47,8 +56,8 @@ class Knowledge:
             self.counts[size] = successes, failures + 1
             self.largest_failed = max(size, self.largest_failed)
         self.runs += 1
-        self._latest_size = size
-        if moved or self.runs >= self._stale_runs or self.evidence.winnings < self._stale_winnings:
+        self.latest = size, success, forecast
+        if moved or self._fit_is_stale():
             self._refit()
 
     def interval(self) -> tuple[int, int | None]:

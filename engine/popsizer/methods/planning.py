@@ -1,23 +1,30 @@
 """Where the certified method runs next. This affects only its cost, never its guarantee.
 
-Once the fit puts n* in a window no wider than the tolerance allows, runs alternate between the
-size just under it and its top, until the candidates outside are dropped. Until then they go
+Once the fit puts n* in a window no wider than the tolerance allows, runs go to the size just
+under it and to its top, until the candidates outside are dropped. Until then they go
 where they say most about n*.
 """
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from popsizer.job.goal import Goal
 from popsizer.methods.evidence import Evidence, gain_per_run
 from popsizer.methods.forecast import Fit
+from popsizer.methods.knowledge import Knowledge
 from popsizer.methods.reach import first_size, size_in_reach, smallest_safe_size
 
-CONFIDENT = 0.75  # the chance of holding n* at which a window is worth proving
+CONFIDENT = 0.65  # the chance of holding n* at which a window is worth proving
 # Sizes lie on a lattice and new ones must be clearly better, so that runs done ahead get used.
-PLACES_IN_WINDOW = 6
-PLACES_IN_SEARCH = 8
-NEW_SIZE_HANDICAP = 1.1
+PLACES_IN_WINDOW = 4
+PLACES_IN_SEARCH = 4
+NEW_SIZE_HANDICAP = 1.25
+QUICK_END_WEIGHT = 0.6
+SEARCH_COST = 2  # runs in all, for each one that proving a known window would take
+LAST_CHECK_RUNS = 10
+NEVER = 1e18  # runs
 SEARCH_REACH = 2  # longer strides save few runs, cost evaluations and jump over humps
 
 
@@ -31,15 +38,18 @@ class Window(NamedTuple):
     def ends(self) -> tuple[int, ...]:
         return tuple(end for end in self if end)
 
-    def evidence_needed(self, evidence: Evidence, end: int) -> float:
-        """The log wealth still missing against the candidate just outside an end."""
-        return max(0.05, evidence.threshold - evidence.against(end + (end == self.top)))
+    def runs_needed(self, evidence: Evidence, end: int, rate: float) -> float:
+        """To prove an end at which p is `rate`."""
+        if (rate > evidence.target) != (end == self.top):
+            return NEVER
+        missing = max(0.05, evidence.threshold - evidence.against(end + (end == self.top)))
+        return min(NEVER, missing / gain_per_run(evidence.target, rate))
 
 
 class Plan(NamedTuple):
     sizes: tuple[int, ...]  # taken in turn
     window: Window | None = None  # None while searching
-    probing: bool = False  # for a hump, before giving up
+    last_check: bool = False  # before giving up
 
 
 def highest_answer(goal: Goal, low: int) -> int:
@@ -62,6 +72,22 @@ def window_top(goal: Goal, low: int) -> int:
     return top
 
 
+def runs_left(knowledge: Knowledge, plan: Plan, estimate: int) -> int:
+    """A rough count: what the window would take, or while searching a typical one at `estimate`."""
+    goal, evidence, posterior = knowledge.goal, knowledge.evidence, knowledge.fit.posterior
+    if plan.last_check:
+        return LAST_CHECK_RUNS
+    if plan.window:
+        ends = plan.window.ends
+        rates = zip(ends, posterior.mean_rates(ends), strict=True)
+        runs = sum(plan.window.runs_needed(evidence, end, rate) for end, rate in rates)
+    else:
+        reach = min(0.9, goal.slack(estimate) / estimate)
+        typical = posterior.shapes.rates(np.array([[1 - reach], [1 + reach]])) @ posterior.weights
+        runs = SEARCH_COST * sum(evidence.threshold / gain_per_run(goal.target, p) for p in typical)
+    return max(1, math.ceil(min(runs, goal.max_runs - knowledge.runs)))
+
+
 class Planner:
     """Makes the plan for one fit, whose interval is still too wide for an answer."""
 
@@ -80,8 +106,8 @@ class Planner:
         lower, middle, upper = self.fit.posterior.quantiles([0.1, 0.5, 0.9])
         middle = min(max(middle, self.low), self.high or self.last)
         width = 2 * self.goal.slack(middle) + self.goal.size_step
-        if window := self._best_window(middle, width):
-            return Plan(window.ends, window)
+        if plan := self._prove_window(middle, width):
+            return plan
         return Plan((self._most_telling_size(0.7 * lower, upper, width / PLACES_IN_WINDOW),))
 
     def _lattice(self, start: float, stop: float, spacing: float) -> range:
@@ -102,8 +128,8 @@ class Planner:
                 windows.append(window)
         return windows
 
-    def _best_window(self, middle: float, width: float) -> Window | None:
-        """The window that is cheapest to prove for its chance of being right, if that is high."""
+    def _prove_window(self, middle: float, width: float) -> Plan | None:
+        """Take the window that is cheapest for its chance of being right, if that is high."""
         windows = self._windows(middle, width)
         ends = sorted({end for window in windows for end in window.ends})
         below = dict(zip(ends, self.fit.posterior.chances_below(ends), strict=True))
@@ -115,18 +141,24 @@ class Planner:
         if max(chances.values(), default=0) < CONFIDENT:
             return None
         rates = dict(zip(ends, self.fit.posterior.mean_rates(ends), strict=True))
-        costs = {w: self._cost(w, rates) / chances[w] for w in windows if chances[w] > 0}
-        best = min(costs, key=costs.__getitem__)
-        return best if chances[best] >= CONFIDENT and costs[best] < math.inf else None
+        costs = {window: self._costs(window, rates) for window in windows if chances[window] > 0}
 
-    def _cost(self, window: Window, rates: dict[int, float]) -> float:
-        cost = 0.0
-        for end in window.ends:
-            if (rates[end] > self.goal.target) != (end == window.top):
-                return math.inf
-            needed = window.evidence_needed(self.fit.evidence, end)
-            cost += needed / gain_per_run(self.goal.target, rates[end]) * self._handicap(end)
-        return cost
+        def price(window: Window) -> float:
+            # A quick end counts for more: proving it also tells whether the window is right.
+            each = costs[window].values()
+            return (sum(each) + QUICK_END_WEIGHT * min(each) * (len(each) - 1)) / chances[window]
+
+        best = min(costs, key=price)
+        if chances[best] < CONFIDENT or price(best) >= NEVER:
+            return None
+        ends = sorted(best.ends, key=costs[best].__getitem__)
+        return Plan((ends[0], ends[0], ends[0], ends[-1]), best)
+
+    def _costs(self, window: Window, rates: dict[int, float]) -> dict[int, float]:
+        return {
+            end: window.runs_needed(self.fit.evidence, end, rates[end]) * self._handicap(end)
+            for end in window.ends
+        }
 
     def _most_telling_size(self, start: float, stop: float, spacing: float) -> int:
         reach = size_in_reach(self.goal, self.largest_failed, SEARCH_REACH)

@@ -28,7 +28,7 @@ def largest_safe_size(goal: Goal, knowledge: Knowledge) -> int:
 def smallest_safe_size(goal: Goal, counts: dict[int, tuple[int, int]]) -> int:
     """Under the first size, each halving must be earned by a size that looks nearly enough."""
     earned = [
-        size / 2 if successes >= max(2, 0.75 * goal.target * (successes + failures)) else size
+        size / 2 if successes >= max(3, 0.75 * goal.target * (successes + failures)) else size
         for size, (successes, failures) in counts.items()
     ]
     smallest = min(FIRST_SIZE, first_size(goal), *earned)
