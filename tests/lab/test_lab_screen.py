@@ -122,3 +122,13 @@ def test_steps_stop_at_the_ends_and_keep_k_within_n():
 def test_without_a_terminal_it_points_to_the_commands(cli):
     status, _, err = cli("lab")
     assert status == 2 and "popsizer coverage" in err
+
+
+async def test_a_click_picks_a_page_and_a_narrow_row_keeps_the_choice_in_view():
+    screen = LabScreen()
+    app = Popsizer(screen)
+    async with app.run_test(size=(40, 20)) as pilot:
+        await pilot.click("#pages", offset=(30, 0))
+        await pilot.press("up")
+        await pilot.pause()
+        assert "[2 Coverage]" in as_text(app) and "[confidence 0.95]" in as_text(app)

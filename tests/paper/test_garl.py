@@ -125,3 +125,11 @@ def test_predicted_hand_over_cost():
     goal = garl(prior_weight=2).goal
     assert handover_cost(goal, 100, 1.0) == pytest.approx(3 * 2 * (0.9 - 0.45) / 0.1)
     assert handover_cost(goal, 30, 0.85) == math.inf
+
+
+def test_a_ceiling_that_falls_short_is_pointed_out_but_ends_nothing():
+    sizer = garl()
+    for _ in range(300):
+        tell(sizer, sizer.ask(), "+-" if sizer.ask() == 200 else "-")
+    assert sizer.verdict() is None
+    assert "largest size seems to fall short" in sizer.method.reason()

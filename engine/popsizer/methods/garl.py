@@ -159,6 +159,14 @@ class Garl(Method):
     def _rate_text(self, place: int) -> str:
         return f"p̃({self.sizes[place]})={self.smoothed(place):.3f}"
 
+    def _ceiling_looks_too_low(self) -> bool:
+        """Only a hint, as the paper gives GARL no way to end without an answer."""
+        top = len(self.sizes) - 1
+        if self.greedy != top or self._handed_from is not None:
+            return False
+        runs = sum(self.knowledge.counts.get(self.sizes[top], ()))
+        return runs > 0 and self._chance_below(top) > 1 - self.goal.delta
+
     def reason(self) -> str:
         if verdict := self.verdict():
             return verdict.message
@@ -172,6 +180,8 @@ class Garl(Method):
         else:
             source = "smoothed rate" if self.knowledge.runs else "prior's rate"
             choice = f"The {source} {self._rate_text(greedy)} is the closest to {target:g}"
+        if upcoming == greedy and self._ceiling_looks_too_low():
+            return f"{choice}, but even this largest size seems to fall short. Raise --max-size?"
         if upcoming == greedy:
             return f"{choice}, so {self.sizes[upcoming]} is next."
         why = "a random step to its neighbour" if greedy else "the smallest bar that can run"

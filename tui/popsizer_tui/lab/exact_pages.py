@@ -58,7 +58,7 @@ def _every_count(settings: Settings) -> Figure:
     holding = [span for span in spans if span[1] <= settings.rate <= span[2]]
     marks: list[Mark] = [
         Rule(f"p = {settings.rate:g}", settings.rate),
-        Spans("misses p", [span for span in spans if span not in holding], "muted", "╎"),
+        Spans("misses p", [span for span in spans if span not in holding], "muted", ":"),
         Spans("holds p", holding, "primary", "┃"),
         Dots("k/n", [(settings.successes, settings.successes / settings.runs)], "bold accent"),
     ]

@@ -11,7 +11,7 @@ GLOSSARY = (
     ("coverage", "How often the interval holds p. It should match the confidence."),
     ("width", "The high end less the low end. Pages 3 and 4 give its mean over all counts."),
     ("Wald", "k/n plus or minus a multiple of its standard error. Poor near 0 and 1."),
-    ("Clopper-Pearson", "From the binomial's tails. Never covers too little, and is the widest."),
+    ("Clopper Pearson", "From the binomial's tails. Never covers too little, and is the widest."),
     ("Agresti-Coull", "Wald after adding about two successes and two failures."),
     ("Wilson", "Every rate that a score test would accept. The default throughout popsizer."),
     ("Bayes", "The middle of the Beta(k + 0.5, n − k + 0.5) posterior: Jeffreys' interval."),

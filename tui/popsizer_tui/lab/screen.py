@@ -58,7 +58,7 @@ class LabScreen(Screen[None]):
     AUTO_FOCUS = ""
     HELP = glossary.HELP
     GLOSSARY = glossary.GLOSSARY
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012  Textual's own type
+    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (19, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("1", "page(0)", "page", key_display="1-5", tooltip="Pick a page"),
         *(Binding(str(index + 1), f"page({index})", show=False) for index in range(1, len(PAGES))),
@@ -115,11 +115,11 @@ class LabScreen(Screen[None]):
         five = len(page.figures) == len(INTERVALS) and self.zoomed is None
         self.set_class(five, "-five")
         self.set_class(self.page_number == REAL_RUNS, "-side-by-side")
-        table = self.query_one(IntervalTable)
-        table.set_class(page.table is None or self.zoomed is not None, "-unused")
+        with_table = page.table if self.zoomed is None else None
+        self.set_class(bool(with_table and with_table.essential), "-table-first")
+        self.set_class(with_table is not None, "-with-table")
         if page.table:
-            table.set_class(not page.table.essential, "-optional")
-            table.show(page.table, self.settings.method)
+            self.query_one(IntervalTable).show(page.table, self.settings.method)
         for index, plot in enumerate(self.query(Plot)):
             plot.display = index < len(page.figures) and self.zoomed in (None, index)
             if plot.display:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from textual import events
 from textual.message import Message
 
 from popsizer.stats.intervals import INTERVALS
 from popsizer_tui.lab.page import TONES, Table
-from popsizer_tui.widgets.canvas import Canvas, Line, Piece, line_width
+from popsizer_tui.widgets.canvas import Canvas, Line, line_width
 from popsizer_tui.widgets.scale import clamp
 
 NAME_WIDTH = 18
@@ -35,23 +36,19 @@ class Choices(Canvas):
         self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        line = self._line(self.heading, brief=False)
-        if line_width(line) > width:
-            line = self._line("", brief=False)
-        return [line if line_width(line) <= width else self._line("", brief=True)]
-
-    def _line(self, heading: str, brief: bool) -> Line:
-        line: list[Piece] = [(f" {heading} ", "bold primary")] * bool(heading)
-        self._ends = []
+        parts: list[Line] = [[(f" {self.heading} ", "bold primary")] * bool(self.heading)]
         for index, (label, value) in enumerate(self.entries):
-            name = label.split()[-1][:4] if brief else label
             # Brackets, so that the choice shows without colour and in a saved text.
             if index == self.chosen:
-                line += [(f"[{name} {value}]", "bold reverse primary")]
+                parts.append([(f"[{label} {value}]", "bold reverse primary")])
             else:
-                line += [(f" {name} ", "muted"), (f"{value} ", "")]
-            self._ends.append(line_width(line))
-        return line
+                parts.append([(f" {label} ", "muted"), (f"{value} ", "")])
+        # Where the line is too long, its start makes way for the choice.
+        for index in range(self.chosen + 1):
+            if sum(map(line_width, parts[: self.chosen + 2])) > width:
+                parts[index] = []
+        self._ends = list(accumulate(map(line_width, parts)))[1:]
+        return [[piece for part in parts for piece in part]]
 
     def on_click(self, event: events.Click) -> None:
         index = sum(event.x >= end for end in self._ends)
@@ -94,7 +91,7 @@ def _bar(table: Table, method: str, room: int) -> Line:
         return round(clamp((value - table.axis[0]) / (table.axis[1] - table.axis[0])) * (room - 1))
 
     first, last = map(column, table.bars[method])
-    cells = [("━", TONES[method]) if first <= x <= last else ("·", "faint") for x in range(room)]
+    cells = [("━", TONES[method]) if first <= x <= last else (" ", "") for x in range(room)]
     if table.mark is not None:
         cells[column(table.mark)] = ("●", "bold")
     return cells
