@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
@@ -13,6 +13,9 @@ from popsizer_tui import screenshot
 from popsizer_tui.ascii import ASCII_CLASS, AsciiFilter
 from popsizer_tui.terminal import TerminalDriver
 from popsizer_tui.themes import DARK, LIGHT, PLAIN, THEMES
+
+if TYPE_CHECKING:
+    from popsizer_tui.explorer.player import Player
 
 QUIT = "Quit; sessions save themselves"
 
@@ -39,6 +42,7 @@ class Popsizer(App[None]):
         super().__init__(driver_class=TerminalDriver, ansi_color=plain or None)
         self.first_screen = first_screen
         self.hung_up = False  # the terminal went away, so work in hand should carry on
+        self.players: list[Player] = []  # those of the explorers that are open
         self._ascii_filters = [AsciiFilter()] if ascii_only else []
         if ascii_only:
             self._classes.add(ASCII_CLASS)

@@ -12,6 +12,7 @@ from popsizer.errors import UsageError
 from popsizer_tui.app import Popsizer
 from popsizer_tui.cli.background import leave_terminal
 from popsizer_tui.cli.output import INTERRUPTED
+from popsizer_tui.explorer.leaving import leave
 
 SWITCH_SECONDS = 0.0005  # how long a busy engine may keep the interpreter from the screen
 
@@ -25,7 +26,11 @@ def launch(
     resource_tracker.ensure_running()  # it can't start once Textual has taken stderr
     sys.setswitchinterval(SWITCH_SECONDS)
     app = Popsizer(screen, ascii_only or not sys.stderr.encoding.lower().startswith("utf"))
-    asyncio.run(_run(app))
+    try:
+        asyncio.run(_run(app))
+    finally:
+        for player in app.players:
+            leave(player, app.hung_up)
     return app
 
 

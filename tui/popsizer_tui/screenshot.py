@@ -1,23 +1,85 @@
-"""The screen as a file, for slides."""
+"""The screen as a file, for slides.
+
+Rich's own SVG fetches a font from the web and comes apart in viewers that don't have it. This one
+places every word itself and draws Braille as dots.
+"""
 
 import re
+from collections.abc import Iterator
+from html import escape
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from rich.cells import cell_len
+from rich.style import Style
 from textual.app import App
+from textual.strip import Strip
 
-FONTS = '"DejaVu Sans Mono", Menlo, Consolas, monospace'
+FONTS = "DejaVu Sans Mono,Menlo,Consolas,monospace"
+WIDTH, HEIGHT, BASELINE, FONT_SIZE = 12, 23, 18, 20  # of one cell
+# The column and row of each bit of a Braille character.
+DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
+_WORD = re.compile(r"[⠀-⣿]+|[─━█░]+|[!-~]+(?![\u0300-\u036f])|\S[\u0300-\u036f]*")
+
+
+def _strips(app: App[Any]) -> list[Strip]:
+    return app.screen._compositor.render_strips()
 
 
 def as_text(app: App[Any]) -> str:
-    return "".join(strip.text.rstrip() + "\n" for strip in app.screen._compositor.render_strips())
+    return "".join(strip.text.rstrip() + "\n" for strip in _strips(app))
+
+
+def _colours(app: App[Any], style: Style) -> tuple[str, str]:
+    palette = app.ansi_theme
+    ink = style.color.get_truecolor(palette) if style.color else palette.foreground_color
+    paper = (
+        style.bgcolor.get_truecolor(palette, False) if style.bgcolor else palette.background_color
+    )
+    return (paper.hex, ink.hex) if style.reverse else (ink.hex, paper.hex)
+
+
+def _dots(braille: str, x: int, y: int) -> str:
+    return "".join(
+        f"M{x + place * WIDTH + 3 + 6 * column} {y + 3 + 5.75 * row:g}h.1"
+        for place, character in enumerate(braille)
+        for bit, (column, row) in enumerate(DOTS)
+        if ord(character) >> bit & 1
+    )
+
+
+def _words(text: str, left: int, y: int, ink: str) -> Iterator[str]:
+    for found in _WORD.finditer(text):
+        word, x = found[0], left + cell_len(text[: found.start()]) * WIDTH
+        if "⠀" <= word[0] <= "⣿":
+            yield f'<path stroke="{ink}" d="{_dots(word, x, y)}"/>'
+        else:
+            length = f' textLength="{cell_len(word) * WIDTH}"' * (len(word) > 2)
+            yield f'<text x="{x}" y="{y + BASELINE}"{length}>{escape(word)}</text>'
 
 
 def as_svg(app: App[Any]) -> str:
-    """Self-contained: Rich's own asks a web server for its font."""
-    svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(simplify=True), flags=re.DOTALL)
-    return svg.replace("Fira Code, monospace", FONTS)
+    page = _colours(app, app.screen.rich_style)[1]
+    patches, writing = [], []
+    for row, strip in enumerate(_strips(app)):
+        x, y = 0, row * HEIGHT
+        for text, style, _ in strip.simplify():
+            ink, paper = _colours(app, style or Style())
+            width = cell_len(text) * WIDTH
+            if paper != page:
+                patches.append(f'<path fill="{paper}" d="M{x} {y}h{width}v{HEIGHT}h-{width}"/>')
+            if words := "".join(_words(text, x, y, ink)):
+                weight = ' font-weight="bold"' * bool(style and style.bold)
+                writing.append(f'<g fill="{ink}"{weight}>{words}</g>\n')
+            x += width
+    box = app.size.width * WIDTH, app.size.height * HEIGHT
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {box[0]} {box[1]}" '
+        f'font-family="{FONTS}" font-size="{FONT_SIZE}" stroke-width="4" stroke-linecap="round">\n'
+        f'<rect width="100%" height="100%" fill="{page}"/>\n'
+        f'<g shape-rendering="crispEdges">{"".join(patches)}</g>\n{"".join(writing)}</svg>\n'
+    )
 
 
 def save(content: str, suffix: str) -> Path:

@@ -4,6 +4,7 @@ A timeline has a sizer of its own, so it never waits for the engine. Use it from
 """
 
 from bisect import bisect_right
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from popsizer.job import Job
@@ -46,7 +47,8 @@ class Point(NamedTuple):
     run: int
     gauges: tuple[Gauge, ...]
     interval: tuple[int, int | None]
-    focus: Bar
+    estimate: int
+    counts: Mapping[int, tuple[int, int]]  # size: successes, failures
 
 
 class Timeline:
@@ -58,6 +60,11 @@ class Timeline:
         self._checkpoints = [self._head.copy()]
         self._spacing = 128
         self._points: dict[int, Point] = {}
+
+    @property
+    def replayed(self) -> int:
+        """How many runs it has taken in."""
+        return self._head.index
 
     def extend(self, count: int) -> None:
         """Take in the history's first `count` runs."""
@@ -120,9 +127,8 @@ class Timeline:
 
     def _point(self, run: int) -> Point:
         sizer = self._replay_at(run).sizer
-        focus = sizer.method.focus()
-        bar = Bar(focus, *sizer.knowledge.counts.get(focus, (0, 0)))
-        return Point(run, sizer.method.gauges(), sizer.interval(), bar)
+        counts = sizer.knowledge.counts.copy()
+        return Point(run, sizer.method.gauges(), sizer.interval(), sizer.estimate(), counts)
 
 
 def _opening(number: int, run: Run | None) -> str:

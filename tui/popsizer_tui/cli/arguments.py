@@ -72,6 +72,10 @@ def add_saved_session(parser: ArgumentParser) -> None:
     parser.add_argument("session", metavar="SESSION", help="a path, or a name from `popsizer list`")
 
 
+def add_ascii(parser: ArgumentParser) -> None:
+    parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 

@@ -1,35 +1,22 @@
 """The base of every widget that draws its own text: only lines that changed are sent again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
+from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
+from textual.style import Style
 from textual.widget import Widget
 
 from popsizer_tui.ascii import spell
 from popsizer_tui.themes import tone_style
+from popsizer_tui.widgets.lines import Line, Piece, first_that_fits, line_width, shortened
 
-Piece = tuple[str, str]  # text, which is never markup, and its tone
-Line = Sequence[Piece]
+__all__ = ["Canvas", "Line", "Piece", "first_that_fits", "line_width", "shortened"]
 
 STYLE_BYTES = 44  # the escape codes round one piece
-
-
-def line_width(line: Line) -> int:
-    return sum(cell_len(text) for text, _ in line)
-
-
-def shortened(text: str, width: int) -> str:
-    if cell_len(text) <= width:
-        return text
-    return set_cell_size(text, width - 3) + "..." if width > 3 else ""
-
-
-def first_that_fits(width: int, choices: Iterable[Line]) -> Line:
-    return next((line for line in choices if line_width(line) <= width), ())
 
 
 class Canvas(Widget):
@@ -40,6 +27,11 @@ class Canvas(Widget):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.lines: Sequence[Line] = ()
+        self._title = ""
+        self._footnote: tuple[str, Line] = "", ()
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         raise NotImplementedError
@@ -49,9 +41,16 @@ class Canvas(Widget):
 
     def entitle(self, title: str) -> None:
         # Setting a title repaints the whole widget, even if it is the same.
-        if (title := spell(self, title)) != getattr(self, "_title", None):
-            self._title = title
-            self.border_title = self.render_str("") + title
+        if (title := spell(self, title)) != self._title:
+            self._title, self.border_title = title, Content(title)
+
+    def footnote(self, line: Line) -> None:
+        """Write in the lower border."""
+        theme = self.app.theme
+        if (theme, line) != self._footnote:
+            self._footnote = theme, line
+            styled = [(text, Style.from_rich_style(tone_style(theme, tone))) for text, tone in line]
+            self.border_subtitle = Content.assemble(*styled).rstrip() or None
 
     def redraw(self) -> int:
         """Returns about how many bytes the terminal is sent for it."""

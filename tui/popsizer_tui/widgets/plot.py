@@ -1,11 +1,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 
-from textual.content import Content
-from textual.style import Style
-
 from popsizer_tui.ascii import is_ascii, spell
-from popsizer_tui.themes import tone_style
 from popsizer_tui.widgets.canvas import Canvas, Line, line_width, shortened
 from popsizer_tui.widgets.chart import Chart, Curve, Rule
 
@@ -21,10 +17,6 @@ class Plot(Canvas):
         super().__init__(id=id)
         self.title = title
         self.chart: Chart | None = None
-        self._legend: tuple[str, Line] | None = None
-
-    def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
     def show(self, chart: Chart, title: str | None = None) -> int:
         """Returns about how many bytes the terminal is sent for it."""
@@ -71,12 +63,4 @@ class Plot(Canvas):
         entries.reverse()
         while sum(map(line_width, entries)) - 2 > width - 4 and entries:
             entries.pop()
-        legend = [piece for entry in entries for piece in entry]
-        if (self.app.theme, legend) != self._legend:
-            self._legend = self.app.theme, legend
-            self.border_subtitle = Content.assemble(
-                *(
-                    (text, Style.from_rich_style(tone_style(self.app.theme, tone)))
-                    for text, tone in legend
-                )
-            ).rstrip()
+        self.footnote([piece for entry in entries for piece in entry])

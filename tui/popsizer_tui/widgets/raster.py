@@ -10,8 +10,8 @@ from itertools import pairwise
 import plotext
 from plotext._kernel.tools import clink
 
-from popsizer_tui.widgets.canvas import Line, Piece
 from popsizer_tui.widgets.chart import Chart, Curve, Dots, Mark, Rule, Spans
+from popsizer_tui.widgets.lines import Line, Piece
 from popsizer_tui.widgets.scale import Place, Scale, clamp, thinned, visible_pieces
 
 BRAILLE = "braille"

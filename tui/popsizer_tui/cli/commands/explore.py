@@ -1,0 +1,41 @@
+from argparse import ArgumentParser, Namespace
+
+from popsizer.job import Goal, Job, SubjectSpec
+from popsizer.session.session import Session
+from popsizer.subjects import build_subject
+from popsizer_tui.cli import arguments
+
+DEMO_SUBJECT = {"ga": "sga", "problem": "onemax", "length": 50}
+DEMO_GOAL = {"method": "garl", "max_size": 200}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    arguments.add_ascii(parser)
+    arguments.add_seed(parser)
+    arguments.add_workers(parser)
+    arguments.add_new_session(parser)
+    arguments.add_subject(parser, leave_out=())
+    arguments.add_goal(parser)
+
+
+def _job(args: Namespace) -> Job:
+    if arguments.given(args, SubjectSpec):
+        job = arguments.job_from(args)
+        build_subject(job.subject).fingerprint()  # a mistyped option or path is refused up front
+        return job
+    return Job.from_options(
+        DEMO_SUBJECT | DEMO_GOAL | arguments.given(args, Goal) | {"seed": args.seed}
+    )
+
+
+def explore(session: Session, args: Namespace, instead: str) -> int:
+    from popsizer_tui.explorer.player import WorkerOptions
+    from popsizer_tui.explorer.screen import ExplorerScreen
+    from popsizer_tui.launch import launch
+
+    screen = ExplorerScreen(session, WorkerOptions(args.workers, args.scheduler))
+    return launch(screen, args.ascii, instead).return_code or 0
+
+
+def execute(args: Namespace) -> int:
+    return explore(Session.catalogued(_job(args), args.session), args, "popsizer size")

@@ -1,0 +1,172 @@
+"""The five plots of a moment."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import cycle
+from typing import NamedTuple
+
+from popsizer.stats.intervals import INTERVALS, interval
+from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
+
+MOST_DOTS = 256
+TRUTH_POINTS = 60
+CURVE_TONES = ("primary", "secondary", "success")
+NO_RUNS = "No runs yet"
+
+bar_interval = lru_cache(4096)(interval)
+
+
+class Lens(NamedTuple):
+    """How the viewer has chosen to look."""
+
+    interval: str = "wilson"
+    zoomed: bool = True
+
+
+class Titled(NamedTuple):
+    title: str
+    chart: Chart
+
+
+def _by_run(moment: Moment) -> Axis:
+    return Axis(0, round_up(max(moment.frame.run, 10)), whole=True)
+
+
+def _spread(numbers: Sequence[int]) -> list[int]:
+    """At most about MOST_DOTS of them, which stay the same as more arrive, and the last."""
+    return [*numbers[:: 1 << (len(numbers) // MOST_DOTS).bit_length()], *numbers[-1:]]
+
+
+def _sizes_that_matter(moment: Moment) -> Axis:
+    """Round the recent runs, with room for the curve to rise on their left."""
+    frame = moment.frame
+    recent = _spread(range(max(0, frame.run - max(20, frame.run // 3)), frame.run))
+    sizes = [frame.focus, frame.estimate, *(moment.runs[index].size for index in recent)]
+    margin = 2 * frame.job.goal.slack(frame.estimate)
+    low, high = max(0, min(sizes) - 2 * margin), max(sizes) + margin
+    step = 10.0 ** math.floor(math.log10(max(high - low, 2) / 2))
+    return Axis(math.floor(low / step) * step, math.ceil(high / step) * step, whole=True)
+
+
+def _all_sizes(moment: Moment) -> Axis:
+    return Axis(0, round_up(moment.frame.bars[-1].size), whole=True)
+
+
+def rate(moment: Moment, lens: Lens) -> Titled:
+    frame, target = moment.frame, moment.frame.job.goal.target
+    zoomed = lens.zoomed and (frame.run or len(frame.bars) == 1)
+    x = _sizes_that_matter(moment) if zoomed else _all_sizes(moment)
+    low, high = x.low or 0, x.high or 1
+    bars = [bar for bar in frame.bars if bar.runs and low <= bar.size <= high]
+    marks: list[Mark] = [Rule(f"p* {target:g}", target)]
+    for place, (name, points) in reversed(list(enumerate(frame.view.curves))):
+        marks.append(Curve(name, points, "muted" if place else "primary", dotted=place > 0))
+    if truth := moment.truth:
+        sizes = (low + (high - low) * step / TRUTH_POINTS for step in range(TRUTH_POINTS + 1))
+        marks.insert(1, Curve("true", [(size, truth.rate(size)) for size in sizes], "success"))
+    spans = [(bar.size, *bar_interval(bar.successes, bar.runs, lens.interval)) for bar in bars]
+    marks.append(Spans("", spans, "secondary"))
+    rates = [(bar.size, bar.successes / bar.runs) for bar in bars]
+    marks.append(Dots("p̂ and its interval", rates, "secondary"))
+    return Titled("Success rate by size", Chart(marks, x, Axis(0, 1)))
+
+
+def sizes(moment: Moment, lens: Lens) -> Titled:
+    frame = moment.frame
+    runs = [(number, moment.runs[number - 1]) for number in _spread(range(1, frame.run + 1))]
+    tried = [run.size for _, run in runs] or [frame.focus]
+    log = max(tried) > 12 * min(tried)
+    low, high = min(tried), max(tried)
+    y = Axis(low, high * 1.5, log=True) if log else Axis(0, round_up(1.15 * high), whole=True)
+    marks = [
+        Dots(
+            frame.milestone_name,
+            [(n, y.high or 0) for n in _spread(moment.milestones)],
+            "accent",
+            "▾",
+        ),
+        Dots("success", [(n, run.size) for n, run in runs if run.success], "success", "•"),
+        Dots("failure", [(n, run.size) for n, run in runs if not run.success], "error", "×"),
+    ]
+    return Titled("Size sampled by run", Chart(marks, _by_run(moment), y, NO_RUNS * (not runs)))
+
+
+def gauges(moment: Moment, lens: Lens) -> Titled:
+    frame = moment.frame
+    first = frame.gauges[0]
+    marks: list[Mark] = [Rule("needed", first.threshold)]
+    if first.low_threshold is not None:
+        marks.append(Rule("", first.low_threshold))
+    for gauge, tone in zip(frame.gauges, cycle(CURVE_TONES)):
+        points = [
+            (point.run, earlier.value)
+            for point in moment.trace
+            for earlier in point.gauges
+            if earlier.name == gauge.name
+        ]
+        marks.append(Curve(gauge.name, points, tone))
+    y = Axis(1, math.exp(first.top), log=True) if first.is_logarithm else Axis(0, first.top)
+    if first.is_logarithm:
+        marks = list(map(_exponential, marks))
+    return Titled(frame.gauge_title, Chart(marks, _by_run(moment), y, NO_RUNS * (not frame.run)))
+
+
+def _exponential(mark: Mark) -> Mark:
+    if isinstance(mark, Curve):
+        return mark._replace(points=[(x, math.exp(y)) for x, y in mark.points])
+    return mark._replace(at=math.exp(mark.at)) if isinstance(mark, Rule) else mark
+
+
+def _widths_of(size: int, moment: Moment, method: str) -> Iterator[tuple[float, float]]:
+    for point in moment.trace:
+        successes, failures = point.counts.get(size, (0, 0))
+        if successes + failures:
+            low, high = bar_interval(successes, successes + failures, method)
+            yield point.run, high - low
+
+
+def widths(moment: Moment, lens: Lens) -> Titled:
+    """Of the bars with the most runs."""
+    bars = sorted((bar for bar in moment.frame.bars if bar.runs), key=lambda bar: -bar.runs)
+    marks = [
+        Curve(f"n={size:,}", list(_widths_of(size, moment, lens.interval)), tone)
+        for size, tone in zip(sorted(bar.size for bar in bars[:3]), CURVE_TONES, strict=False)
+    ]
+    chart = Chart(marks[::-1], _by_run(moment), Axis(0, 1), NO_RUNS * (not bars))
+    return Titled(f"{INTERVALS[lens.interval].title} interval widths by run", chart)
+
+
+def closing_in(moment: Moment, lens: Lens) -> Titled:
+    frame, trace = moment.frame, moment.trace
+    low, high = frame.interval
+    if high and lens.zoomed:
+        margin = round_up(1.5 * max(high - low, frame.job.goal.slack(high)))
+        y = Axis(max(0, low - margin), high + margin, whole=True)
+    else:
+        highest = max(point.interval[1] or 2 * point.estimate for point in trace)
+        y = Axis(0, round_up(1.1 * max(highest, low)), whole=True)
+    top = y.high or 0
+    marks: list[Mark] = [
+        Curve("best guess", [(point.run, point.estimate) for point in trace], "muted", True),
+        Curve("low", [(point.run, point.interval[0]) for point in trace], "primary"),
+        Curve(
+            "high" if high else "high: still open",
+            [(point.run, point.interval[1] or 10 * top) for point in trace],
+            "secondary",
+        ),
+    ]
+    if moment.truth and moment.truth.size:
+        marks.insert(0, Rule("true n*", moment.truth.size, "success"))
+    chart = Chart(marks, _by_run(moment), y, NO_RUNS * (not frame.run))
+    return Titled("Interval for n* by run", chart)
+
+
+PLOTS: dict[str, Callable[[Moment, Lens], Titled]] = {
+    "rate": rate,
+    "sizes": sizes,
+    "gauges": gauges,
+    "widths": widths,
+    "interval": closing_in,
+}

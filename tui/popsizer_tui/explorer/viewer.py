@@ -1,0 +1,54 @@
+"""From a history to all that is drawn of one moment in it. No widget is touched here, so this
+may run off the UI thread, one call at a time."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from popsizer.classroom.truth import true_size
+from popsizer.errors import PopsizerError
+from popsizer.job import Job
+from popsizer.outcome import Run
+from popsizer.session.history import History
+from popsizer.session.timeline import Frame, Point, Timeline
+from popsizer.subjects.curve import CurveSubject
+
+
+class Truth(NamedTuple):
+    """What is known of a simulated subject."""
+
+    rate: Callable[[float], float]
+    size: int | None  # n*
+
+
+class Moment(NamedTuple):
+    frame: Frame
+    trace: list[Point]
+    runs: Sequence[Run]  # the history's; those past `frame.run` are the future
+    milestones: Sequence[int]  # up to this moment
+    truth: Truth | None
+
+
+class Viewer:
+    def __init__(self, history: History) -> None:
+        self.timeline = Timeline(history)
+        self._truths: dict[Job, Truth | None] = {}
+
+    def moment(self, run: int) -> Moment:
+        timeline = self.timeline
+        trace = timeline.trace(run)
+        frame = timeline.frame(run)
+        passed = timeline.milestones[: bisect_right(timeline.milestones, run)]
+        if frame.job not in self._truths:
+            self._truths[frame.job] = _truth(frame.job)
+        return Moment(frame, trace, timeline.history.runs, passed, self._truths[frame.job])
+
+
+def _truth(job: Job) -> Truth | None:
+    # A curve's file may be gone, and its session is still worth looking at.
+    with suppress(PopsizerError):
+        if job.subject.curve:
+            rate = CurveSubject(job.subject).rate
+            return Truth(rate, true_size(job.goal, rate))
+    return None

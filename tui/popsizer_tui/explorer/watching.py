@@ -1,0 +1,141 @@
+"""The explorer's drawing: the newest snapshot, at a pace that a slow link can keep up with."""
+
+import asyncio
+import time
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from popsizer.driver.engine import Snapshot
+from popsizer_sessions.errors import SessionError
+from popsizer_tui.explorer.charts import Lens, bar_interval
+from popsizer_tui.explorer.dashboard import Dashboard
+from popsizer_tui.explorer.header import Header
+from popsizer_tui.explorer.player import Player
+from popsizer_tui.explorer.viewer import Moment, Viewer
+from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.sentence import Sentence
+
+FRAME_SECONDS = 1 / 12
+FIGURE_BYTES, PLOT_BYTES = 19_000, 14_000  # a second, while playing
+PLOT_SHARE = 0.15  # of the time
+REPLAY_STRETCH = 20_000  # runs between two reports of progress
+
+
+class WatchingScreen(Screen[None]):
+    AUTO_FOCUS = ""
+
+    def __init__(self, player: Player) -> None:
+        super().__init__()
+        self.player = player
+        self.header, self.dashboard, self.sentence = Header(player), Dashboard(), Sentence()
+        self.lens = Lens()
+        self.viewer: Viewer | None = None
+        self._changed, self._hurried = asyncio.Event(), asyncio.Event()
+        self._plots_due = 0.0
+
+    @property
+    def moment(self) -> Moment | None:
+        return self.dashboard.moment
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.dashboard, self.sentence, KeyBar())
+
+    def on_mount(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def changed() -> None:
+            if not self._changed.is_set():
+                with suppress(RuntimeError):  # the engine may outlive the loop
+                    loop.call_soon_threadsafe(self._changed.set)
+
+        self.player.on_change = changed
+        self.sentence.show("Loading...", "muted")
+        self.call_after_refresh(lambda: self.run_worker(self._keep_drawing()))
+
+    def on_screen_resume(self) -> None:
+        self._changed.set()
+
+    def hurry(self) -> None:
+        """After a key: answer it at once, and draw the rest without the usual wait."""
+        self.header.redraw()
+        self._plots_due = 0.0
+        self._changed.set()
+        self._hurried.set()
+
+    def look(self, **changes: Any) -> None:
+        self.lens = self.lens._replace(**changes)
+        self.hurry()
+
+    async def _keep_drawing(self) -> None:
+        self.player.engine  # noqa: B018  starts it
+        while True:
+            self._changed.clear()
+            self._hurried.clear()
+            self.player.keep_replaying()
+            snapshot = self.player.snapshot
+            if snapshot.closed:
+                await self._reopen()
+                continue
+            cost = await self._draw(snapshot) if self.is_current else 0
+            self.react(snapshot)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(max(FRAME_SECONDS, cost / FIGURE_BYTES)):
+                    await self._hurried.wait()
+            if not (self.player.replaying and self.is_current):
+                await self._changed.wait()
+
+    async def _reopen(self) -> None:
+        try:
+            await asyncio.to_thread(self.player.reopen)
+        except SessionError as error:
+            self.sentence.show(str(error), "bold error")
+            await asyncio.Event().wait()
+        self.notify("Another process halted this session.")
+        self.player.engine  # noqa: B018  starts it
+
+    async def _draw(self, snapshot: Snapshot) -> int:
+        lens = self.lens
+        moment = await self._moment_at(snapshot, min(snapshot.runs, self.player.run))
+        self.dashboard.lens = lens
+        self.header.frame = moment.frame
+        cost = self.header.redraw() + self.dashboard.show_figures(moment)
+        cost += self.sentence.show(*self.narrate(moment, snapshot))
+        if (
+            not (snapshot.playing or snapshot.following or self.player.replaying)
+            or time.monotonic() >= self._plots_due
+        ):
+            started = time.monotonic()
+            plots_cost = self.dashboard.show_plots()
+            spent = time.monotonic() - started
+            self._plots_due = started + max(plots_cost / PLOT_BYTES, spent / PLOT_SHARE)
+        return cost
+
+    async def _moment_at(self, snapshot: Snapshot, run: int) -> Moment:
+        if self.viewer is None or self.viewer.timeline.history is not snapshot.history:
+            self.viewer = await asyncio.to_thread(Viewer, snapshot.history)
+        timeline = self.viewer.timeline
+        self.player.milestones = timeline.milestones
+        while timeline.replayed + REPLAY_STRETCH < run:
+            self.sentence.show(f"Reading run {timeline.replayed:,} of {run:,}...", "muted")
+            await asyncio.to_thread(timeline.extend, timeline.replayed + REPLAY_STRETCH)
+        return await asyncio.to_thread(self._prepared, self.viewer, run)
+
+    def _prepared(self, viewer: Viewer, run: int) -> Moment:
+        # What drawing would import is imported here, where it can't freeze the screen.
+        import_module("popsizer_tui.widgets.raster")
+        bar_interval(1, 2, self.lens.interval)
+        return viewer.moment(run)
+
+    def narrate(self, moment: Moment, snapshot: Snapshot) -> tuple[str, str]:
+        """The text under the panels, and its tone."""
+        frame = moment.frame
+        if frame.verdict:
+            return frame.sentence, "bold success" if frame.verdict.size else "bold accent"
+        return frame.sentence, "accent" if frame.is_milestone else ""
+
+    def react(self, snapshot: Snapshot) -> None:
+        """Called after each frame, for what a snapshot asks of the user."""

@@ -1,0 +1,104 @@
+"""A form over options, checked as it is typed."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, TypeVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from popsizer.errors import PopsizerError, UsageError
+from popsizer.job.options import Option
+from popsizer.text import printable
+from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.fields import Choice, Field
+from popsizer_tui.widgets.key_bar import KeyBar
+
+Answer = TypeVar("Answer")
+
+
+class OptionsForm(ModalScreen[Answer | None]):
+    """Dismissed with what `read` makes of the values, or with None by Esc.
+
+    `read` gets the options that are not left empty, and raises UsageError to refuse them.
+    """
+
+    AUTO_FOCUS = "Choice, Input"
+    DEFAULT_CSS = "OptionsForm #hint { height: 2; margin-top: 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "go", priority=True),
+        Binding("down", "app.focus_next", "field", key_display="↑/↓", priority=True),
+        Binding("up", "app.focus_previous", show=False, priority=True),
+        Binding("escape", "dismiss(None)", "cancel"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        options: Iterable[Option],
+        read: Callable[[dict[str, Any]], Answer],
+        values: Mapping[str, Any] | None = None,
+        introduction: str = "",
+    ) -> None:
+        super().__init__()
+        self.heading, self.introduction, self.read = title, introduction, read
+        self.fields = {each.name: Field(each, (values or {}).get(each.name)) for each in options}
+        self.hint = Static(id="hint", markup=False, classes="muted")
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog", can_focus=False) as page:
+            page.border_title = self.heading
+            if self.introduction:
+                yield Static(spell(self, self.introduction) + "\n", markup=False)
+            yield from self.fields.values()
+            yield self.hint
+        yield KeyBar()
+
+    def values(self) -> dict[str, Any]:
+        shown = {name: field.value for name, field in self.fields.items() if field.display}
+        return {name: value for name, value in shown.items() if value is not None}
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        for field in self.fields.values():
+            if field.control is event.widget:
+                words = field.option.help
+                self.hint.update(spell(self, f"{words[0].upper()}{words[1:]}."))
+                self.hint.set_classes("muted")
+
+    @on(Input.Changed)
+    @on(Choice.Changed)
+    def check(self) -> Answer | None:
+        try:
+            answer = self.read(self.values())
+        except PopsizerError as error:
+            self.complain(error)
+            return None
+        self.complain(None)
+        return answer
+
+    def complain(self, error: PopsizerError | None) -> None:
+        """Under the field at fault or, if none is, in place of the hint."""
+        at_fault = self.fields.get(error.option or "") if isinstance(error, UsageError) else None
+        for field in self.fields.values():
+            field.complain(str(error) if field is at_fault else "")
+        if error and not (at_fault and at_fault.display):
+            self.hint.update(spell(self, printable(str(error))))
+            self.hint.set_classes("error")
+        elif self.hint.has_class("error"):
+            self.hint.update("")
+            self.hint.set_classes("muted")
+
+    def focus_fault(self) -> None:
+        for field in self.fields.values():
+            if field.complaint.display:
+                field.control.focus()
+                field.scroll_visible()
+
+    def action_submit(self) -> None:
+        if (answer := self.check()) is None:
+            self.focus_fault()
+        else:
+            self.dismiss(answer)

@@ -1,0 +1,33 @@
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from popsizer.text import printable
+from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.key_bar import KeyBar
+
+
+class Notice(ModalScreen[bool]):
+    """Text to read, and perhaps an offer. Only `y` accepts it, so no stray key does."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,n", "dismiss(False)", "close"),
+        Binding("q", "app.quit", "quit"),
+    ]
+
+    def __init__(self, title: str, text: str, offer: str = "") -> None:
+        super().__init__()
+        self.heading, self.text, self.offer = title, printable(text), offer
+        if offer:
+            self._bindings.bind("y", "dismiss(True)", offer)
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog") as page:
+            page.border_title = self.heading
+            page.border_subtitle = f"y {self.offer}, esc close" if self.offer else "esc close"
+            yield Static(spell(self, self.text), markup=False)
+        yield KeyBar()

@@ -1,0 +1,111 @@
+"""A form's rows, made from the options that describe a job."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.message import Message
+from textual.widgets import Input, Label, Static
+
+from popsizer.errors import UsageError
+from popsizer.job.options import Option
+from popsizer.text import one_line, printable
+from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.canvas import Canvas, Line, line_width
+
+SWITCH = ("no", "yes")
+
+
+class Choice(Canvas):
+    """One of a few words, all in view where there is room."""
+
+    DEFAULT_CSS = "Choice { height: 1; width: 1fr; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,space", "move(1)", "choose", key_display="←/→"),
+        Binding("left", "move(-1)", show=False),
+    ]
+    can_focus = True
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, choices: Sequence[str], value: str) -> None:
+        super().__init__()
+        self.choices = list(dict.fromkeys([*choices, value]))
+        self.value = value
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        def word(choice: str) -> tuple[str, str]:
+            if choice == self.value:
+                return f"[{one_line(choice)}]", "bold primary"
+            return f" {one_line(choice)} ", "muted"
+
+        line = list(map(word, self.choices))
+        if line_width(line) <= width:
+            return [line]
+        return [[word(self.value), (f" ◂▸ one of {len(self.choices)}", "muted")]]
+
+    def action_move(self, places: int) -> None:
+        self.value = self.choices[(self.choices.index(self.value) + places) % len(self.choices)]
+        self.redraw()
+        self.post_message(self.Changed())
+
+    def on_click(self, event: events.Click) -> None:
+        line = self.lines[0]
+        if len(line) != len(self.choices):
+            self.action_move(1)
+        elif ends := [n for n in range(len(line)) if event.x < line_width(line[: n + 1])]:
+            self.action_move(ends[0] - self.choices.index(self.value))
+
+
+class Field(VerticalGroup):
+    """An option's name and value and, under them, what is wrong with it."""
+
+    DEFAULT_CSS = """
+    Field {
+        Label { width: 19; padding-left: 1; }
+        &:focus-within Label { text-style: bold reverse; color: $primary; }
+        Input, Input:focus { width: 1fr; background: $surface; }
+        .error { display: none; padding-left: 3; }
+    }
+    """
+
+    def __init__(self, option: Option, value: Any = None) -> None:
+        super().__init__()
+        self.option = option
+        self.control: Choice | Input
+        if not option.metavar:
+            self.control = Choice(SWITCH, SWITCH[bool(value)])
+        elif option.choices:
+            self.control = Choice(option.choices, value or option.default or option.choices[0])
+        else:
+            text = shlex.join(value) if isinstance(value, tuple) else "" if value is None else value
+            hint = option.metavar.strip("'") if option.default in (None, ()) else option.default
+            self.control = Input(printable(str(text)), str(hint), compact=True)
+            self.control.cursor_blink = False
+        self.complaint = Static(markup=False, classes="error")
+
+    def compose(self) -> ComposeResult:
+        yield HorizontalGroup(Label(self.option.name.replace("_", "-")), self.control)
+        yield self.complaint
+
+    @property
+    def value(self) -> Any:
+        """As a flag would give it: None where it is left empty."""
+        text = self.control.value.strip()
+        if not self.option.metavar:
+            return text == SWITCH[True] or None
+        if text and self.option.default == ():
+            try:
+                return shlex.split(text)
+            except ValueError:
+                raise UsageError("A quotation mark is not closed.", self.option.name) from None
+        return text or None
+
+    def complain(self, message: str) -> None:
+        self.complaint.update(spell(self, f"! {printable(message)}"))
+        self.complaint.display = bool(message)

@@ -1,0 +1,31 @@
+from collections.abc import Sequence
+from textwrap import wrap
+
+from popsizer.text import printable
+from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.canvas import Canvas, Line
+
+USUAL_LENGTH = 200
+MOST_LINES = 6
+
+
+class Sentence(Canvas):
+    """Wrapped text that keeps its height for any usual sentence, so that nothing else moves."""
+
+    DEFAULT_CSS = "Sentence { height: 2; padding: 0 1; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self.tone = "", ""
+
+    def show(self, text: str, tone: str = "") -> int:
+        self.text, self.tone = printable(text), tone
+        return self.redraw()
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        lines = wrap(
+            spell(self, self.text), max(width, 8), max_lines=MOST_LINES, placeholder=" ..."
+        )
+        if (wanted := max(len(lines), min(USUAL_LENGTH // width + 1, 3))) != height:
+            self.styles.height = wanted
+        return [[(line, self.tone)] for line in lines]
