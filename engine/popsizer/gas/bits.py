@@ -19,9 +19,9 @@ def only(bit: int) -> np.uint64:
 
 
 @inner_step
-def bit_of(word: np.uint64, bit: int) -> np.int64:
+def bit_of(word: np.uint64, bit: int) -> int:
     """This bit of a string, given the word that holds it."""
-    return np.int64((word >> np.uint64(bit & 63)) & ONE)
+    return int(np.int64((word >> np.uint64(bit & 63)) & ONE))
 
 
 @inner_step

@@ -36,8 +36,8 @@ def below(word: np.uint64, count: int) -> np.uint64:
 
 
 @inner_step
-def random_below(run: Record, count: int) -> np.int64:
-    return np.int64(below(scramble(reserve(run, 1)), count))
+def random_below(run: Record, count: int) -> int:
+    return int(np.int64(below(scramble(reserve(run, 1)), count)))
 
 
 @step

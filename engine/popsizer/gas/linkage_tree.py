@@ -14,9 +14,9 @@ NONE = -1
 
 
 class Tree(NamedTuple):
-    """While the tree grows, each cluster goes by one of its bits, whose row of similarity it has."""
+    """A cluster goes by one of its bits, and takes over that bit's row of similarities."""
 
-    masks: Words  # [node, word]: single bits in random order, then each merger, without the root
+    masks: Words  # [node, word]: single bits in random order, then each merger in turn
     clusters: Integers  # those not yet merged come first
     nodes: Integers  # [cluster]
     sizes: Integers  # [cluster]
@@ -49,14 +49,14 @@ def grow_tree(run: Record, similarity: Integers, tree: Tree) -> None:
         while True:
             if is_over(run):
                 return
-            last, before = chain[links - 1], chain[links - 2] if links > 1 else NONE
+            last = chain[links - 1]
             nearest = _nearest(similarity[last], tree, left, last)
-            if before != NONE and similarity[last, before] == similarity[last, nearest]:
+            if links > 1 and _equally_near(similarity[last], tree, nearest, chain[links - 2]):
                 break
             chain[links] = nearest
             links += 1
         links -= 2
-        _merge(similarity, tree, left, last, before)
+        _merge(similarity, tree, left, last, chain[links])
 
 
 @inner_step
@@ -80,8 +80,13 @@ def _nearest(similarity: Integers, tree: Tree, left: int, cluster: int) -> int:
         other = np.uint64(tree.clusters[place])
         value = similarity[other]
         if value >= best and other != cluster and (value > best or tree.sizes[other] < smallest):
-            nearest, best, smallest = np.int64(other), value, tree.sizes[other]
+            nearest, best, smallest = tree.clusters[place], value, tree.sizes[other]
     return nearest
+
+
+@inner_step
+def _equally_near(similarity: Integers, tree: Tree, one: int, other: int) -> bool:
+    return bool(similarity[one] == similarity[other] and tree.sizes[one] == tree.sizes[other])
 
 
 @inner_step

@@ -27,7 +27,8 @@ def memory_for_runs() -> int:
 
 
 def shortfall(needed: int) -> str:
-    return f"needs {needed / 1e9:,.1f} GB of memory, and runs may use {memory_for_runs() / 1e9:,.1f} GB here"
+    allowed = memory_for_runs()
+    return f"needs {needed / 1e9:,.1f} GB of memory, and runs may use {allowed / 1e9:,.1f} GB here"
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Runs of one GA on one problem: the Python side of a kernel."""
 
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -32,8 +33,8 @@ class Runner:
         entry = GAS[str(spec.ga)]
         ga = import_module(entry.location)
         self._name = f"{entry.title} on {problem.length:,} bits"
-        self._bytes_needed = lambda size: ga.bytes_needed(
-            size, problem.length, len(problem.origins)
+        self._bytes_needed = partial(
+            ga.bytes_needed, length=problem.length, terms=len(problem.origins)
         )
         if self._bytes_needed(1) > memory_for_runs():
             raise UsageError(f"{self._name} {shortfall(self._bytes_needed(1))}.", "length")
