@@ -36,18 +36,21 @@ def parse_methods(names: Sequence[str]) -> list[str]:
     return methods
 
 
-def rival_goals(methods: Sequence[str], options: Mapping[str, Any]) -> list[Goal]:
-    """A goal for each method, all with one tolerance. An option goes to those that take it."""
-    declared = options_of(Goal)
+def refuse_untaken(methods: Sequence[str], options: Mapping[str, Any]) -> None:
     for name in options:
-        if not any(declared[name].applies_to(method) for method in methods):
+        if not any(options_of(Goal)[name].applies_to(method) for method in methods):
             raise UsageError(f"No method in this race takes {flag(name)}.", name)
 
-    def goal_for(method: str, given: Mapping[str, Any]) -> Goal:
-        taken = {k: v for k, v in given.items() if declared[k].applies_to(method)}
-        return Goal.from_options(taken | {"method": method})
 
-    # The paper's methods have the stricter needs, so one of them sets the tolerance.
+def goal_for(method: str, options: Mapping[str, Any]) -> Goal:
+    """From those of the options that the method takes."""
+    taken = {k: v for k, v in options.items() if options_of(Goal)[k].applies_to(method)}
+    return Goal.from_options(taken | {"method": method})
+
+
+def rival_goals(methods: Sequence[str], options: Mapping[str, Any]) -> list[Goal]:
+    """A goal for each method, all with one tolerance."""
+    # The paper's methods have the stricter needs, so one of them sets it.
     leader = goal_for(max(methods, key=lambda method: METHODS[method].needs_max_size), options)
     shared = {**options, "epsilon": None, "tolerance": str(leader.tolerance)}
     return [goal_for(method, shared) for method in methods]
@@ -67,9 +70,15 @@ def options_for_all(goal: Goal, estimate: int) -> dict[str, Any]:
 class Race:
     """One thread steps it; any may read the sessions' histories, or call `interrupt`."""
 
-    def __init__(self, job: Job, goals: Sequence[Goal], workers: Workers) -> None:
-        """`job` gives the subject and the seed."""
+    def __init__(
+        self, job: Job, methods: Sequence[str], options: Mapping[str, Any], workers: Workers
+    ) -> None:
+        """`job` gives the subject and the seed, and `options` the rest of each goal."""
+        goals = rival_goals(methods, options)
+        self.methods, self.options = methods, options
         self.sessions = [Session(replace(job, goal=goal)) for goal in goals]
+        self.job = self.sessions[0].job
+        self.workers = workers
         self.is_simulated = job.subject.curve is not None
         self.true_size = (
             true_size(goals[0], CurveSubject(job.subject).rate) if self.is_simulated else None
@@ -84,6 +93,10 @@ class Race:
     def step(self) -> bool:
         """Give one run to each method that wants one. False once none does."""
         return any([self._step(driver) for driver in self._drivers])  # noqa: C419  no short cut
+
+    def run(self) -> None:
+        while self.step():
+            pass
 
     def _step(self, driver: Driver) -> bool:
         session = driver.session
@@ -100,7 +113,7 @@ class Race:
         """Whether a conclusion is right, where that can be known."""
         if not self.is_simulated or status not in CONCLUSIONS:
             return None
-        return is_right(self.sessions[0].job.goal, self.true_size, answer)
+        return is_right(self.job.goal, self.true_size, answer)
 
     def standings(self) -> list[Standing]:
         """Those with an answer first, each group by runs. Not while another thread steps."""

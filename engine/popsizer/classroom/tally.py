@@ -49,6 +49,10 @@ class Tally:
     def answers(self) -> list[int]:
         return [sizing.size for sizing in self.sizings if sizing.size is not None]
 
+    @property
+    def mean_answer(self) -> float | None:
+        return fmean(self.answers) if self.answers else None
+
     @cached_property
     def runs(self) -> Spread | None:
         """Over all sizings: an unfinished one counts the runs that it spent."""
@@ -84,12 +88,38 @@ class Tally:
         """Wilson's, at 95%."""
         return interval(self.wrong, self.concluded)
 
-    def error_sentence(self) -> str:
+    def truth_words(self) -> str:
+        return f"n* is {self.true_size:,}" if self.true_size else "n* is above the ceiling"
+
+    def runs_words(self) -> str:
+        if (runs := self.runs) is None:
+            return ""
+        return (
+            f"median {runs.median:,.0f}, mean {runs.mean:,.0f}; "
+            f"90% within {runs.p90:,}, 99% within {runs.p99:,}, most {runs.max:,}"
+        )
+
+    def answer_words(self) -> str:
+        if not self.answers:
+            return ""
+        low, high = min(self.answers), max(self.answers)
+        if low == high:
+            return f"always {low:,}"
+        return f"mean {self.mean_answer:,.1f}, from {low:,} to {high:,}"
+
+    def unfinished_words(self) -> str:
+        causes = {"undecided": "undecided", "not_monotone": "not monotone"}
+        counts = [
+            f"{self.statuses[k]:,} {words}" for k, words in causes.items() if self.statuses[k]
+        ]
+        return f"{' and '.join(counts)}: neither right nor wrong" if counts else ""
+
+    def error_words(self) -> str:
         """The error rate against δ."""
         if self.error_rate is None:
-            return "No sizing has reached a conclusion."
+            return "no sizing has reached a conclusion"
         (low, high), delta = self.error_interval, self.job.goal.delta
-        side = "below" if high < delta else "above" if low > delta else "cannot be told from"
+        side = "below" if high < delta else "above" if low > delta else "not clear of"
         return (
             f"{self.wrong:,} of {self.concluded:,} wrong: {self.error_rate:.1%} "
             f"(95% interval {low:.1%} to {high:.1%}), {side} δ = {100 * delta:g}%"
@@ -108,7 +138,7 @@ class Tally:
             "error_rate": self.error_rate,
             "error_interval": list(self.error_interval),
             "delta": self.job.goal.delta,
-            "mean_answer": fmean(self.answers) if self.answers else None,
+            "mean_answer": self.mean_answer,
             "runs": self.runs and self.runs._asdict(),
             "sizings": [sizing._asdict() for sizing in self.sizings],
         }

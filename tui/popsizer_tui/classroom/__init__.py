@@ -1,0 +1,1 @@
+"""The screens for teaching: lessons, the race, repeats and what-if."""

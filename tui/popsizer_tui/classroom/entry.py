@@ -1,0 +1,67 @@
+"""The explorer's keys for the classroom. Each pauses the explorer, and Esc comes back to it."""
+
+from typing import Any
+
+from popsizer.classroom.race import Race, options_for_all
+from popsizer.classroom.stand_in import session_at
+from popsizer.errors import PopsizerError
+from popsizer.methods import METHODS
+from popsizer_sessions.errors import SessionError
+from popsizer_tui.classroom.picker import LessonPicker
+from popsizer_tui.classroom.race import RaceScreen
+from popsizer_tui.classroom.repeat import RepeatScreen
+from popsizer_tui.classroom.what_if import WhatIf
+from popsizer_tui.explorer.screen import ExplorerScreen
+
+
+def open_lessons(explorer: ExplorerScreen) -> None:
+    explorer.player.pause()
+    explorer.app.push_screen(LessonPicker())
+
+
+def open_race(explorer: ExplorerScreen) -> None:
+    player = explorer.player
+    if explorer.moment is None:
+        return
+    job = explorer.moment.frame.job
+    try:
+        if job.subject.manual:
+            raise PopsizerError("A race needs a subject that runs by itself.")
+        if player.session.needs_approval:
+            raise PopsizerError("This session's code is not yet agreed to. Press space to see it.")
+        truth = explorer.moment.truth
+        estimate = (truth and truth.size) or explorer.moment.frame.estimate
+        race = Race(job, list(METHODS), options_for_all(job.goal, estimate), player.workers)
+    except PopsizerError as error:
+        explorer.notify(str(error), severity="error", markup=False)
+        return
+    player.pause()
+    explorer.app.push_screen(RaceScreen(race))
+
+
+def open_repeat(explorer: ExplorerScreen) -> None:
+    snapshot = explorer.player.snapshot
+    explorer.player.pause()
+    explorer.app.push_screen(RepeatScreen(session_at(snapshot.history, snapshot.runs)))
+
+
+def open_what_if(explorer: ExplorerScreen) -> None:
+    player = explorer.player
+    if explorer.moment is None:
+        return
+    frame = explorer.moment.frame
+    is_rewound = player.cursor is not None
+    player.pause()
+
+    def fork(changes: dict[str, Any] | None) -> None:
+        if changes is None:
+            return
+        try:
+            session = player.session.fork(frame.run, **changes)
+        except (PopsizerError, SessionError) as error:
+            explorer.notify(str(error), severity="error", markup=False)
+        else:
+            explorer.app.push_screen(ExplorerScreen(session, player.options))
+            explorer.notify(f"This is a fork from run {frame.run:,}. Esc goes back.")
+
+    explorer.app.push_screen(WhatIf(frame, is_rewound), fork)

@@ -1,0 +1,51 @@
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import OptionList
+
+from popsizer.classroom.lesson import read_lesson, shelf
+from popsizer.classroom.performance import Performance
+from popsizer_tui.ascii import spell
+from popsizer_tui.classroom.lesson import LessonScreen
+from popsizer_tui.widgets.key_bar import KeyBar
+
+
+class LessonPicker(ModalScreen[None]):
+    """The shipped lessons. Leaving one comes back here, with the next one chosen."""
+
+    CSS_PATH = "classroom.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss", "close"),
+        Binding("enter,space", "play", "play", key_display="enter", priority=True),
+        Binding("q", "app.quit", "quit"),
+        *(Binding(str(n + 1), f"play({n})", show=False) for n in range(len(shelf()))),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lessons = [read_lesson(path) for path in shelf().values()]
+
+    def compose(self) -> ComposeResult:
+        entries = [
+            Content.assemble(
+                (f"{number} {spell(self, lesson.title)}\n", "bold"),
+                f"  {spell(self, lesson.summary)}",
+            )
+            for number, lesson in enumerate(self.lessons, start=1)
+        ]
+        choices = OptionList(*entries, classes="dialog")
+        choices.border_title = "Lessons"
+        choices.border_subtitle = "your own: popsizer demo FILE.toml"
+        yield from (choices, KeyBar())
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_play()
+
+    def action_play(self, place: int | None = None) -> None:
+        choices = self.query_one(OptionList)
+        place = (choices.highlighted or 0) if place is None else place
+        choices.highlighted = min(place + 1, len(self.lessons) - 1)
+        self.app.push_screen(LessonScreen(Performance(self.lessons[place])))

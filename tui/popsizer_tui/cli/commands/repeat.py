@@ -1,0 +1,95 @@
+import threading
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from popsizer.classroom import DEMO_JOB
+from popsizer.classroom.repeat import USUAL_REPEATS, Repeater, parse_repeats
+from popsizer.classroom.stand_in import stand_in
+from popsizer.classroom.tally import Tally
+from popsizer.job import Goal, Job, parse_seed
+from popsizer.methods import METHODS
+from popsizer.session.session import Session
+from popsizer.text import counted, one_line
+from popsizer_tui.cli import arguments
+from popsizer_tui.cli.background import stopping_on_signals
+from popsizer_tui.cli.output import INTERRUPTED, print_json, say
+from popsizer_tui.cli.progress import ProgressLine
+
+REPORT_SECONDS = 0.2
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--curve", metavar="logistic:A,X0|FILE.csv", help="the true curve (default: the demo's job)"
+    )
+    source.add_argument(
+        "--fit", metavar="SESSION", help="take a saved sizing's goal, and fit a curve to its bars"
+    )
+    parser.add_argument(
+        "--repeats", default=USUAL_REPEATS, metavar="R", help="sizings to do (default %(default)s)"
+    )
+    arguments.add_seed(parser)
+    parser.add_argument("--workers", metavar="K|auto", help="processes (default auto)")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print the result as JSON")
+    output.add_argument("--live", action="store_true", help="watch the histograms fill")
+    arguments.add_ascii(parser)
+    arguments.add_goal(parser)
+
+
+def execute(args: Namespace) -> int:
+    job, origin = _job(args)
+    repeats = parse_repeats(args.repeats)
+    if args.live:
+        from popsizer_tui.classroom.repeat import RepeatScreen
+        from popsizer_tui.launch import launch
+
+        screen = RepeatScreen(Session(job), repeats, args.workers, origin)
+        return launch(screen, args.ascii, "popsizer repeat").return_code or 0
+    tally = _repeat(job, repeats, args.workers)
+    if args.json:
+        print_json(tally.to_json() | {"note": origin or None})
+    else:
+        _print(tally, origin)
+    return 0 if len(tally.sizings) == repeats else INTERRUPTED
+
+
+def _job(args: Namespace) -> tuple[Job, str]:
+    changes = arguments.given(args, Goal)
+    if args.fit is None:
+        subject = DEMO_JOB if args.curve is None else {"curve": args.curve}
+        return Job.from_options(subject | changes | {"seed": args.seed}), ""
+    job, origin = stand_in(Session.read(args.fit).sizing())
+    return replace(job, goal=job.goal.changed(**changes), seed=parse_seed(args.seed)), origin
+
+
+def _repeat(job: Job, repeats: int, workers: str | None) -> Tally:
+    signalled = threading.Event()
+    with (
+        stopping_on_signals(signalled.set),
+        Repeater(job, repeats, workers) as repeater,
+        ProgressLine() as line,
+    ):
+        while not (repeater.wait(REPORT_SECONDS) or signalled.is_set()):
+            line.show(f"{len(repeater.tally().sizings):,} of {counted(repeats, 'repeat')}")
+        return repeater.tally()
+
+
+def _print(tally: Tally, origin: str) -> None:
+    job, goal = tally.job, tally.job.goal
+    facts = {
+        "curve": f"{one_line(job.subject.label)}, {tally.truth_words()}",
+        "goal": f"success rate {goal.target:g}, tolerance {goal.tolerance}",
+        "method": f"{METHODS[goal.method].title}, seed {job.seed}",
+        "runs": tally.runs_words(),
+        "answers": tally.answer_words(),
+        "errors": tally.error_words(),
+        "no answer": tally.unfinished_words(),
+    }
+    say(counted(len(tally.sizings), "sizing"))
+    for name, fact in facts.items():
+        if fact:
+            say(f"  {name:<11}{fact}")
+    if origin:
+        say(f"Note: {origin} The real cost differs as far as the real curve does.")
