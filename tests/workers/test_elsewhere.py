@@ -55,6 +55,19 @@ def test_children_and_executors_give_the_answer_of_one_worker():
     assert others == [answer()] * 3
 
 
+def test_a_python_fitness_function_gives_the_same_runs_in_children(tmp_path):
+    def fitness(bits):
+        (tmp_path / f"{os.getpid()}.pid").touch()
+        return bits.sum()
+
+    job = {"ga": "sga", "problem": fitness, "length": 12, "optimum": 12, "size": 8, "runs": 9}
+    together = popsizer.run(**job, seed=1, workers=2)
+    assert not (tmp_path / f"{os.getpid()}.pid").exists()
+    alone = popsizer.run(**job, seed=1)
+    assert together.successes == alone.successes
+    assert together.mean_evaluations == alone.mean_evaluations
+
+
 def test_a_broken_executor_is_one_message():
     with ThreadPoolExecutor(1) as executor:
         pass

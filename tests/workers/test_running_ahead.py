@@ -39,7 +39,7 @@ class StandIn(Subject):
         try:
             self.before(size, seed)
             success = random.Random(seed).random() < CURVE.rate(size)
-            time.sleep(0.0006 if success else 0.003)
+            time.sleep(0.001 if success else 0.003)
             return Outcome(success, seed % 1000)
         finally:
             self.under_way.remove(seed)
@@ -57,8 +57,10 @@ def job(seed=1, **goal):
 
 
 def drive(session, count):
-    with Workers(count) as workers, Driver(session, workers) as driver:
-        driver.run()
+    with Workers(count) as workers:
+        with Driver(session, workers) as driver:
+            driver.run()
+        wait_until(lambda: is_idle(workers))  # closing does not end the stand-in's runs
     return session
 
 

@@ -19,11 +19,12 @@ from popsizer.session.session import Session
 from popsizer.session.state import RunKey
 from popsizer.subjects.base import Subject
 
-HORIZON = 3  # tasks for each slot that a rollout looks ahead
+HORIZON = 2  # tasks for each slot that a rollout looks ahead
 WORTH_QUEUEING = 0.3  # a lesser wish gets a slot that is free now, or waits for better knowledge
 MOST_ROLLOUTS = 32
 PLANNING_SHARE = 0.01  # of the workers' time
 PLANNING_DELAY = 0.15  # of one task's time
+UNTIMED_RUN = 0.1  # seconds assumed until one has ended
 LARGEST_BATCH = 256
 RECOUNT_SECONDS = 1.0
 
@@ -33,6 +34,7 @@ class AheadRunner(Runner):
         super().__init__(subject, session, pool)
         self._site = site
         self._wishes: deque[Wish] = deque()
+        self._guessed: list[Wish] = []
         self._in_flight: set[RunKey] = set()
         self._errors: dict[RunKey, PopsizerError] = {}
         self._fatal: BaseException | None = None  # such as a full disk, or Interrupted once closed
@@ -55,15 +57,17 @@ class AheadRunner(Runner):
         return self.session.state.ahead.get(key) or self._wait_for(key)
 
     def _under_way(self, key: RunKey) -> bool:
-        if self._wishes:
-            self.rest()
-        return key in self._in_flight or key in self._errors
+        """Withdraws the wishes, so that the answer stays true."""
+        with self.pool.changed:
+            self._wishes.clear()
+            return key in self._in_flight or key in self._errors
 
     def _wait_for(self, key: RunKey) -> Run:
         pool, ahead = self.pool, self.session.state.ahead
         needed = Wish(math.inf, key)
         with pool.changed:
             self._wishes.appendleft(needed)
+            pool.fill()
         while True:
             pool.slots = self._site.count_slots(pool.slots)
             with pool.changed:
@@ -89,8 +93,8 @@ class AheadRunner(Runner):
     def _guess(self, news: int) -> list[Wish]:
         """Roll out for as long as the `news`, a count of finished tasks, can pay for."""
         batch, slots = self._batch_size(), self.pool.slots
-        task_seconds = batch * (self._run_seconds or 0)
-        allowance = task_seconds * min(PLANNING_DELAY, PLANNING_SHARE * news)
+        task_seconds = batch * (self._run_seconds or UNTIMED_RUN)
+        allowance = task_seconds * min(PLANNING_DELAY, PLANNING_SHARE * max(news, self.pool.free))
         deadline = time.perf_counter() + allowance
         with self.pool.changed:
             broken = set(self._errors)
@@ -99,7 +103,9 @@ class AheadRunner(Runner):
             lookahead.roll()
             if time.perf_counter() > deadline:
                 break
-        return lookahead.wishes()
+        stale = min(1.0, news / slots)
+        self._guessed = lookahead.wishes(self._guessed, trust=1 - stale)
+        return self._guessed
 
     def _queue(self, wishes: list[Wish]) -> None:
         with self.pool.changed:

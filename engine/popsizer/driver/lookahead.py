@@ -6,7 +6,7 @@ drawn ones. A run is worth more the more rollouts ask for it, and the sooner the
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from popsizer.methods.knowledge import Knowledge
@@ -16,6 +16,8 @@ from popsizer.session.session import Session
 from popsizer.session.state import RunKey
 
 FORECAST_WEIGHT = 3  # runs' worth; the rest of a rollout's belief comes from its own draws
+MOST_TRUST = 0.7
+NEGLIGIBLE = 0.02
 FURTHEST = 16  # horizons; bounds the work piled up behind one slow run
 
 
@@ -55,11 +57,16 @@ class Lookahead:
         for place, key in zip(range(self._horizon), self._unfinished_runs(), strict=False):
             self._worth[key] += 1 - place / self._horizon
 
-    def wishes(self) -> list[Wish]:
-        """The worthiest first."""
+    def wishes(self, earlier: Iterable[Wish] = (), trust: float = 0.0) -> list[Wish]:
+        """The worthiest first. A few rollouts are noisy, so a recent guess gets a say too."""
+        share = min(trust, MOST_TRUST)
+        worths = {key: (1 - share) * worth / self.rollouts for key, worth in self._worth.items()}
+        for worth, key in earlier:
+            if share * worth > NEGLIGIBLE:
+                worths[key] = worths.get(key, 0) + share * worth
         wishes = [
-            Wish(worth / self.rollouts, key)
-            for key, worth in self._worth.items()
+            Wish(worth, key)
+            for key, worth in worths.items()
             if self._safe_sizes is None or key[0] in self._safe_sizes
         ]
         return sorted(wishes, key=lambda wish: -wish.worth)

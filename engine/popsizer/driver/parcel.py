@@ -23,6 +23,7 @@ from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
 from popsizer.subjects.children import scratch_folder
 from popsizer.subjects.code import pickled
+from popsizer.subjects.isolation import isolated
 
 BATCH_SECONDS = 0.1
 IDLE_SECONDS = 30
@@ -105,9 +106,8 @@ class Guest:
             if self._left.is_set():
                 raise Interrupted
             if self._subject is None:
-                subject = build_subject(self.parcel.unpack(self._cleanup))
+                subject = isolated(build_subject(self.parcel.unpack(self._cleanup)))
                 self._cleanup.callback(subject.close)
-                subject.runs_in_caller = False  # a worker's threads share the global generators
                 subject.fingerprint()
                 subject.prepare()
                 self._subject = subject

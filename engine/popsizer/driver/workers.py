@@ -78,8 +78,9 @@ class Workers:
         if site is None and (self.count_for(spec) == 1 or subject.one_at_a_time):
             return Runner(subject, session, self._pool_of_one if self._by_default else self._pool)
         from popsizer.driver.ahead import AheadRunner  # imports numpy
+        from popsizer.subjects.isolation import isolated
 
-        subject.runs_in_caller = False
+        subject = isolated(subject)
         return AheadRunner(subject, session, self._pool, site or Site(subject))
 
     def _remote_site(self, subject: Subject) -> Site | None:

@@ -13,8 +13,10 @@ from typing import Any
 
 from numpy import random as numpy_random
 
+from popsizer.errors import PopsizerError
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome
+from popsizer.subjects import build_subject
 from popsizer.subjects.code import describe_exception, load_function
 from popsizer.subjects.returned import outcome_from
 
@@ -41,9 +43,12 @@ def borrowed_generators() -> Iterator[None]:
 
 def load_seeded(spec: SubjectSpec) -> Callable[..., Any]:
     """A file that draws its problem as it is imported must draw the same one in every worker."""
-    assert spec.function is not None
     seed_generators(0)
-    return load_function(spec, spec.function)
+    if spec.function:
+        return load_function(spec, spec.function)
+    builtin = build_subject(spec)
+    builtin.prepare()
+    return builtin.run
 
 
 def call(
@@ -53,6 +58,8 @@ def call(
     seed_generators(seed)
     try:
         returned = function(size, seed, **settings)
+    except PopsizerError as error:
+        raise ValueError(str(error)) from error
     except (Exception, SystemExit) as error:
         described = describe_exception(error)
         if len(described) > LONGEST_TRACEBACK:

@@ -29,8 +29,7 @@ class FunctionSubject(UsersCode):
 
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
-        assert spec.function is not None
-        self._code = spec.function
+        self._code = spec.function or spec.problem or ""
         self.runs_in_caller = callable(self._code) and not self.time_limit
         self._nursery = Nursery(self.children)
         self._idle: deque[Host] = deque()
@@ -49,7 +48,7 @@ class FunctionSubject(UsersCode):
 
     def attempt(self, attempt: Attempt) -> Outcome:
         settings = self.settings(attempt.seed)
-        self._describe(attempt, settings)
+        self.describe(attempt, settings)
         request = (attempt.size, attempt.seed, settings)
         if self.runs_in_caller and callable(self._code):
             from popsizer.subjects.call import borrowed_generators, call  # imports numpy
@@ -71,7 +70,7 @@ class FunctionSubject(UsersCode):
         host.end()  # the error may have left its module in any state
         raise NoOutcome(answer)
 
-    def _describe(self, attempt: Attempt, settings: dict[str, int | str]) -> None:
+    def describe(self, attempt: Attempt, settings: dict[str, int | str]) -> None:
         numbers = [str(attempt.size), str(attempt.seed)]
         keywords = [f"{name}={value!r}" for name, value in settings.items()]
         name = code_name(self._code).removeprefix("<python>:")

@@ -7,6 +7,7 @@ Textual or a Dask worker.
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -15,6 +16,7 @@ import struct
 import sys
 import traceback
 from collections.abc import Callable
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -27,7 +29,9 @@ FORK = 0
 
 
 def serve_nursery(parent: socket.socket) -> None:
-    import popsizer.subjects.call  # noqa: F401  once here, rather than in every host
+    for module in ("cloudpickle", "popsizer.subjects.call"):
+        import_module(module)  # once here, rather than in every host
+    gc.freeze()  # or each host would copy these pages just to collect garbage
 
     while True:
         request, descriptors, _, _ = socket.recv_fds(parent, MESSAGE.size, 2)
@@ -93,7 +97,7 @@ def _load(search_path: list[str], directory: str, pickled_spec: bytes) -> Callab
     sys.path[:] = search_path
     os.chdir(directory)
     spec = pickle.loads(pickled_spec)
-    sys.argv[:] = [str(spec.function)]
+    sys.argv[:] = [spec.users_code]
     return load_seeded(spec)
 
 
