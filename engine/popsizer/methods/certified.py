@@ -64,8 +64,11 @@ class Certified(Method):
         return runs_left(self.knowledge, step, self.estimate()) if isinstance(step, Plan) else 0
 
     def reason(self) -> str:
+        step = self._step()
+        if isinstance(step, Verdict):
+            return step.message
         narrowed = self._intervals[-1][0] == self.knowledge.runs and len(self._intervals) > 1
-        return certified_view.reason(self.knowledge, self._step(), self.ask(), narrowed)
+        return certified_view.reason(self.knowledge, step, self.ask(), narrowed)
 
     def gauges(self) -> tuple[Gauge, ...]:
         return certified_view.gauges(self.knowledge, self._step())

@@ -13,17 +13,14 @@ from popsizer.text import size_range
 CURVE_POINTS = 30  # round the estimate, where the curve bends, and as many over all the bars
 
 
-def reason(knowledge: Knowledge, step: Plan | Verdict, next_size: int, narrowed: bool) -> str:
+def reason(knowledge: Knowledge, plan: Plan, next_size: int, narrowed: bool) -> str:
     if knowledge.latest is None:
         where = "where the prior puts n*" if knowledge.goal.prior else "as small runs are cheap"
         return f"Starting at n={next_size:,}, {where}."
-    size, success, forecast = knowledge.latest
-    happened = f"n={size:,} {'succeeded' if success else 'failed'} (forecast {forecast:.3f})"
-    if isinstance(step, Verdict):
-        return f"{happened}. {step.message}"
-    if narrowed:
-        happened += f": now n* is {size_range(knowledge.interval())}"
-    return f"{happened}. Next n={next_size:,}, {_purpose(knowledge, step, next_size)}."
+    _, _, forecast = knowledge.latest
+    result = f"; now n* is {size_range(knowledge.interval())}" * narrowed
+    purpose = _purpose(knowledge, plan, next_size)
+    return f"Its forecast was {forecast:.3f}{result}. Next n={next_size:,}, {purpose}."
 
 
 def _purpose(knowledge: Knowledge, plan: Plan, size: int) -> str:
@@ -73,7 +70,8 @@ def _gauge(name: str, statement: str, log_wealth: float, delta: float) -> Gauge:
     state = (
         "settled" if log_wealth == math.inf else f"evidence {math.exp(shown):.3g}/{1 / delta:.3g}"
     )
-    return Gauge(name, max(0.0, shown), threshold, threshold, f"{statement}: {state}")
+    text = f"{statement}: {state}"
+    return Gauge(name, max(0.0, shown), threshold, threshold, text, is_logarithm=True)
 
 
 def view(
