@@ -1,6 +1,7 @@
 """The five plots of a moment."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import cycle
@@ -8,10 +9,21 @@ from typing import NamedTuple
 
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
+from popsizer_tui.widgets.chart import (
+    BRAILLE,
+    Axis,
+    Chart,
+    Curve,
+    Dots,
+    Mark,
+    Rule,
+    Spans,
+    round_up,
+)
 
 MOST_DOTS = 256
 TRUTH_POINTS = 60
+BAND_COLUMNS = 300
 CURVE_TONES = ("primary", "secondary", "success")
 NO_RUNS = "No runs yet"
 
@@ -77,9 +89,9 @@ def sizes(moment: Moment, lens: Lens) -> Titled:
     frame = moment.frame
     runs = [(number, moment.runs[number - 1]) for number in _spread(range(1, frame.run + 1))]
     tried = [run.size for _, run in runs] or [frame.focus]
-    log = max(tried) > 12 * min(tried)
     low, high = min(tried), max(tried)
-    y = Axis(low, high * 1.5, log=True) if log else Axis(0, round_up(1.15 * high), whole=True)
+    # The top is left to the milestones.
+    y = Axis(low / 1.1, high * max(high / low, 4) ** 0.2, log=True, whole=True)
     marks = [
         Dots(
             frame.milestone_name,
@@ -87,7 +99,7 @@ def sizes(moment: Moment, lens: Lens) -> Titled:
             "accent",
             "▾",
         ),
-        Dots("success", [(n, run.size) for n, run in runs if run.success], "success", "•"),
+        Dots("success", [(n, run.size) for n, run in runs if run.success], "success", BRAILLE),
         Dots("failure", [(n, run.size) for n, run in runs if not run.success], "error", "×"),
     ]
     return Titled("Size sampled by run", Chart(marks, _by_run(moment), y, NO_RUNS * (not runs)))
@@ -138,29 +150,38 @@ def widths(moment: Moment, lens: Lens) -> Titled:
     return Titled(f"{INTERVALS[lens.interval].title} interval widths by run", chart)
 
 
+def _round_the_interval(moment: Moment, lens: Lens) -> Axis:
+    frame = moment.frame
+    low, high = frame.interval
+    if not lens.zoomed:
+        highest = max(point.interval[1] or point.estimate for point in moment.trace)
+        return Axis(0, round_up(1.2 * max(highest, low)), whole=True)
+    high = high or max(low, frame.estimate)
+    margin = round_up(max(0.7 * (high - low), 3 * frame.job.goal.slack(high)))
+    step = margin / 2
+    return Axis(max(0, (low - margin) // step * step), (high + margin) // step * step, whole=True)
+
+
 def closing_in(moment: Moment, lens: Lens) -> Titled:
     frame, trace = moment.frame, moment.trace
-    low, high = frame.interval
-    if high and lens.zoomed:
-        margin = round_up(1.5 * max(high - low, frame.job.goal.slack(high)))
-        y = Axis(max(0, low - margin), high + margin, whole=True)
-    else:
-        highest = max(point.interval[1] or 2 * point.estimate for point in trace)
-        y = Axis(0, round_up(1.1 * max(highest, low)), whole=True)
-    top = y.high or 0
+    x, y = _by_run(moment), _round_the_interval(moment, lens)
+    beyond = 1000 * (y.high or 0)  # stands for an open end
+    lows = [(point.run, point.interval[0]) for point in trace]
+    highs = [(point.run, point.interval[1] or beyond) for point in trace]
+    band = []
+    for column in range(BAND_COLUMNS + 1):
+        if (run := column * (x.high or 0) / BAND_COLUMNS) <= frame.run:
+            place = bisect_right(trace, run, key=lambda point: point.run) - 1
+            band.append((run, lows[place][1], highs[place][1]))
     marks: list[Mark] = [
-        Curve("best guess", [(point.run, point.estimate) for point in trace], "muted", True),
-        Curve("low", [(point.run, point.interval[0]) for point in trace], "primary"),
-        Curve(
-            "high" if high else "high: still open",
-            [(point.run, point.interval[1] or 10 * top) for point in trace],
-            "secondary",
-        ),
+        Spans("not ruled out", band, "faint", "░"),
+        Curve("high", highs, "secondary"),
+        Curve("low", lows, "primary"),
     ]
     if moment.truth and moment.truth.size:
-        marks.insert(0, Rule("true n*", moment.truth.size, "success"))
-    chart = Chart(marks, _by_run(moment), y, NO_RUNS * (not frame.run))
-    return Titled("Interval for n* by run", chart)
+        marks.insert(1, Rule("true n*", moment.truth.size, "success"))
+    title = "Interval for n* by run" + ", no top yet" * (frame.interval[1] is None)
+    return Titled(title, Chart(marks, x, y, NO_RUNS * (not frame.run)))
 
 
 PLOTS: dict[str, Callable[[Moment, Lens], Titled]] = {

@@ -73,12 +73,15 @@ class Dashboard(Widget):
         self.show(self.moment)
 
     @property
+    def numbered(self) -> tuple[str, ...]:
+        """The names of all the plots, those that suit the method best first."""
+        certified = self.moment and self.moment.frame.job.goal.method == "certified"
+        return CERTIFIED_ORDER if certified else PAPER_ORDER
+
+    @property
     def plots(self) -> list[str]:
         """The names of the plots that have a slot."""
-        certified = self.moment and self.moment.frame.job.goal.method == "certified"
-        names = list(CERTIFIED_ORDER if certified else PAPER_ORDER)[
-            : self.LAYOUTS[self._arrangement][2]
-        ]
+        names = list(self.numbered[: self.LAYOUTS[self._arrangement][2]])
         if self._chosen and self._chosen not in names:
             names[-1] = self._chosen
         return names
@@ -113,5 +116,5 @@ class Dashboard(Widget):
         for slot, name in zip(self.slots, self.plots, strict=False):
             if self.moment and slot.display:
                 title, chart = PLOTS[name](self.moment, self.lens)
-                cost += slot.show(chart, f"{list(PLOTS).index(name) + 1} {title}")
+                cost += slot.show(chart, f"{self.numbered.index(name) + 1} {title}")
         return cost

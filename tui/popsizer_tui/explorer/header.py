@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from textual import events
 from textual.message import Message
 
 from popsizer.methods import METHODS
 from popsizer.session.timeline import Frame
 from popsizer.text import one_line
+from popsizer_tui.ascii import spell
 from popsizer_tui.explorer.player import Player
 from popsizer_tui.widgets.canvas import Canvas, Line, Piece, line_width, shortened
 
+NAME = "popsizer  "
 SHORTEST_TRACK = 12
 
 
@@ -62,12 +65,11 @@ class Header(Canvas):
             saving = "saving"
         facts = f"   target {goal.target:g} ±{goal.tolerance}  δ {goal.delta:g}"
         facts += f"  seed {job.seed}" * (width >= 100)
-        name, (facts, _) = self.spelled(
-            [("popsizer  " * (width >= 70), "bold primary"), (facts, "")]
-        )
-        room = width - line_width([name, (facts, ""), (f"  {saving}", "")])
-        label = shortened(f"{METHODS[goal.method].title} · {one_line(job.subject.label)}", room)
-        line = [name, (label, "bold"), (facts, "")]
+        label = f"{METHODS[goal.method].title} · {one_line(job.subject.label)}"
+        facts = spell(self, facts)
+        room = width - len(f"{facts}  not saved")
+        name = NAME * (cell_len(NAME + label) <= room)
+        line = [(name, "bold primary"), (shortened(label, room), "bold"), (facts, "")]
         return [*line, (saving.rjust(width - line_width(line)), "muted")]
 
     def _position_line(self, width: int) -> Line:

@@ -17,8 +17,10 @@ ELSEWHERE = {  # each is called with the explorer's screen
     "lab": "popsizer_tui.lab.screen:open_lab",
 }
 _PLAY = "Play or pause; when all is done, replay from the start"
+_STEP = "One run back or on; rewinding never changes the session"
+_EVENT = "On to the next event, or back to the last: a hand-over, decision or narrowing"
 _SPEED = "Faster or slower"
-_PLOT = "Show a plot, or maximise it: rate, sizes, gauges, widths, interval for n*"
+_PLOT = "Show one of the five plots or, if it is in view, maximise it"
 _SCROLL = "Scroll the bars"
 _LEAP = "A tenth of the history back or on"
 _MANUAL = "With manual outcomes: enter a success, enter a failure, undo"
@@ -38,42 +40,34 @@ BINDINGS = (
     _key("space", "control('play')", _PLAY, "play"),
     _key("space", "control('pause')", _PLAY, "pause"),
     _key("space", "control('replay')", _PLAY, "replay"),
-    _key("right", "control('step')", "One run on", "step", "→"),
-    _key(
-        "left", "control('back')", "One run back; rewinding never changes the session", "back", "←"
-    ),
-    _key(
-        "h",
-        "control('next_milestone')",
-        "On to the next hand-over, decision or narrowing",
-        "next event",
-    ),
-    _key("H", "control('previous_milestone')", "Back to the last one"),
+    _key("right", "control('step')", _STEP, "step", "←/→"),
+    _key("left", "control('back')", _STEP, "step", "←/→"),
+    _key("h", "control('next_milestone')", _EVENT, "event"),
+    _key("H", "control('previous_milestone')", _EVENT),
     _key("e", "control('to_the_end')", "Run flat out to the end", "end"),
-    _key("plus,equals_sign", "control('faster')", _SPEED, "faster", "+"),
-    _key("minus", "control('slower')", _SPEED, "slower", "-"),
+    _key("plus,equals_sign", "control('faster')", _SPEED, "speed", "+/-"),
+    _key("minus", "control('slower')", _SPEED, "speed", "+/-"),
+    *(_key(str(number), f"plot({number})", _PLOT, "plot", "1-5") for number in range(1, 6)),
     _key("pageup", "control('leap', -1)", _LEAP),
     _key("pagedown", "control('leap', 1)", _LEAP),
     _key("home", "control('go_to', 0)", "Back to the start"),
     _key("end", "newest", "On to the newest run"),
     _key("g", "ask_for_run", "Go to a run by its number; or click on the track at the top"),
+    _key("n", "new", "Start a new job", "new"),
+    _key("o", "browse", "Open a saved session", "open"),
     _key(
         "c", "control('certify')", "Carry on from these runs with the certified method", "certify"
     ),
     _key("a", "adjust", "Tighten the tolerance, raise the budget or change the sizes", "adjust"),
-    _key("n", "new", "Start a new job", "new"),
-    _key("o", "browse", "Open a saved session", "open"),
-    _key("1", "plot(1)", _PLOT, "plots", "1-5"),
-    *(_key(str(number), f"plot({number})", _PLOT, shown_as="1-5") for number in range(2, 6)),
+    _key("d", "control('detach')", "Detach: quit, and leave the job running", "detach"),
     _key("l", "visit('lessons')", "Lessons: the papers' ideas, shown live", "lessons"),
     _key("r", "visit('race')", "Race the methods on this subject", "race"),
-    _key("R", "visit('repeat')", "Repeat this job hundreds of times, simulated"),
+    _key("R", "visit('repeat')", "Repeat this job hundreds of times, simulated", "repeat"),
     _key("w", "visit('what_if')", "What if: fork the session here with other settings", "what if"),
     _key("b", "visit('lab')", "The interval lab: coverage, width, binomiality", "lab"),
-    _key("d", "control('detach')", "Detach: quit, and leave the job running", "detach"),
     _key("i", "next_interval", "Cycle the five kinds of interval", "interval"),
-    _key("z", "zoom", "Zoom the plots in on what matters now, or out"),
-    _key("m", "maximise", "Maximise the panel in focus; Tab moves the focus"),
-    _key("up", "scroll_bars(-1)", _SCROLL, shown_as="↑"),
-    _key("down", "scroll_bars(1)", _SCROLL, shown_as="↓"),
+    _key("z", "zoom", "Zoom the plots of rate and of n* out, or in on what matters now", "zoom"),
+    _key("m", "maximise", "Maximise the panel in focus; Tab moves the focus", "maximise"),
+    _key("up", "scroll_bars(-1)", _SCROLL, shown_as="↑/↓"),
+    _key("down", "scroll_bars(1)", _SCROLL, shown_as="↑/↓"),
 )

@@ -3,7 +3,6 @@
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from popsizer.driver.driver import Driver
@@ -37,21 +36,27 @@ class Player:
         self.milestones: Sequence[int] = ()
         self.unapproved: Callable[[], object] | None = None  # waits for the user's consent
         self.detach_wanted = False
+        self._engine: Engine | None = None
         self._replayed_at: float | None = None  # while playing through the history
 
-    @cached_property
+    def start(self) -> Engine:
+        """Not before it is needed, as the engine's imports would hold up the first frame."""
+        if self._engine is None:
+            self._engine = Engine(Driver(self.session, self.workers), lambda: self.on_change())
+        return self._engine
+
+    @property
     def engine(self) -> Engine:
-        """Started on first use, as its imports would hold up the first frame."""
-        return Engine(Driver(self.session, self.workers), lambda: self.on_change())
+        return self.start()
 
     @property
     def started(self) -> bool:
-        return "engine" in vars(self)
+        return self._engine is not None
 
     @property
     def snapshot(self) -> Snapshot:
-        if self.started:
-            return self.engine.snapshot
+        if self._engine:
+            return self._engine.snapshot
         session = self.session
         return Snapshot(session.state.history, len(session.runs), session.path, session.saved)
 
@@ -207,7 +212,7 @@ class Player:
         """After another process has halted the engine, read the session as any onlooker."""
         self.engine.join()
         self.session = Session.read(str(self.session.path))
-        del self.engine
+        self._engine = None
 
     def close(self) -> None:
         """End the runs in flight, save and free the workers. It may take a moment."""

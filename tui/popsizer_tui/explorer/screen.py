@@ -16,7 +16,6 @@ from popsizer.text import one_line
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer import guide, keys
-from popsizer_tui.explorer.charts import PLOTS
 from popsizer_tui.explorer.header import Header
 from popsizer_tui.explorer.player import SPEEDS, Player, WorkerOptions
 from popsizer_tui.explorer.viewer import Moment
@@ -105,6 +104,8 @@ class ExplorerScreen(WatchingScreen):
             return f"{text} Press space to play, → for one run, or ? for what it all means.", tone
         if frame.verdict and possible["certify"]:
             return f"{text} Press c to carry on to a guaranteed answer.", tone
+        if frame.verdict and possible["adjust"]:
+            return f"{text} Press a to carry on with another goal.", tone
         return text, tone
 
     def react(self, snapshot: Snapshot) -> None:
@@ -164,7 +165,7 @@ class ExplorerScreen(WatchingScreen):
         self.action_control("go_to", jump.run)
 
     def action_plot(self, number: int) -> None:
-        self.dashboard.choose_plot(list(PLOTS)[number - 1])
+        self.dashboard.choose_plot(self.dashboard.numbered[number - 1])
         self.hurry()
 
     def action_maximise(self) -> None:
@@ -211,7 +212,7 @@ class ExplorerScreen(WatchingScreen):
         def opened(session: Session | None) -> None:
             self._swap((session, self.player.options) if session else None)
 
-        self.app.push_screen(Browser(), opened)
+        self.app.push_screen(Browser(self.player.session), opened)
 
     async def action_visit(self, place: str) -> None:
         opener = await asyncio.to_thread(resolve_name, keys.ELSEWHERE[place])

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from textwrap import wrap
 
 from popsizer.methods.view import Gauge
 from popsizer.session.timeline import Frame
 from popsizer.text import counted, duration, size_range
-from popsizer_tui.ascii import spell
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.canvas import Canvas, Line, Piece, first_that_fits
 
-ROOMY = 44  # columns from which a figure gets its label
+NARROW = 30  # columns
+SHORT = 6  # rows, in which the latest runs would only crowd the rest
 
 
 def meter(gauge: Gauge, width: int) -> Line:
@@ -21,12 +20,12 @@ def meter(gauge: Gauge, width: int) -> Line:
         return min(max(round(value / gauge.top * (width - 1)), 0), width - 1)
 
     filled = column(gauge.value) + (gauge.value > 0)
-    cells = ["█"] * filled + ["░"] * (width - filled)
+    cells = ["■"] * filled + ["·"] * (width - filled)
     for threshold in (gauge.threshold, gauge.low_threshold):
         if threshold is not None:
             cells[column(threshold)] = "┃"
     tone = "success" if gauge.value >= gauge.threshold else "primary"
-    return [("".join(cells[:filled]), tone), ("".join(cells[filled:]), "faint")]
+    return [("".join(cells[:filled]), tone), ("".join(cells[filled:]), "muted")]
 
 
 class Standing(Canvas):
@@ -78,17 +77,15 @@ class Standing(Canvas):
             yield self._fitting(
                 width, _labelled("True n*", f"{size:,}" if size else "out of range")
             )
-        if moment.milestones:
+        if moment.milestones and not (frame.view.decisions and height <= SHORT):
             count = counted(len(moment.milestones), frame.milestone_name)
             latest = f"{count}, the last at run {moment.milestones[-1]:,}"
             yield self._fitting(width, [(latest, "muted")], [(count, "muted")])
         for decision in frame.view.decisions[::-1][:height]:
-            yield from self._wrapped(decision, width)
-        if frame.run and not frame.view.decisions:
+            briefer = (decision, decision.partition(" (")[0], decision.partition(": ")[2])
+            yield self._fitting(width, *([(text, "")] for text in briefer))
+        if not frame.view.decisions and height > SHORT:
             yield from self._latest_runs(moment, width, height)
-
-    def _wrapped(self, text: str, width: int) -> list[Line]:
-        return [[(line, "")] for line in wrap(spell(self, text), width, subsequent_indent=" ")]
 
     def _interval(self, frame: Frame, width: int) -> Line:
         sizes: Piece = (size_range(frame.interval), "bold primary")
@@ -107,7 +104,8 @@ class Standing(Canvas):
         brief = gauge.text.replace("evidence ", "")
         yield self._fitting(
             width,
-            _labelled(gauge.name[0].upper() + gauge.name[1:], gauge.text),
+            *[_labelled(f"{gauge.name[0].upper()}{gauge.name[1:]},", gauge.text)]
+            * (width > NARROW),
             [(gauge.text, "")],
             [(brief, "")],
             [(brief.partition(",")[0][:width], "")],
@@ -115,10 +113,6 @@ class Standing(Canvas):
         yield meter(gauge, width)
 
     def _latest_runs(self, moment: Moment, width: int, height: int) -> Iterator[Line]:
-        """A blank line keeps a panel with room for few from changing with every run."""
-        if height < 12:
-            return
-        yield ()
         milestones = set(moment.milestones[-height:])
         for number in range(moment.frame.run, 0, -1):
             run = moment.runs[number - 1]

@@ -71,7 +71,7 @@ class WatchingScreen(Screen[None]):
         self.hurry()
 
     async def _keep_drawing(self) -> None:
-        self.player.engine  # noqa: B018  starts it
+        self.player.start()
         while True:
             self._changed.clear()
             self._hurried.clear()
@@ -95,7 +95,7 @@ class WatchingScreen(Screen[None]):
             self.sentence.show(str(error), "bold error")
             await asyncio.Event().wait()
         self.notify("Another process halted this session.")
-        self.player.engine  # noqa: B018  starts it
+        self.player.start()
 
     async def _draw(self, snapshot: Snapshot) -> int:
         lens = self.lens

@@ -113,8 +113,9 @@ class Browser(Screen[Session | None]):
         Binding("escape", "dismiss(None)", "back"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, current: Session) -> None:
         super().__init__()
+        self.held = str(current.path) if current.is_writer else None  # by this app
         self.entries: list[Entry] = []
         self.table, self.detail = SessionList(), Sentence()
         self.filter = Input(placeholder="/ filters by any word", id="filter", compact=True)
@@ -131,7 +132,12 @@ class Browser(Screen[Session | None]):
 
     async def _read(self) -> None:
         try:
-            self.entries = await asyncio.to_thread(list_sessions)
+            self.entries = [
+                entry._replace(running=False, status="open here")
+                if entry.session == self.held
+                else entry
+                for entry in await asyncio.to_thread(list_sessions)
+            ]
         except SessionError as error:
             self.detail.show(str(error), "bold error")
         self.on_input_changed()
@@ -170,7 +176,11 @@ class Browser(Screen[Session | None]):
         self.action_move(-1)
 
     def action_open(self) -> None:
-        self.run_worker(self._open(self.table.entries[self.table.place]), exclusive=True)
+        entry = self.table.entries[self.table.place]
+        if entry.session == self.held:
+            self.dismiss(None)
+        else:
+            self.run_worker(self._open(entry), exclusive=True)
 
     async def _open(self, entry: Entry) -> None:
         self.detail.show(f"Opening {entry.name}...")

@@ -18,6 +18,7 @@ from popsizer_tui.widgets.fields import Choice, Field
 from popsizer_tui.widgets.key_bar import KeyBar
 
 Answer = TypeVar("Answer")
+MANY_CHOICES = 5  # more may not all be in view
 
 
 class OptionsForm(ModalScreen[Answer | None]):
@@ -63,8 +64,10 @@ class OptionsForm(ModalScreen[Answer | None]):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         for field in self.fields.values():
+            field.set_class(field.control is event.widget, "-current")
             if field.control is event.widget:
-                words = field.option.help
+                words, choices = field.option.help, field.option.choices
+                words += f": {', '.join(choices)}" * (len(choices) > MANY_CHOICES)
                 self.hint.update(spell(self, f"{words[0].upper()}{words[1:]}."))
                 self.hint.set_classes("muted")
 

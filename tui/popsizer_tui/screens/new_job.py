@@ -13,9 +13,10 @@ from textual.widgets import Button, Static
 from popsizer.driver.workers import Workers
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job import Goal, Job, SubjectSpec
-from popsizer.job.goal import LARGEST_SIZE
+from popsizer.job.goal import LARGEST_SIZE, PAPER_EPSILON
 from popsizer.job.options import Option, flag, options_of, parse_value, text, whole
 from popsizer.job.subject import KINDS
+from popsizer.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
@@ -47,6 +48,8 @@ RUNNING = [
     _option("workers", "K|auto", "runs to do at once; your own code gets one unless you say more"),
     _option("try_size", str(TRY_SIZE), "the population size of the trial run"),
 ]
+SHARED = ("length", "instance", "optimum")  # by several kinds of subject
+PAPER_PLACEHOLDERS = {"max_size": "needed", "tolerance": f"{PAPER_EPSILON} of max-size"}
 FIRST_SUBJECT = {"kind": "ga", "ga": "sga", "problem": "onemax", "length": 50}
 
 
@@ -60,7 +63,7 @@ def _starting_values(session: Session) -> dict[str, Any]:
 
 class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012  Textual's own type
-    DEFAULT_CSS = """
+    CSS = """
     NewJob {
         #page { width: 100%; max-width: 160; height: 100%; max-height: 32; }
         #sections { height: 1fr; overflow-y: auto; }
@@ -79,6 +82,8 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
         values = _starting_values(current) | {"workers": workers.workers}
         super().__init__("New job", [*SUBJECT, *GOAL, *RUNNING], self._read, values)
         self.scheduler = workers.scheduler
+        self._kind = str(values["kind"])
+        self._put_aside = {"ga": {"length": str(FIRST_SUBJECT["length"])}}
 
     def compose(self) -> ComposeResult:
         with Container(id="page", classes="dialog") as page:
@@ -104,10 +109,24 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
 
     @on(Choice.Changed)
     def show_what_applies(self) -> None:
+        self._swap_shared_values(self.fields["kind"].value)
+        on_a_grid = METHODS[self.fields["method"].value].needs_max_size
+        for name, placeholder in PAPER_PLACEHOLDERS.items():
+            self.fields[name].suggest(placeholder if on_a_grid else None)
         for options, chooser in ((SUBJECT, "kind"), (GOAL, "method")):
             for option in options:
                 self.fields[option.name].display = option.applies_to(self.fields[chooser].value)
         self.refresh_bindings()
+        self.call_next(self.check)
+
+    def _swap_shared_values(self, kind: str) -> None:
+        """A length meant for a built-in problem must not reach the user's function."""
+        if kind != self._kind:
+            controls = {name: self.fields[name].control for name in SHARED}
+            self._put_aside[self._kind] = {name: each.value for name, each in controls.items()}
+            for name, control in controls.items():
+                control.value = self._put_aside.get(kind, {}).get(name, "")
+            self._kind = kind
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "submit":

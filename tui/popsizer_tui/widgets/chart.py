@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 Points = Sequence[tuple[float, float]]
+BRAILLE = "braille"  # the marker with eight dots to a cell
 
 
 class Curve(NamedTuple):

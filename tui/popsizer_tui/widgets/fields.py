@@ -62,13 +62,24 @@ class Choice(Canvas):
             self.action_move(ends[0] - self.choices.index(self.value))
 
 
+def _placeholder(option: Option) -> str:
+    """The default, else the form that a value takes, else what it is for."""
+    if option.default not in (None, ()):
+        return str(option.default)
+    return (
+        option.help
+        if option.metavar.isupper() and ":" not in option.metavar
+        else option.metavar.strip("'")
+    )
+
+
 class Field(VerticalGroup):
     """An option's name and value and, under them, what is wrong with it."""
 
     DEFAULT_CSS = """
     Field {
         Label { width: 19; padding-left: 1; }
-        &:focus-within Label { text-style: bold reverse; color: $primary; }
+        &.-current Label { text-style: bold reverse; color: $primary; }
         Input, Input:focus { width: 1fr; background: $surface; }
         .error { display: none; padding-left: 3; }
     }
@@ -84,8 +95,7 @@ class Field(VerticalGroup):
             self.control = Choice(option.choices, value or option.default or option.choices[0])
         else:
             text = shlex.join(value) if isinstance(value, tuple) else "" if value is None else value
-            hint = option.metavar.strip("'") if option.default in (None, ()) else option.default
-            self.control = Input(printable(str(text)), str(hint), compact=True)
+            self.control = Input(printable(str(text)), _placeholder(option), compact=True)
             self.control.cursor_blink = False
         self.complaint = Static(markup=False, classes="error")
 
@@ -105,6 +115,11 @@ class Field(VerticalGroup):
             except ValueError:
                 raise UsageError("A quotation mark is not closed.", self.option.name) from None
         return text or None
+
+    def suggest(self, placeholder: str | None) -> None:
+        """None restores the option's own."""
+        if isinstance(self.control, Input):
+            self.control.placeholder = placeholder or _placeholder(self.option)
 
     def complain(self, message: str) -> None:
         self.complaint.update(spell(self, f"! {printable(message)}"))

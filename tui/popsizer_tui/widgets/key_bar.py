@@ -33,17 +33,18 @@ class KeyBar(Canvas):
         return [key, *self.spelled([(f" {binding.description} ", "")])]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        by_action: dict[str, Binding] = {}
+        by_label: dict[str, Binding] = {}
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled:
-                by_action.setdefault(binding.action, binding)
-        last = [by_action.pop(action) for action in ALWAYS_SHOWN if action in by_action]
+                by_label.setdefault(binding.description, binding)
+        last = [by_label.pop(label) for label in ALWAYS_SHOWN if label in by_label]
         room = width - sum(line_width(self._entry(binding)) for binding in last)
         shown = []
-        for binding in by_action.values():
-            if (needed := line_width(self._entry(binding))) <= room:
-                shown.append(binding)
-                room -= needed
+        for binding in by_label.values():
+            if (needed := line_width(self._entry(binding))) > room:
+                break
+            shown.append(binding)
+            room -= needed
         line: list[Piece] = []
         self._keys = []
         for binding in (*shown, *last):

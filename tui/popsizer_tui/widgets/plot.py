@@ -3,7 +3,7 @@ from itertools import cycle
 
 from popsizer_tui.ascii import is_ascii, spell
 from popsizer_tui.widgets.canvas import Canvas, Line, line_width, shortened
-from popsizer_tui.widgets.chart import Chart, Curve, Rule
+from popsizer_tui.widgets.chart import BRAILLE, Chart, Curve, Rule
 
 SMALLEST = (14, 3)
 
@@ -46,10 +46,12 @@ class Plot(Canvas):
         characters = cycle("*+:=%&")
         markers = []
         for mark in chart.marks:
-            if isinstance(mark, Curve):
-                markers.append("braille" if not plain else "." if mark.dotted else next(characters))
+            if isinstance(mark, Rule):
+                markers.append("╌╎"[mark.upright])
+            elif isinstance(mark, Curve):
+                markers.append(BRAILLE if not plain else "." if mark.dotted else next(characters))
             else:
-                markers.append("╌╎"[mark.upright] if isinstance(mark, Rule) else mark.marker)
+                markers.append("." if mark.marker == BRAILLE and is_ascii(self) else mark.marker)
         return markers
 
     def _show_legend(self, chart: Chart, markers: list[str], width: int) -> None:
@@ -57,7 +59,7 @@ class Plot(Canvas):
         for mark, marker in zip(chart.marks, markers, strict=True):
             if mark.name:
                 fine = "⠂⠂" if isinstance(mark, Curve) and mark.dotted else "⠒⠒"
-                sample = fine if marker == "braille" else marker
+                sample = fine if marker == BRAILLE else marker
                 entries.append([(sample, mark.tone), (f" {spell(self, mark.name)}  ", "muted")])
         # The marks on top matter most, so they are the last to go.
         entries.reverse()

@@ -10,11 +10,10 @@ from itertools import pairwise
 import plotext
 from plotext._kernel.tools import clink
 
-from popsizer_tui.widgets.chart import Chart, Curve, Dots, Mark, Rule, Spans
+from popsizer_tui.widgets.chart import BRAILLE, Chart, Curve, Dots, Mark, Rule, Spans
 from popsizer_tui.widgets.lines import Line, Piece
 from popsizer_tui.widgets.scale import Place, Scale, clamp, thinned, visible_pieces
 
-BRAILLE = "braille"
 _COLOURED = re.compile(r"(?:\x1b\[38;5;(\d+)m)?([^\x1b]+)|\x1b\[[\d;]*m")
 
 
@@ -55,6 +54,12 @@ class Raster:
         self._draw_axes()
         for index, mark in enumerate(self.chart.marks):
             marker = plotext.marker(self.markers[index], plotext.pixel(index + 16))
+            if isinstance(mark, Spans):
+                if spans := self._spans(mark):
+                    xs, lows, highs = map(list, zip(*spans, strict=True))
+                    signal = figure.signal(xs, highs, marker=marker)
+                    figure.draw(signal.fill(figure.signal(xs, lows, marker=marker)))
+                continue
             for places, joined in self._strokes(mark, self.markers[index] == BRAILLE):
                 if places:
                     xs, ys = map(list, zip(*places, strict=True))
@@ -65,11 +70,12 @@ class Raster:
         figure = plotext.figure
         figure.axes(False)
         figure.axes(True, axis="y", side=0)
-        if self.height > 12:
+        tall = self.height > 12
+        if tall:
             figure.axes(True, axis="x", side=0)
         for name, scale, most in (
             ("x", self.x, self.width // 9),
-            ("y", self.y, min(self.height // 2 + 1, 6)),
+            ("y", self.y, min((self.height - tall) // 2, 6)),
         ):
             ticks = scale.ticks(max(most, 2))
             # Labels of a fixed width keep the plot still as its scale changes.
@@ -77,15 +83,13 @@ class Raster:
             figure.ruler(name).lim(0, 1)
             figure.ruler(name).ticks(list(ticks), labels)
 
-    def _strokes(self, mark: Mark, fine: bool) -> list[tuple[list[Place], bool]]:
+    def _strokes(self, mark: Curve | Dots | Rule, fine: bool) -> list[tuple[list[Place], bool]]:
         """Lists of places, each with whether they are joined up."""
         if isinstance(mark, Rule):
             scale = self.x if mark.upright else self.y
             if not (scale.can_show(mark.at) and 0 <= (at := scale.place(mark.at)) <= 1):
                 return []
             return [([(at, 0), (at, 1)] if mark.upright else [(0, at), (1, at)], True)]
-        if isinstance(mark, Spans):
-            return [([(x, low), (x, high)], True) for x, low, high in self._spans(mark)]
         places = [
             (self.x.place(x), self.y.place(y))
             for x, y in mark.points
