@@ -117,7 +117,10 @@ class AheadRunner(Runner):
     def _batch_size(self) -> int:
         if not self._run_seconds:
             return 1
-        return max(1, min(LARGEST_BATCH, int(self._site.batch_seconds / self._run_seconds)))
+        # How far a sizing can be guessed grows with the runs that it has.
+        guessable = 4 + len(self.session.runs) // self.pool.slots
+        largest = LARGEST_BATCH if self.session.job.schedule else min(LARGEST_BATCH, guessable)
+        return max(1, min(largest, int(self._site.batch_seconds / self._run_seconds)))
 
     def _time(self, run: Run) -> None:
         earlier = self._run_seconds or run.seconds

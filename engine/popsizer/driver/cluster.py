@@ -36,8 +36,11 @@ class Cluster:
 
     def _connect(self) -> Any:
         from distributed import Client
+        from distributed.comm import get_address_host_port
 
         try:
+            # First, as a client that was given a senseless address takes 20 s to go away.
+            get_address_host_port(self._address)
             return Client(  # type: ignore[no-untyped-call]
                 self._address, timeout=CONNECT_SECONDS, set_as_default=False
             )
@@ -45,7 +48,8 @@ class Cluster:
             raise PopsizerError(f"No Dask scheduler answers at {self._address}.") from None
         except (ValueError, TypeError, RuntimeError) as error:
             raise UsageError(
-                f"--scheduler {self._address!r:.80} cannot be used: {error}", "scheduler"
+                f"--scheduler must be like tcp://host:8786, not {self._address!r:.80}: {error}",
+                "scheduler",
             ) from None
 
     def slots(self) -> int:

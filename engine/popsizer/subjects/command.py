@@ -18,6 +18,7 @@ from popsizer.subjects.program import command_fingerprint
 from popsizer.subjects.reading import Reader, compile_rules
 from popsizer.subjects.template import fill, placeholders_in, split_command
 from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+from popsizer.text import counted
 
 STREAMS = ("stdout", "stderr")
 POLL = 0.05
@@ -135,9 +136,10 @@ class CommandSubject(UsersCode):
         remarks = []
         finished = [run for run in runs if not run.out_of_time]
         if self.spec.success and finished and not any(run.success for run in finished):
+            last = ", or never last," if self.spec.failure else ""
             remarks.append(
-                f"--success {self.spec.success!r} never matched, or never last, in "
-                f"{len(finished):,} runs. Check it against the output that "
+                f"--success {self.spec.success!r} never matched{last} in "
+                f"{counted(len(finished), 'run')}. Check it against the output that "
                 "`popsizer run --runs 1` shows before blaming the GA."
             )
         if "seed" not in self._used:

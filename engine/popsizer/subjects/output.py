@@ -39,7 +39,7 @@ class Tail:
         for binary, alike in groupby(lines, key=_is_binary):
             shown += ["(binary data)"] if binary else alike
         if self._total > SHOWN_BYTES or len(shown) > SHOWN_LINES:
-            shown = [f"… the end of {self._total:,} bytes:", *shown[-SHOWN_LINES:]]
+            shown = [f"(the end of {self._total:,} bytes)", *shown[-SHOWN_LINES:]]
         return printable("\n".join(shown))
 
 

@@ -21,6 +21,10 @@ class NoOutcome(Exception):
     """Why a run gave no outcome, as a sentence that can follow a colon."""
 
 
+class TimedOut(RunError):
+    """A run passed --timeout."""
+
+
 @dataclass
 class Attempt:
     """One run, and all that is known of it so far."""
@@ -29,11 +33,12 @@ class Attempt:
     seed: int
     call: str = ""
     reproduce: str | None = None  # for a shell in the job's folder
+    timed_out: bool = False
     streams: dict[str, Tail] = field(default_factory=lambda: defaultdict(Tail))
 
     def printed(self) -> str:
         texts = {name: str(tail) for name, tail in self.streams.items()}
-        return "\n".join(f"── {name} ──\n{text}" for name, text in texts.items() if text)
+        return "\n".join(f"--- {name} ---\n{text}" for name, text in texts.items() if text)
 
 
 class _Vouched:
@@ -100,7 +105,8 @@ class UsersCode(Subject):
             return self._outcome(attempt)
         except NoOutcome as cause:
             lines = [self._headline(attempt, cause), attempt.printed(), self._advice(attempt)]
-            raise RunError("\n".join(filter(None, lines))) from cause.__cause__
+            error = TimedOut if attempt.timed_out else RunError
+            raise error("\n".join(filter(None, lines))) from cause.__cause__
 
     def trial(self, size: int, seed: int) -> Trial:
         attempt = Attempt(size, seed)
@@ -121,6 +127,7 @@ class UsersCode(Subject):
         except OutOfTime:
             if self.spec.time_budget:
                 return Outcome(False, out_of_time=True)
+            attempt.timed_out = True
             raise NoOutcome(
                 f"it timed out after {self.time_limit:g} s. Raise --timeout, or count such runs "
                 "as failures with --time-budget."
