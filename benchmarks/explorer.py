@@ -75,16 +75,15 @@ def peak_megabytes(terminal):
 
 def start_up(command, words):
     with Terminal(command) as terminal:
-        return seconds_until(terminal, words), cpu_seconds(terminal)
+        return seconds_until(terminal, words)
 
 
 def first_frame():
     bare, ours = [], []
-    for _ in range(5):
+    for _ in range(7):
         bare.append(start_up([sys.executable, "-c", BARE_APP], "Loading"))
         ours.append(start_up(POPSIZER, "GARL"))
-    (wall, cpu), (bare_wall, bare_cpu) = min(ours), min(bare)
-    figure = f"{wall:.2f} s, {wall / bare_wall:.2f}× ({cpu / bare_cpu:.2f}× CPU)"
+    figure = f"{min(ours):.2f} s, {min(ours) / min(bare):.2f}×"
     report("First frame, against a bare Textual app", figure, "2×")
 
 
@@ -172,6 +171,7 @@ def main():
     large = parser.parse_args().large
     with tempfile.TemporaryDirectory() as home:
         os.environ["POPSIZER_HOME"] = home
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         if large:
             flat_out("1,000 bars", THOUSAND_BARS | {"max_runs": 10**7})
             opening(500_000)

@@ -1,9 +1,9 @@
 """Running the app in a terminal, and leaving it cleanly however it ends."""
 
 import asyncio
+import gc
 import signal
 import sys
-from multiprocessing import resource_tracker
 from typing import Any
 
 from textual.screen import Screen
@@ -14,6 +14,7 @@ from popsizer_tui.cli.background import leave_terminal
 from popsizer_tui.cli.output import INTERRUPTED
 from popsizer_tui.explorer.leaving import leave
 
+SETTLED_SECONDS = 3
 SWITCH_SECONDS = 0.0005  # how long a busy engine may keep the interpreter from the screen
 
 
@@ -23,7 +24,6 @@ def launch(
     """Show `screen` until the app ends. `instead` is the command for use without a terminal."""
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise UsageError(f"This needs a terminal. Without one, use `{instead}`.")
-    resource_tracker.ensure_running()  # it can't start once Textual has taken stderr
     sys.setswitchinterval(SWITCH_SECONDS)
     app = Popsizer(screen, ascii_only or not sys.stderr.encoding.lower().startswith("utf"))
     try:
@@ -44,6 +44,9 @@ async def _run(app: Popsizer) -> None:
     loop.add_signal_handler(signal.SIGHUP, hang_up)
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, lambda: app.exit(return_code=INTERRUPTED))
+    # Collections would otherwise walk every library, and stall the screen for 60 ms each time.
+    gc.freeze()
+    loop.call_later(SETTLED_SECONDS, gc.freeze)
     try:
         await app.run_async()
     finally:

@@ -112,9 +112,11 @@ class Dashboard(Widget):
         return self.bars.show(moment.frame, self.lens.interval) + self.standing.show(moment)
 
     def show_plots(self) -> int:
-        cost = 0
-        for slot, name in zip(self.slots, self.plots, strict=False):
-            if self.moment and slot.display:
-                title, chart = PLOTS[name](self.moment, self.lens)
-                cost += slot.show(chart, f"{self.numbered.index(name) + 1} {title}")
-        return cost
+        return sum(map(self.show_plot, self.slots))
+
+    def show_plot(self, slot: Slot) -> int:
+        if not (self.moment and slot.display):
+            return 0
+        name = self.plots[self.slots.index(slot)]
+        title, chart = PLOTS[name](self.moment, self.lens)
+        return slot.show(chart, f"{self.numbered.index(name) + 1} {title}")

@@ -72,6 +72,7 @@ class ExplorerScreen(WatchingScreen):
             "detach": player.can_run and snapshot.path is not None,
             "take_over": snapshot.following and own,
             "show_error": snapshot.error is not None,
+            **dict.fromkeys(("plot", "maximise"), self.moment is not None),
             "restore": self.dashboard.maximised is not None,
             "scroll_bars": self.dashboard.bars.overflows,
             **dict.fromkeys(("new", "browse"), own),
@@ -81,11 +82,7 @@ class ExplorerScreen(WatchingScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._possible().get(str(parameters[0]) if action == "control" else action, True)
 
-    def hurry(self) -> None:
-        super().hurry()
-        self._offer_keys()
-
-    def _offer_keys(self) -> None:
+    def offer_keys(self) -> None:
         if (offered := self._possible()) != self._offered:
             self._offered = offered
             self.refresh_bindings()
@@ -111,7 +108,7 @@ class ExplorerScreen(WatchingScreen):
     def react(self, snapshot: Snapshot) -> None:
         player = self.player
         self.dashboard.standing.runs_at_once = player.workers.count_for(player.session.job.subject)
-        self._offer_keys()
+        self.offer_keys()
         if self._cold and self.moment:
             self._cold = False
             player.engine.warm_up()
@@ -181,10 +178,10 @@ class ExplorerScreen(WatchingScreen):
 
     def action_next_interval(self) -> None:
         names = list(INTERVALS)
-        self.look(interval=names[(names.index(self.lens.interval) + 1) % len(names)])
+        self.look(interval=names[(names.index(self.dashboard.lens.interval) + 1) % len(names)])
 
     def action_zoom(self) -> None:
-        self.look(zoomed=not self.lens.zoomed)
+        self.look(zoomed=not self.dashboard.lens.zoomed)
 
     def _then(self, control: str, answer: object) -> None:
         if answer is not None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -11,7 +12,6 @@ from textual.screen import Screen
 
 from popsizer.driver.engine import Snapshot
 from popsizer_sessions.errors import SessionError
-from popsizer_tui.explorer.charts import Lens, bar_interval
 from popsizer_tui.explorer.dashboard import Dashboard
 from popsizer_tui.explorer.header import Header
 from popsizer_tui.explorer.player import Player
@@ -20,6 +20,7 @@ from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.sentence import Sentence
 
 FRAME_SECONDS = 1 / 12
+PAINT_SECONDS = 0.025
 FIGURE_BYTES, PLOT_BYTES = 19_000, 14_000  # a second, while playing
 PLOT_SHARE = 0.15  # of the time
 REPLAY_STRETCH = 20_000  # runs between two reports of progress
@@ -32,7 +33,6 @@ class WatchingScreen(Screen[None]):
         super().__init__()
         self.player = player
         self.header, self.dashboard, self.sentence = Header(player), Dashboard(), Sentence()
-        self.lens = Lens()
         self.viewer: Viewer | None = None
         self._changed, self._hurried = asyncio.Event(), asyncio.Event()
         self._plots_due = 0.0
@@ -62,15 +62,18 @@ class WatchingScreen(Screen[None]):
     def hurry(self) -> None:
         """After a key: answer it at once, and draw the rest without the usual wait."""
         self.header.redraw()
+        self.offer_keys()
         self._plots_due = 0.0
         self._changed.set()
         self._hurried.set()
 
     def look(self, **changes: Any) -> None:
-        self.lens = self.lens._replace(**changes)
+        self.dashboard.lens = self.dashboard.lens._replace(**changes)
+        self.dashboard.show_figures(self.moment)
         self.hurry()
 
     async def _keep_drawing(self) -> None:
+        await asyncio.sleep(PAINT_SECONDS)
         self.player.start()
         while True:
             self._changed.clear()
@@ -98,21 +101,29 @@ class WatchingScreen(Screen[None]):
         self.player.start()
 
     async def _draw(self, snapshot: Snapshot) -> int:
-        lens = self.lens
+        is_first = self.moment is None
         moment = await self._moment_at(snapshot, min(snapshot.runs, self.player.run))
-        self.dashboard.lens = lens
         self.header.frame = moment.frame
         cost = self.header.redraw() + self.dashboard.show_figures(moment)
         cost += self.sentence.show(*self.narrate(moment, snapshot))
-        if (
-            not (snapshot.playing or snapshot.following or self.player.replaying)
-            or time.monotonic() >= self._plots_due
-        ):
-            started = time.monotonic()
-            plots_cost = self.dashboard.show_plots()
-            spent = time.monotonic() - started
-            self._plots_due = started + max(plots_cost / PLOT_BYTES, spent / PLOT_SHARE)
+        self.offer_keys()
+        if is_first:
+            await asyncio.to_thread(import_module, "popsizer_tui.widgets.raster")
+            self.run_worker(partial(import_module, "scipy.special"), thread=True)  # for intervals
+        moving = snapshot.playing or snapshot.following or self.player.replaying
+        if not moving or time.monotonic() >= self._plots_due:
+            await self._draw_plots()
         return cost
+
+    async def _draw_plots(self) -> None:
+        """After the figures are on the screen, and one at a time, so that keys get a turn."""
+        await asyncio.sleep(PAINT_SECONDS)
+        started, cost = time.monotonic(), 0
+        for slot in self.dashboard.slots:
+            cost += self.dashboard.show_plot(slot)
+            await asyncio.sleep(0)
+        spent = time.monotonic() - started
+        self._plots_due = started + max(cost / PLOT_BYTES, spent / PLOT_SHARE)
 
     async def _moment_at(self, snapshot: Snapshot, run: int) -> Moment:
         if self.viewer is None or self.viewer.timeline.history is not snapshot.history:
@@ -122,13 +133,7 @@ class WatchingScreen(Screen[None]):
         while timeline.replayed + REPLAY_STRETCH < run:
             self.sentence.show(f"Reading run {timeline.replayed:,} of {run:,}...", "muted")
             await asyncio.to_thread(timeline.extend, timeline.replayed + REPLAY_STRETCH)
-        return await asyncio.to_thread(self._prepared, self.viewer, run)
-
-    def _prepared(self, viewer: Viewer, run: int) -> Moment:
-        # What drawing would import is imported here, where it can't freeze the screen.
-        import_module("popsizer_tui.widgets.raster")
-        bar_interval(1, 2, self.lens.interval)
-        return viewer.moment(run)
+        return await asyncio.to_thread(self.viewer.moment, run)
 
     def narrate(self, moment: Moment, snapshot: Snapshot) -> tuple[str, str]:
         """The text under the panels, and its tone."""
@@ -136,6 +141,9 @@ class WatchingScreen(Screen[None]):
         if frame.verdict:
             return frame.sentence, "bold success" if frame.verdict.size else "bold accent"
         return frame.sentence, "accent" if frame.is_milestone else ""
+
+    def offer_keys(self) -> None:
+        """Called whenever the keys that do something may have changed."""
 
     def react(self, snapshot: Snapshot) -> None:
         """Called after each frame, for what a snapshot asks of the user."""

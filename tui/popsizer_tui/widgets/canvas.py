@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from rich.segment import Segment
+from rich.style import Style as RichStyle
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
@@ -27,6 +28,7 @@ class Canvas(Widget):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.lines: Sequence[Line] = ()
+        self._base_style = RichStyle()
         self._title = ""
         self._footnote: tuple[str, Line] = "", ()
 
@@ -69,8 +71,12 @@ class Canvas(Widget):
     def on_resize(self) -> None:
         self.redraw()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base_style = self.rich_style  # too slow to work out for each line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        base, theme = self.rich_style, self.app.theme
+        base, theme = self._base_style, self.app.theme
         line = self.lines[y] if y < len(self.lines) else ()
         strip = Strip([Segment(text, base + tone_style(theme, tone)) for text, tone in line])
         return strip.adjust_cell_length(self.size.width, base).simplify()
