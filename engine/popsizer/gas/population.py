@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from popsizer.gas.bits import ONE, only, used_bits, words_for
+from popsizer.gas.bits import ONE, bit_of, only, used_bits, words_for
 from popsizer.gas.chance import reserve, scramble
 from popsizer.gas.landscape import Landscape, ask_function, cell_of
 from popsizer.gas.machine import Record, Words, allocator, inner_step, lowest_one, step
@@ -63,19 +63,33 @@ def list_ones(population: Population, count: int, word: int, ones: np.uint64) ->
 
 
 @inner_step
+def gain_of(
+    landscape: Landscape, population: Population, member: int, bit: int, keep: bool
+) -> float:
+    """What a flip of one bit adds to the sum of terms. Only if `keep` is it carried out."""
+    row, word = np.uint64(member), np.uint64(bit >> 6)
+    genome, cells, gain = population.genomes[row], population.cells[row], 0.0
+    sign = 1 - 2 * bit_of(genome[word], bit)
+    place, end = landscape.first_link[bit], landscape.first_link[np.uint64(bit + 1)]
+    while place < end:
+        link = landscape.links[place]
+        before = cells[link.term]
+        after = np.uint32(before + sign * link.weight)
+        gain += landscape.values[after] - landscape.values[before]
+        if keep:
+            cells[link.term] = after
+        place += np.uint32(1)
+    if keep:
+        genome[word] ^= only(bit)
+    return gain
+
+
+@inner_step
 def flip(landscape: Landscape, population: Population, member: int, count: int) -> float:
     """Flip the first `count` bits listed in `flips`. Returns the change in the sum of terms."""
-    genome, cells, gain = population.genomes[member], population.cells[member], 0.0
+    gain = 0.0
     for index in range(count):
-        bit = population.flips[index]
-        word = np.uint64(bit >> 6)
-        genome[word] ^= only(bit)
-        sign = 1 if genome[word] & only(bit) else -1
-        for place in range(landscape.first_link[bit], landscape.first_link[np.uint64(bit + 1)]):
-            link = landscape.links[place]
-            before = cells[link.term]
-            after = cells[link.term] = np.uint32(before + sign * link.weight)
-            gain += landscape.values[after] - landscape.values[before]
+        gain += gain_of(landscape, population, member, population.flips[index], keep=True)
     return gain
 
 
@@ -84,13 +98,19 @@ def attempt(
     landscape: Landscape, run: Record, population: Population, member: int, count: int, ties: bool
 ) -> bool:
     """Flip the listed bits and evaluate. Keep the change if better, or if `ties` and as good."""
-    before = population.fitness[member]
-    after = before + flip(landscape, population, member, count)
+    before, last = population.fitness[member], population.flips[np.uint64(count - 1)]
+    # Most changes are small and refused, so the last flip waits: then it needs no undoing.
+    after = before + flip(landscape, population, member, count - 1)
+    after += gain_of(landscape, population, member, last, keep=False)
     if run.function:
-        after = ask_function(run, population.genomes[member])
+        genome = population.genomes[member]
+        genome[last >> 6] ^= only(last)
+        after = ask_function(run, genome)
+        genome[last >> 6] ^= only(last)
     count_evaluation(run, after)
     if after > before or (ties and after == before):
+        gain_of(landscape, population, member, last, keep=True)
         population.fitness[member] = after
         return True
-    flip(landscape, population, member, count)
+    flip(landscape, population, member, count - 1)
     return False

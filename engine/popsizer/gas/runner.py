@@ -1,5 +1,6 @@
 """Runs of one GA on one problem: the Python side of a kernel."""
 
+import math
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -66,7 +67,8 @@ class Runner:
             raise Interrupted
         if ending == Ending.NO_FITNESS:
             raise NoFitness
-        return Outcome(ending == Ending.OPTIMUM, evaluations, generations, best / self._scale)
+        fitness = best / self._scale if math.isfinite(best) else None
+        return Outcome(ending == Ending.OPTIMUM, evaluations, generations, fitness)
 
     def _run_within_memory(self, size: int, arguments: tuple[Any, ...]) -> Result:
         needed, named = self._bytes_needed(size), f"{self._name} at size {size:,}"

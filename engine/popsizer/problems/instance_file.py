@@ -10,15 +10,15 @@ from popsizer.files import read_text
 LARGEST_FILE = 20_000_000
 LONGEST = 10**7  # bits
 LARGEST_NUMBER = 1e12
-COMMENT = re.compile(r"#.*|//.*|^\s*[cC](?![0-9]).*")
+COMMENT = re.compile(r"(#|%|//|^\s*[cC]).*")
 # Word processors and web pages turn a hyphen into these.
 MINUS_SIGNS = str.maketrans("−–", "--")
 
 
 class InstanceFile:
-    """Words between any white space. Comments start with `#` or `//`, or are lines that start `c`.
+    """Words between any white space. A comment starts with `#`, `%`, `//` or, on a new line, `c`.
 
-    `end_mark` starts a line that ends the data.
+    A line that starts with `end_mark` ends the data, once there is some.
     """
 
     def __init__(self, path: Path, end_mark: str | None = None) -> None:
@@ -27,10 +27,11 @@ class InstanceFile:
         self._lines: list[int] = []
         self._taken = 0
         text = read_text(path, LARGEST_FILE).translate(MINUS_SIGNS)
+        self.last_line_is_whole = text.endswith("\n")
         for number, line in enumerate(text.split("\n"), start=1):
-            words = COMMENT.sub("", line).split()
-            if end_mark and words and words[0].startswith(end_mark):
+            if end_mark and self._words and line.lstrip().startswith(end_mark):
                 break
+            words = COMMENT.sub("", line).split()
             self._words += words
             self._lines += [number] * len(words)
 

@@ -60,8 +60,11 @@ def _read_clauses(file: InstanceFile, variables: int, count: int) -> tuple[Integ
             clause += 1
         else:
             raise file.error("a clause is empty, so nothing can satisfy it")
-    if clause < count:
-        if clauses[-1:] == [clause]:
+    if clauses[-1:] == [clause]:
+        # The last 0 is often left out. Without a newline either, the file may have been cut.
+        if not file.last_line_is_whole:
             raise file.error(f"the file ends in clause {clause + 1} of {count}, before its 0")
+        clause += 1
+    if clause < count:
         raise file.error(f"the file ends after {clause} of the header's {count} clauses")
     return np.array(clauses), np.array(literals)

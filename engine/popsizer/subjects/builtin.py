@@ -36,7 +36,7 @@ class BuiltinSubject(Subject):
         ga, problem = GAS[str(self.spec.ga)], self.spec.problem or ""
         parts = {f"the built-in {ga.title}": f"version {ga.version}", **self._digests}
         if self.spec.users_code:
-            return parts | code_fingerprint(self.spec, problem)
+            return parts | code_fingerprint(self.spec, getattr(problem, "py_func", problem))
         return parts | {f"the built-in {problem}": f"version {PROBLEMS[str(problem)].version}"}
 
     def prepare(self) -> None:
