@@ -161,6 +161,12 @@ def test_a_script_edited_in_mid_session_is_not_run(tmp_path):
             subject.run(1, 1)
 
 
+def test_a_script_saved_on_windows_is_explained(tmp_path):
+    write(tmp_path / "ga", "#!/bin/sh\r\necho\r\n").chmod(0o755)
+    with subject_in(tmp_path, command="./ga {size}") as subject:
+        assert "line endings" in subject.trial(1, 1).error
+
+
 def test_a_success_rule_that_never_matched_is_pointed_out(tmp_path):
     failed = Run(4, 1, False, None, None, None, False, 0.1)
     with script(tmp_path, "", success="Solvd", otherwise_failure=True) as subject:

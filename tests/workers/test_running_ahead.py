@@ -39,7 +39,7 @@ class StandIn(Subject):
         try:
             self.before(size, seed)
             success = random.Random(seed).random() < CURVE.rate(size)
-            time.sleep(0.001 if success else 0.003)
+            time.sleep(0.0012 if success else 0.003)
             return Outcome(success, seed % 1000)
         finally:
             self.under_way.remove(seed)

@@ -24,6 +24,7 @@ WORTH_QUEUEING = 0.3  # a lesser wish gets a slot that is free now, or waits for
 MOST_ROLLOUTS = 32
 PLANNING_SHARE = 0.01  # of the workers' time
 PLANNING_DELAY = 0.15  # of one task's time
+RESERVE_SECONDS = 0.2
 UNTIMED_RUN = 0.1  # seconds assumed until one has ended
 LARGEST_BATCH = 256
 RECOUNT_SECONDS = 1.0
@@ -96,12 +97,14 @@ class AheadRunner(Runner):
         task_seconds = batch * (self._run_seconds or UNTIMED_RUN)
         allowance = task_seconds * min(PLANNING_DELAY, PLANNING_SHARE * max(news, self.pool.free))
         deadline = time.perf_counter() + allowance
+        # Quick runs on few workers get a longer queue, or each would pay for a guess of its own.
+        reserve = min(int(RESERVE_SECONDS / task_seconds), len(self.session.runs) // 32)
         with self.pool.changed:
             broken = set(self._errors)
-        lookahead = Lookahead(self.session, HORIZON * slots * batch, broken)
+        lookahead = Lookahead(self.session, max(HORIZON * slots * batch, reserve), broken)
         while lookahead.rollouts < (1 if self.session.job.schedule else MOST_ROLLOUTS):
             lookahead.roll()
-            if time.perf_counter() > deadline:
+            if time.perf_counter() > deadline or self.closed:
                 break
         stale = min(1.0, news / slots)
         self._guessed = lookahead.wishes(self._guessed, trust=1 - stale)
@@ -173,7 +176,7 @@ class AheadRunner(Runner):
     def rest(self) -> None:
         with self.pool.changed:
             self._wishes.clear()
-            self._planned_at = -1
+            self._guessed, self._planned_at = [], -1
 
     def close(self) -> None:
         with self.pool.changed:

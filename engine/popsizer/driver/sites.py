@@ -9,7 +9,7 @@ from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
 
 Order = tuple[int, int]  # size and seed
-SHORT_RUN = 0.001  # seconds; guessing and handing over such a run would eat most of the gain
+SHORT_RUN = 0.0015  # seconds; guessing and handing over such a run would eat most of the gain
 OVERRUN = 4
 
 

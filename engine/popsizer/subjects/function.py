@@ -18,6 +18,10 @@ from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
 from popsizer.text import printable
 
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
+COPIED = (
+    "\nA copy of the object ran in a child process, without the set-up that your script did in "
+    "other modules, such as DEAP's creator. If it needs that, name it as 'file.py:name'."
+)
 
 
 class FunctionSubject(UsersCode):
@@ -68,7 +72,7 @@ class FunctionSubject(UsersCode):
             self._keep(host)
             return answer
         host.end()  # the error may have left its module in any state
-        raise NoOutcome(answer)
+        raise NoOutcome(answer + COPIED * callable(self._code))
 
     def describe(self, attempt: Attempt, settings: dict[str, int | str]) -> None:
         numbers = [str(attempt.size), str(attempt.seed)]

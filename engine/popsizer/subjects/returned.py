@@ -40,7 +40,7 @@ def checked_outcome(
         bool(success),
         _count("evaluations", evaluations),
         _count("generations", generations),
-        None if best_fitness is None else float(best_fitness),
+        float(best_fitness) if best_fitness is not None and abs(best_fitness) < 1e308 else None,
         bool(out_of_time) and not success,
     )
 

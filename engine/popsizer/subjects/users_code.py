@@ -1,5 +1,6 @@
 """What a user's function and a user's command have in common: limits, errors and trials."""
 
+import errno
 import shlex
 from abc import abstractmethod
 from collections import defaultdict
@@ -134,8 +135,17 @@ class UsersCode(Subject):
             ) from None
         except OSError as error:
             self.children.check_open()
-            culprit = f"{error.filename}: " if error.filename else ""
-            raise NoOutcome(f"it could not be run ({culprit}{error.strerror}).") from None
+            raise NoOutcome(self._why_it_did_not_start(error)) from None
+
+    def _why_it_did_not_start(self, error: OSError) -> str:
+        if not error.filename:
+            return f"it could not be run ({error.strerror})."
+        cause = f"it could not be run ({error.filename}: {error.strerror})."
+        # The system blames a script for an interpreter that it cannot find.
+        blamed = error.errno in (errno.ENOENT, errno.ENOEXEC) and "/" in str(error.filename)
+        if blamed and self.spec.path(error.filename).is_file():
+            return f"{cause} Check its #! line, also for a BOM or Windows line endings."
+        return cause
 
     def _headline(self, attempt: Attempt, cause: NoOutcome) -> str:
         where = f"at size {attempt.size} with seed {attempt.seed}"
