@@ -36,7 +36,7 @@ class Cluster:
 
     def _connect(self) -> Any:
         from distributed import Client
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
 
         try:
             # First, as a client that was given a senseless address takes 20 s to go away.

@@ -1,6 +1,7 @@
 """Turning what users' code gives back into an outcome. Nothing is taken for a truth value."""
 
 import reprlib
+import sys
 from numbers import Real
 from typing import Any
 
@@ -36,11 +37,12 @@ def checked_outcome(
         raise ValueError(f"success must be true or false, not {reprlib.repr(success)}")
     if not (best_fitness is None or _is_number(best_fitness)):
         raise ValueError(f"best_fitness must be a number, not {reprlib.repr(best_fitness)}")
+    is_finite = best_fitness is not None and abs(_plain(best_fitness)) <= sys.float_info.max
     return Outcome(
         bool(success),
         _count("evaluations", evaluations),
         _count("generations", generations),
-        float(best_fitness) if best_fitness is not None and abs(best_fitness) < 1e308 else None,
+        float(best_fitness) if is_finite else None,
         bool(out_of_time) and not success,
     )
 
