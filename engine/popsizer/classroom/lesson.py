@@ -23,12 +23,14 @@ from popsizer.files import read_text
 from popsizer.job import Goal, Job, SubjectSpec, parse_seed
 from popsizer.job.options import known_keys, nearest, options_of
 from popsizer.job.subject import KINDS
+from popsizer.subjects import build_subject
 from popsizer.text import one_line
 
 SHELF = Path(__file__).with_name("lessons")
 LARGEST_LESSON = 1_000_000
 MOST_MOMENTS = 200
 LONGEST_TEXT = 2_000
+MOMENT_KEYS = ("caption", "until", "restart", "change", "repeats", "show", "name")
 PANELS = ("rate", "sizes", "gauges", "widths", "interval", "hand-overs")
 
 
@@ -87,8 +89,10 @@ def read_lesson(path: Path) -> Lesson:
         tables = parts.get("moments")
         if not isinstance(tables, list) or not 0 < len(tables) <= MOST_MOMENTS:
             raise UsageError(f"A lesson needs 1 to {MOST_MOMENTS} [[moments]].")
+        if not isinstance(parts.get("job"), dict):
+            raise UsageError("A lesson needs a [job].")
     with _blaming(f"{path}, [job]"):
-        job = _job(_table(parts.get("job"), "It"), path.parent)
+        job = _job(parts["job"], path.parent)
     moments: list[Moment] = []
     for number, table in enumerate(tables, start=1):
         with _blaming(f"{path}, moment {number}"):
@@ -141,14 +145,19 @@ def _restarted(job: Job, table: Mapping[str, Any]) -> Job:
 
 
 def _moment(table: Mapping[str, Any], job: Job, earlier: list[Moment]) -> Moment:
-    values = known_keys(table, ("caption", "until", "restart", "repeats", "show", "name"))
+    values = known_keys(table, MOMENT_KEYS)
     caption, until, panel, name = (_text(values, k) for k in ("caption", "until", "show", "name"))
+    if "restart" in values and "change" in values:
+        raise UsageError("Give `restart` or `change`, not both.")
     if caption is None:
         raise UsageError("It needs a caption.")
     if "restart" in values:
         job = _restarted(job, _table(values["restart"], "`restart`"))
     elif earlier:
         job = earlier[-1].job
+    if "change" in values:
+        changes = known_keys(_table(values["change"], "`change`"), options_of(Goal))
+        job = job.changed(**changes)
     moment = Moment(
         job=job,
         restarts="restart" in values or not earlier,
@@ -167,6 +176,8 @@ def _check(moment: Moment, named: Mapping[str, Moment]) -> None:
         raise UsageError(f"Its name must be one word that is new, not {moment.name!r:.60}.")
     if moment.panel and moment.panel not in PANELS:
         raise UsageError(f"`show` must be one of {', '.join(PANELS)}, not {moment.panel!r:.60}.")
+    if moment.restarts:
+        build_subject(moment.job.subject).close()  # so that a mistake does not wait for the lecture
     if moment.repeats:
         _require(moment, ("curve",), "`repeats`")
     if moment.panel == "hand-overs":

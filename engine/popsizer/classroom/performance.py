@@ -24,12 +24,15 @@ class Scene(NamedTuple):
     """A moment as it came about."""
 
     moment: Moment
-    history: History
-    run: int
+    history: History  # up to this moment
     reached: bool  # False if the sizing ended first
     values: dict[Reference, Value]
     descent: list[HandOver]  # where the moment shows it
     tally: Tally | None
+
+    @property
+    def run(self) -> int:
+        return len(self.history.runs)
 
     @property
     def pieces(self) -> list[tuple[str, bool]]:
@@ -68,6 +71,9 @@ class Performance:
                     sizing.close()
                     now = Situation(moment.job)
                     driver = self._driver = sizing.enter_context(Driver(now.session, workers))
+                elif moment.job != now.session.job:
+                    driver.change(moment.job)
+                    now.note_change()
                 reached = moment.until is None or self._run_until(moment.until, driver, now)
                 if not moment.repeats:
                     now.tally = None
@@ -104,9 +110,9 @@ class Performance:
             reference: self._remembered[reference] if reference.moment else reference.read(now)
             for reference in moment.references
         }
-        history = now.session.state.history
+        history = now.session.state.history.up_to(len(now.session.runs))
         descent = now.descent() if moment.panel == "hand-overs" else []
-        return Scene(moment, history, len(history.runs), reached, values, descent, now.tally)
+        return Scene(moment, history, reached, values, descent, now.tally)
 
     def interrupt(self) -> None:
         self._interrupted.set()

@@ -106,6 +106,8 @@ class Repeater:
             self._guard.notify_all()
         for child in self._children:
             child.kill()
+        for child in self._children:
+            child.wait()
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from popsizer.classroom.tally import Tally
 from popsizer.classroom.truth import true_size
-from popsizer.job import Job
+from popsizer.job import Goal, Job
 from popsizer.methods.garl import handover_cost
 from popsizer.methods.sizer import Sizer
 from popsizer.outcome import Bar
@@ -29,12 +29,14 @@ class HandOver(NamedTuple):
 
 class Situation:
     def __init__(self, job: Job) -> None:
-        self.job = job
-        self.goal = job.goal
         self.session = Session(job)
         self.stays: list[Stay] = []
         self.tally: Tally | None = None
         self._focus = self.sizer.method.focus()
+
+    @property
+    def goal(self) -> Goal:
+        return self.session.job.goal
 
     @property
     def sizer(self) -> Sizer:
@@ -43,9 +45,9 @@ class Situation:
     @cached_property
     def rate(self) -> Callable[[float], float]:
         """The true curve of a simulated job."""
-        return CurveSubject(self.job.subject).rate
+        return CurveSubject(self.session.job.subject).rate
 
-    @cached_property
+    @property
     def true_size(self) -> int | None:
         return true_size(self.goal, self.rate)
 
@@ -59,6 +61,11 @@ class Situation:
             run, since = len(self.session.runs), self.stays[-1].until if self.stays else 0
             self.stays.append(Stay(self._focus, run - since, run))
             self._focus = self.sizer.method.focus()
+
+    def note_change(self) -> None:
+        """Call it after each change of goal."""
+        self._focus = self.sizer.method.focus()
+        self.tally = None
 
     def bar(self, size: int) -> Bar:
         return Bar(size, *self.sizer.knowledge.counts.get(size, (0, 0)))

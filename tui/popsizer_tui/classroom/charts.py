@@ -126,7 +126,7 @@ def guesses(moments: Sequence[Moment]) -> Chart:
         digit, tone = method_key(method)
         points = [(point.run, point.estimate) for point in moment.trace]
         lines.append(Curve("", points, tone))
-        heads.append(Dots(method, points[-1:], f"bold reverse {tone}", digit))
+        heads.append(Dots(method, points[-1:], f"bold {tone}", digit))
     sizes = [point.estimate for moment in moments for point in moment.trace]
     sizes += [truth] if truth else []
     longest = max(moment.frame.run for moment in moments)

@@ -64,7 +64,7 @@ class LessonScreen(Screen[None]):
         self.hand_overs = Plot("Runs at each bar until its hand-over, by size")
         self._coming = performance.scenes()
         self._backstage = Backstage()
-        self._viewers: dict[History, Viewer] = {}
+        self._viewer: Viewer | None = None
         self._stirred = asyncio.Event()
 
     def compose(self) -> ComposeResult:
@@ -169,9 +169,9 @@ class LessonScreen(Screen[None]):
 
     def _look(self, history: History, run: int) -> Moment:
         import_module("popsizer_tui.widgets.raster")  # here, where it can't freeze the screen
-        if history not in self._viewers:
-            self._viewers[history] = Viewer(history)
-        return self._viewers[history].moment(run)
+        if self._viewer is None or self._viewer.timeline.history is not history:
+            self._viewer = Viewer(history)
+        return self._viewer.moment(run)
 
     def _put_up(self, panel: Widget) -> None:
         for each in (self.dashboard, self.hand_overs, self.repeats):

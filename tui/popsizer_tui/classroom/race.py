@@ -114,6 +114,10 @@ class RaceScreen(Screen[None]):
     def is_finished(self) -> bool:
         return bool(self.moments) and all(moment.frame.verdict for moment in self.moments)
 
+    @property
+    def is_moving(self) -> bool:
+        return self.playing or self.run < int(self.wanted)
+
     async def _keep_racing(self) -> None:
         while True:
             self._stirred.clear()
@@ -122,7 +126,7 @@ class RaceScreen(Screen[None]):
             if self.is_finished and self.wanted >= self.run:
                 self.playing, self.wanted = False, self.run
             self._show()
-            if not (self.playing or self.run < int(self.wanted)):
+            if not self.is_moving:
                 await self._stirred.wait()
                 continue
             await asyncio.sleep(max(0.02, started + FRAME_SECONDS - time.monotonic()))
@@ -144,10 +148,9 @@ class RaceScreen(Screen[None]):
 
     def _show(self) -> None:
         race, job = self.heat.race, self.heat.race.job
-        pace = f"{self.speed:,}/s" if self.speed else "flat out"
-        state = (
-            "finished" if self.is_finished else f"▶ {pace}" if self.playing else f"paused, {pace}"
-        )
+        pace = f"{self.speed:,}/s" if self.speed and self.wanted < THE_END else "flat out"
+        state = f"▶ {pace}" if self.is_moving else f"paused, {pace}"
+        state = "finished" if self.is_finished else state
         self.title_bar.show(job.subject.label, f"{goal_words(job)}  seed {job.seed}", state)
         if self.moments:
             self.course.show(race, self.moments)
@@ -169,14 +172,13 @@ class RaceScreen(Screen[None]):
         self._stirred.set()
 
     def action_play(self) -> None:
-        self._go(0 if self.is_finished else self.run, not self.playing)
+        self._go(0 if self.is_finished else self.run, not self.is_moving)
 
     def action_step(self, runs: int) -> None:
         self._go(min(int(self.wanted), self.run + 1) + runs)
 
     def action_finish(self) -> None:
-        self.speed = None
-        self._go(THE_END, playing=True)
+        self._go(THE_END)
 
     def action_pace(self, notches: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
