@@ -13,6 +13,7 @@ from popsizer.stats.effort import t_quantile
 
 MOST_STEPS = 200
 LONGEST_STEP = 2.0
+USUAL_EXPONENT = 0.4  # of n* in the length, assumed while only one length is known
 
 
 def fit_logistic(bars: Sequence[Bar]) -> Logistic | None:
@@ -79,16 +80,24 @@ def fit_power_law(
     return PowerLaw(factor, exponent, (exponent - margin, exponent + margin))
 
 
-def extrapolate(fits: Mapping[int, Logistic], length: int) -> Logistic | None:
-    """The curve to expect at `length`, from those at other lengths (section 6.3 of the paper)."""
-    usable = {known: fit for known, fit in fits.items() if fit.x0 > 0}
-    if len(usable) < 2:
-        return next(iter(usable.values()), None)
-    widths, midpoints = zip(*usable.values(), strict=True)
-    return Logistic(_extend(list(usable), widths, length), _extend(list(usable), midpoints, length))
+def extrapolate(fits: Mapping[int, Logistic], length: int, target: float) -> Logistic | None:
+    """The curve to expect at `length`, from those at other lengths (section 6.3 of the paper).
+
+    A sizing pins down where its curve crosses the target far better than it does a or x0. So the
+    curve from their two regressions is then stretched, to cross where a third regression says.
+    """
+    known = {at: fit for at, fit in fits.items() if fit.x0 > 0 and fit.size_at(target) > 0}
+    if not known:
+        return None
+    columns = zip(*((fit.a, fit.x0, fit.size_at(target)) for fit in known.values()), strict=True)
+    a, x0, crossing = (_extend(list(known), values, length) for values in columns)
+    unstretched = Logistic(a, x0).size_at(target)
+    stretch = crossing / unstretched if unstretched > 0 else 1.0
+    return Logistic(a * stretch, x0 * stretch)
 
 
 def _extend(lengths: Sequence[int], values: Sequence[float], length: int) -> float:
+    exponent = fit_power_law(lengths, values).exponent if len(lengths) > 1 else USUAL_EXPONENT
     # Two close lengths can give any slope. Sizes neither shrink with length nor outgrow its cube.
-    exponent = min(max(fit_power_law(lengths, values).exponent, 0.0), 3.0)
+    exponent = min(max(exponent, 0.0), 3.0)
     return float(np.exp(np.mean(np.log(values) + exponent * np.log(length / np.array(lengths)))))

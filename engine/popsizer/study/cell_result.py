@@ -1,88 +1,15 @@
 """One cell's figures, from its sizing and its measurement runs."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from popsizer.outcome import Run
-from popsizer.stats.effort import Estimate, Sample, expected_evaluations
-from popsizer.stats.intervals import interval
 from popsizer.study.crossing import flags_as_keys
+from popsizer.study.ends import ends_of, low_end_search
+from popsizer.study.point import Point, point_json, points_of
 from popsizer.study.work import CellState
 from popsizer.text import one_line
 
-MATERIAL_SHORTFALL = 0.1
 LONGEST_NOTE = 400
-# These methods claim an answer within the tolerance, and stop before the evidence can close in.
-OWN_BRACKET = ("garl", "pb")
-
-
-class Point:
-    """The measurement runs at one size."""
-
-    def __init__(self, size: int, runs: Sequence[Run]) -> None:
-        self.size = size
-        self.runs = len(runs)
-        self.successes = sum(run.success for run in runs)
-        self.rate = self.successes / self.runs
-        self.rate_interval = interval(self.successes, self.runs)
-        won = [run.evaluations for run in runs if run.success and run.evaluations is not None]
-        lost = [run.evaluations for run in runs if not run.success and run.evaluations is not None]
-        self.reports_evaluations = bool(won or lost)
-        self.effort = Sample(won) if won else None  # over successful runs
-        self.expected: Estimate | None = None  # needs the cost of every run
-        if self.effort and len(won) + len(lost) == self.runs:
-            self.expected = expected_evaluations(self.effort, Sample(lost) if lost else None)
-
-    def falls_short_of(self, target: float) -> bool:
-        """Whether the rate is both clearly and materially below the target."""
-        material = min(MATERIAL_SHORTFALL, 1 - target, target / 2)
-        return self.rate_interval[1] < target and self.rate < target - material - 1e-12
-
-
-def point_json(point: Point | None) -> dict[str, Any]:
-    effort, expected = point and point.effort, point and point.expected
-    return {
-        "runs": point.runs if point else 0,
-        "successes": point.successes if point else 0,
-        "rate": point and point.rate,
-        "rate_interval": point and point.rate_interval,
-        "mean_evaluations": effort and effort.mean,
-        "sd_evaluations": effort and effort.sd,
-        "median_evaluations": effort and effort.median,
-        "mean_evaluations_interval": effort and effort.interval,
-        "expected_evaluations": expected and expected.value,
-        "expected_evaluations_interval": expected and expected.interval,
-    }
-
-
-def points_of(runs: Sequence[Run]) -> dict[int, Point]:
-    by_size: dict[int, list[Run]] = {}
-    for run in runs:
-        by_size.setdefault(run.size, []).append(run)
-    return {size: Point(size, by_size[size]) for size in sorted(by_size)}
-
-
-def ends_of(state: CellState) -> tuple[int, int | None] | None:
-    """The smallest and the largest size that n* may be, if the sizing found an answer."""
-    sizing, goal = state.sizing, state.cell.job.goal
-    if sizing is None or sizing.size is None:
-        return None
-    low, high = sizing.interval
-    if sizing.method in OWN_BRACKET:
-        slack = goal.slack(sizing.size)
-        inner_low = max(low, goal.nearest_size(sizing.size - slack))
-        inner_high = min(high or goal.max_size, goal.nearest_size(sizing.size + slack))
-        if inner_low <= inner_high:
-            return inner_low, inner_high
-    return low, high
-
-
-def sizes_to_compare(state: CellState) -> list[int]:
-    """The answer and both ends. The low end is last, as only there a GA may be unable to run."""
-    if not (state.sizing and (ends := ends_of(state))):
-        return []
-    return [size for size in dict.fromkeys([state.sizing.size, ends[1], ends[0]]) if size]
 
 
 class CellResult:
@@ -106,6 +33,15 @@ class CellResult:
         if self.state.error:
             return "error"
         return self.state.sizing.status if self.state.sizing else "unfinished"
+
+    @cached_property
+    def points_across(self) -> list[Point]:
+        """Those at the answer and at both ends; none if an end is open or was not measured."""
+        if not (self.size and self.ends and self.ends[1]):
+            return []
+        low = low_end_search(self.ends[0], self.size, self.goal, self.points)[-1]
+        sizes = low, self.size, self.ends[1]
+        return [self.points[size] for size in sizes] if self.points.keys() >= set(sizes) else []
 
     @cached_property
     def saturated(self) -> bool:

@@ -10,7 +10,7 @@ from popsizer.stats.intervals import interval
 from popsizer.study.cell_result import CellResult
 from popsizer.study.document import Dot, Figure, Series
 from popsizer.study.folder import slug
-from popsizer.study.scaling import Scaling
+from popsizer.study.scaling import scalings_of
 from popsizer.study.sections import by_problem, titled
 
 MOST_CURVES = 8
@@ -18,27 +18,41 @@ FEWEST_RUNS_SHOWN = 5
 CURVE_POINTS = 120
 
 
-def figures_of(cells: Sequence[CellResult], scalings: Sequence[Scaling]) -> list[Figure]:
+def figures_of(cells: Sequence[CellResult]) -> list[Figure]:
     """For each problem: evaluations by length, n* by length, and the fitted curves."""
-    figures = []
-    for number, (problem, own) in enumerate(by_problem(cells).items(), start=1):
-        name = f"{number}-{slug(problem)}".rstrip("-")
-        laws = {each.ga: each for each in scalings if each.problem == problem}
-        for kind, label, dot, law in (
-            ("evaluations", "mean evaluations at n*", _effort_dot, "evaluations"),
-            ("sizes", "population size n*", _size_dot, "size"),
-        ):
-            series = _by_length(own, dot, {ga: getattr(each, law) for ga, each in laws.items()})
-            title = titled(f"{kind.capitalize()} by length", problem)
-            figures.append(Figure(f"{kind}-{name}", title, "length", label, series, True, True))
-        fitted = [cell for cell in own if cell.state.fit][:MOST_CURVES]
-        curves = [
-            curve_series(short_name(cell), cell.state.sizing.bars, cell.state.fit)
-            for cell in fitted
-            if cell.state.sizing
-        ]
-        figures.append(success_figure(f"fits-{name}", problem, curves, own[0].goal.target))
-    return [figure for figure in figures if figure.series]
+    return [
+        numbered(figure, number, problem)
+        for number, (problem, own) in enumerate(by_problem(cells).items(), start=1)
+        for draw in (effort_figure, size_figure, fits_figure)
+        if (figure := draw(problem, own)).series
+    ]
+
+
+def numbered(figure: Figure, number: int, problem: str) -> Figure:
+    """The number keeps the files of two problems apart where their names differ only in signs."""
+    return figure._replace(name=f"{figure.name}-{number}-{slug(problem)}".rstrip("-"))
+
+
+def effort_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
+    series = _by_length(cells, _effort_dot, {s.ga: s.evaluations for s in scalings_of(cells)})
+    title = titled("Evaluations by length", problem)
+    return Figure("evaluations", title, "length", "mean evaluations at n*", series, True, True)
+
+
+def size_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
+    series = _by_length(cells, _size_dot, {s.ga: s.size for s in scalings_of(cells)})
+    title = titled("Sizes by length", problem)
+    return Figure("sizes", title, "length", "population size n*", series, True, True)
+
+
+def fits_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
+    fitted = [cell for cell in cells if cell.state.fit][:MOST_CURVES]
+    curves = [
+        curve_series(short_name(cell), cell.state.sizing.bars, cell.state.fit)
+        for cell in fitted
+        if cell.state.sizing
+    ]
+    return success_figure("fits", problem, curves, cells[0].goal.target if cells else None)
 
 
 def short_name(cell: CellResult) -> str:
@@ -69,7 +83,7 @@ def _by_length(
     for ga, (sound, doubtful) in dots.items():
         if law := laws.get(ga):
             line = [(end.x, law.at(end.x)) for end in (min(sound), max(sound))]
-            series.append(Series(f"{ga}, exponent {law.exponent:.2f}", sound, line, doubtful))
+            series.append(Series(ga, sound, line, doubtful, f"exponent {law.exponent:z.2f}"))
         else:
             series.append(Series(ga, sound, (), doubtful))
     return series
@@ -87,10 +101,12 @@ def curve_series(name: str, bars: Sequence[Bar], fit: Logistic | None) -> Series
     first = max(0.0, min(dots[0].x, fit.size_at(0.01)))
     last = max(dots[-1].x, min(fit.size_at(0.995), 2 * dots[-1].x))
     sizes = [first + (last - first) * step / CURVE_POINTS for step in range(CURVE_POINTS + 1)]
-    label = f"{name} (a {fit.a:.2f}, x0 {fit.x0:.1f})"
-    return Series(label, dots, [(size, fit.rate(size)) for size in sizes])
+    line = [(size, fit.rate(size)) for size in sizes]
+    return Series(name, dots, line, detail=f"a {fit.a:.2f}, x0 {fit.x0:.1f}")
 
 
-def success_figure(name: str, problem: str, series: Sequence[Series], target: float) -> Figure:
+def success_figure(
+    name: str, problem: str, series: Sequence[Series], target: float | None
+) -> Figure:
     title = titled("Success rate by size", problem)
     return Figure(name, title, "population size", "success rate", series, level=target)

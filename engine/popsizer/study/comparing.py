@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from popsizer.study import sections
-from popsizer.study.cell_result import CellResult, sizes_to_compare
+from popsizer.study.cell_result import CellResult
 from popsizer.study.charts import figures_of
 from popsizer.study.conductor import Conductor, Watcher
 from popsizer.study.document import Figure, Section
+from popsizer.study.ends import sizes_to_compare
 from popsizer.study.methods_text import comparison_methods, versions
 from popsizer.study.report import Report, Sheets, run_rows
 from popsizer.study.scaling import scalings_of
@@ -46,7 +47,7 @@ class StudyResult(Report[CellResult]):
         return [section for section in found if section.table or section.paragraphs]
 
     def figures(self) -> list[Figure]:
-        return figures_of(self.cells, self.scaling)
+        return figures_of(self.cells)
 
     def sheets(self) -> Sheets:
         return {

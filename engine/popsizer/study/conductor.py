@@ -6,7 +6,7 @@ shorter lengths, for which it waits. So neither the order nor the number of work
 
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -19,13 +19,12 @@ from popsizer.stats.fits import extrapolate
 from popsizer.study.cell import Cell, Study
 from popsizer.study.crossing import GOAL_KEYS
 from popsizer.study.folder import Folder
-from popsizer.study.work import CellState, CellWork
+from popsizer.study.work import CellState, CellWork, SizesToMeasure
 
 MOST_AT_ONCE = 32  # each holds a thread and files; beyond this, workers run further ahead instead
 WATCH_SECONDS = 0.2
 
 Watcher = Callable[[list[CellState]], object]  # may raise, to end the study
-SizesToMeasure = Callable[[CellState], Sequence[int]]
 
 
 class Task(NamedTuple):
@@ -71,8 +70,9 @@ class Conductor:
     def _prior(self, work: CellWork) -> Logistic | None:
         shorter = [other.state for other in self._neighbours(work)[0]]
         fits = {state.cell.case.length or 0: state.fit for state in shorter if state.fit}
-        prior = extrapolate(fits, work.cell.case.length or 0)
-        return prior if prior and max(prior) < work.cell.job.goal.max_size else None
+        goal = work.cell.job.goal
+        prior = extrapolate(fits, work.cell.case.length or 0, goal.target)
+        return prior if prior and max(prior) < goal.max_size else None
 
     def run(
         self,
@@ -85,7 +85,7 @@ class Conductor:
         def do(task: Task) -> list[Task]:
             work = task.work
             if not task.sizing:
-                work.measure(self.workers, sizes_to_measure(work.state), self.study.runs)
+                work.measure(self.workers, sizes_to_measure, self.study.runs)
                 return []
             work.size(self.workers, lambda: self._prior(work))
             return [Task(work, False), *(Task(w, True) for w in self._neighbours(work)[1][:1])]

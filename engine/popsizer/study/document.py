@@ -56,6 +56,11 @@ class Series(NamedTuple):
     dots: Sequence[Dot]
     line: Sequence[tuple[float, float]] = ()  # a fit, or a path through the dots
     doubtful: Sequence[Dot] = ()  # of cells that are below the target
+    detail: str = ""  # for a legend with room for it
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.detail})" if self.detail else self.name
 
 
 class Figure(NamedTuple):

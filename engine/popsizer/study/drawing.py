@@ -41,7 +41,7 @@ def _draw(figure: Figure, axes: Axes) -> None:
     axes.set_axisbelow(True)
     looks = zip(figure.series, cycle(COLOURS), cycle(MARKERS), strict=False)
     keys = [_draw_series(axes, *look) for look in looks][:MOST_IN_LEGEND]
-    names = [series.name for series in figure.series][:MOST_IN_LEGEND]
+    names = [series.label for series in figure.series][:MOST_IN_LEGEND]
     if any(series.doubtful for series in figure.series):
         keys.append(Line2D([], [], color="0.3", marker="o", fillstyle="none", linestyle=""))
         names.append("hollow: below the target")

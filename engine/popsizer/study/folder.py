@@ -1,7 +1,6 @@
 """A study's output folder: its lock, its seed, its sessions and its reports."""
 
 import fcntl
-import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -37,7 +36,7 @@ class Folder:
         with explained("use the folder", self.path):
             self._refuse_foreign_reports()
             self._sessions.mkdir(parents=True, exist_ok=True)
-            self._lock = os.open(self._sessions / "lock", os.O_WRONLY | os.O_CREAT, 0o666)
+            self._lock = (self._sessions / "lock").open("ab")
         try:
             self._acquire()
             self.seed = self._keep_seed(seed)
@@ -108,4 +107,4 @@ class Folder:
             draft.write_text("".join(f"{file.name}\n" for file in written))
 
     def close(self) -> None:
-        os.close(self._lock)
+        self._lock.close()

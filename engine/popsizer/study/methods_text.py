@@ -10,7 +10,8 @@ from popsizer.gas import GAS
 from popsizer.job import Goal
 from popsizer.job.options import options_of
 from popsizer.methods import METHODS
-from popsizer.study.cell_result import OWN_BRACKET, CellResult
+from popsizer.study.cell_result import CellResult
+from popsizer.study.ends import OWN_BRACKET
 from popsizer.study.verdict import LEVEL
 from popsizer.text import counted, one_line
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from popsizer.curves import Logistic
 from popsizer.study.cell import Case
-from popsizer.study.cell_result import AnyCell, CellResult, Point
+from popsizer.study.cell_result import AnyCell, CellResult
 from popsizer.study.document import Section, amount, span, table_of
+from popsizer.study.point import Point
 from popsizer.study.scaling import Scaling
 from popsizer.study.verdict import Comparison
 from popsizer.text import counted, size_range
@@ -117,10 +118,10 @@ def scaling_section(scalings: Sequence[Scaling]) -> Section:
         [
             each.ga,
             each.problem,
-            f"{each.evaluations.exponent:.2f}",
-            span(each.evaluations.interval, ".2f"),
-            f"{each.size.exponent:.2f}",
-            span(each.size.interval, ".2f"),
+            f"{each.evaluations.exponent:z.2f}",
+            span(each.evaluations.interval, "z.2f"),
+            f"{each.size.exponent:z.2f}",
+            span(each.size.interval, "z.2f"),
         ]
         for each in scalings
     ]

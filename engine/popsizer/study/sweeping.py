@@ -7,15 +7,14 @@ from popsizer.errors import UsageError
 from popsizer.outcome import Bar
 from popsizer.stats.effort import Estimate
 from popsizer.stats.fits import fit_logistic
-from popsizer.study.cell_result import CellResult, point_json
-from popsizer.study.charts import MOST_CURVES, curve_series, short_name, success_figure
+from popsizer.study.cell_result import CellResult
+from popsizer.study.charts import MOST_CURVES, curve_series, numbered, short_name, success_figure
 from popsizer.study.conductor import Conductor, Watcher
 from popsizer.study.document import Dot, Figure, Section, Series, amount, span, table_of
-from popsizer.study.folder import slug
 from popsizer.study.methods_text import EXPECTED_WORDS, setting_words, versions
+from popsizer.study.point import FEWEST_SUCCESSES, point_json
 from popsizer.study.report import Report, Sheets, run_rows
 from popsizer.study.sections import by_problem, expected_words, success_words, titled
-from popsizer.study.verdict import FEWEST_SUCCESSES
 from popsizer.study.work import CellState
 from popsizer.text import counted
 
@@ -101,8 +100,8 @@ class SweptCell(CellResult):
 
     def cost_series(self) -> Series:
         dots = [Dot(size, *cost) for size, cost in self.costs.items() if cost.value]
-        name = f"{short_name(self)} (fewest at {self.best_size})"
-        return Series(name, dots, [(dot.x, dot.y) for dot in dots])
+        line = [(dot.x, dot.y) for dot in dots]
+        return Series(short_name(self), dots, line, detail=f"fewest at {self.best_size}")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -136,17 +135,17 @@ class SweepResult(Report[SweptCell]):
     def figures(self) -> list[Figure]:
         figures = []
         for number, (problem, cells) in enumerate(by_problem(self.cells).items(), start=1):
-            name = f"{number}-{slug(problem)}".rstrip("-")
             shown = [cell for cell in cells if cell.points][:MOST_CURVES]
             curves = [curve_series(short_name(cell), cell.bars, cell.fit) for cell in shown]
             costs = [series for cell in shown if (series := cell.cost_series()).dots]
             labels = "population size", "expected evaluations to a success"
             title = titled("Expected evaluations by size", problem)
-            figures += [
-                success_figure(f"sweep-rates-{name}", problem, curves, cells[0].goal.target),
-                Figure(f"sweep-evaluations-{name}", title, *labels, costs, log_y=True),
-            ]
-        return [figure for figure in figures if figure.series]
+            pair = (
+                success_figure("sweep-rates", problem, curves, cells[0].goal.target),
+                Figure("sweep-evaluations", title, *labels, costs, log_y=True),
+            )
+            figures += [numbered(figure, number, problem) for figure in pair if figure.series]
+        return figures
 
     def sheets(self) -> Sheets:
         rows = (

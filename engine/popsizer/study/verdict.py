@@ -16,9 +16,9 @@ from popsizer.job import Tolerance
 from popsizer.stats.effort import Sample, holm, mann_whitney, ratio
 from popsizer.study.cell import Case
 from popsizer.study.cell_result import CellResult
+from popsizer.study.point import FEWEST_SUCCESSES
 
 LEVEL = 0.05
-FEWEST_SUCCESSES = 5  # with fewer, the rank test's normal approximation is too bold
 CLOSE = 1.02  # no affordable tolerance separates a smaller ratio
 
 
@@ -134,9 +134,8 @@ def _testable(effort: Sample | None) -> bool:
 
 def _efforts_at_ends(cell: CellResult) -> list[Sample]:
     """The samples at the answer and at both ends; none if an end is open or had too few."""
-    points = [cell.points.get(size or 0) for size in (cell.size, *(cell.ends or ()))]
-    samples = [point.effort for point in points if point and point.effort]
-    return samples if len(samples) == len(points) and all(map(_testable, samples)) else []
+    samples = [point.effort for point in cell.points_across]
+    return [each for each in samples if each] if all(map(_testable, samples)) else []
 
 
 def _obstacle(cell: CellResult) -> str | None:

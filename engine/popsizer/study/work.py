@@ -50,6 +50,9 @@ class CellState:
         return fit_logistic(self.sizing.bars) if self.sizing and self.sizing.size else None
 
 
+SizesToMeasure = Callable[[CellState], Sequence[int]]  # asked again until it adds no more
+
+
 class CellWork:
     """Building one checks the subject's options. Any later error ends only this cell."""
 
@@ -94,9 +97,8 @@ class CellWork:
     def size(self, workers: Workers, warm_start: Callable[[], Logistic | None]) -> None:
         self._attempt(lambda: self._size(workers, warm_start))
 
-    def measure(self, workers: Workers, sizes: Sequence[int], runs: int) -> None:
-        if sizes and runs:
-            self._attempt(lambda: self._measure(workers, sizes, runs))
+    def measure(self, workers: Workers, choose: SizesToMeasure, runs: int) -> None:
+        self._attempt(lambda: self._measure(workers, choose, runs))
         self._update(phase="done")
 
     def _attempt(self, task: Callable[[], None]) -> None:
@@ -139,23 +141,32 @@ class CellWork:
         result = session.result()
         self._update(phase="sized", sizing=result, estimate=result.estimate, remarks=result.notes)
 
-    def _measure(self, workers: Workers, sizes: Sequence[int], runs: int) -> None:
-        job = self.cell.job.measuring((size, runs) for size in sizes)
-        session = self._saved("measuring") or Session(job, self._paths.get("measuring"), False)
-        done = session.state.consumed
-        missing = [(size, runs - done[size]) for size in sizes if done[size] < runs]
-        if session.job.schedule != job.schedule:
-            job = job.measuring([*(+done).items(), *missing])
-        planned = len(session.runs) + sum(count for _, count in missing)
-        self._update(phase="measuring", runs=len(session.runs), planned=planned)
-        try:
-            if missing:
-                self._drive(session, job, workers)
-        finally:
-            self._update(measured=_first_runs(session.runs, sizes, runs))
-        if not self.state.sizing:
+    def _measure(self, workers: Workers, choose: SizesToMeasure, runs: int) -> None:
+        session: Session | None = None
+        done: tuple[int, ...] = ()
+        while runs and (sizes := tuple(choose(self.state))) != done:
+            job = self.cell.job.measuring((size, runs) for size in sizes)
+            path = self._paths.get("measuring")
+            session = self._saved("measuring") or session or Session(job, path, listed=False)
+            try:
+                self._fill(session, job, workers)
+            finally:
+                self._update(measured=_first_runs(session.runs, sizes, runs))
+            done = sizes
+        if session and not self.state.sizing:
             out_of_time = sum(run.out_of_time for run in self.state.measured)
             self._update(remarks=notes_on(session.state, out_of_time))
+
+    def _fill(self, session: Session, job: Job, workers: Workers) -> None:
+        """Do those of the job's runs that the session lacks."""
+        held = session.state.consumed
+        missing = [(size, runs - held[size]) for size, runs in job.schedule if held[size] < runs]
+        if session.job.schedule != job.schedule:
+            job = job.measuring([*(+held).items(), *missing])
+        planned = len(session.runs) + sum(count for _, count in missing)
+        self._update(phase="measuring", runs=len(session.runs), planned=planned)
+        if missing:
+            self._drive(session, job, workers)
 
     def _drive(self, session: Session, job: Job, workers: Workers) -> None:
         self._driver = driver = Driver(session, workers)

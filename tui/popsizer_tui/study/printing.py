@@ -41,9 +41,14 @@ def run_and_print(
     try:
         report = _run_with_progress(conductor, run)
     except Interrupted:
-        warn("Interrupted." + " Every run is saved; the same command carries on." * bool(folder))
-        return INTERRUPTED
+        return interrupted(conductor)
     return conclude(report, as_json)
+
+
+def interrupted(conductor: Conductor) -> int:
+    advice = " Every run is saved; the same command carries on." if conductor.folder else ""
+    warn(f"Interrupted.{advice}")
+    return INTERRUPTED
 
 
 def _run_with_progress(
@@ -73,14 +78,7 @@ def conclude(report: Report[Any], as_json: bool) -> int:
         _print_report(report)
     if report.files:
         names = " ".join(file.name for file in report.files)
-        warn(
-            textwrap.fill(
-                f"Written to {report.files[0].parent}: {names}",
-                _width(),
-                break_on_hyphens=False,
-                break_long_words=False,
-            )
-        )
+        warn(_wrapped(f"Written to {report.files[0].parent}: {names}", _width()))
         if not can_draw():
             warn("For PDF and PNG figures too: pip install 'popsizer[figures]'")
     statuses = {cell.status for cell in report.cells}
@@ -93,19 +91,32 @@ def _width() -> int:
     return max(40, min(shutil.get_terminal_size().columns, WIDEST))
 
 
-def section_text(section: Section, width: int) -> str:
-    """Its table and its paragraphs, without the title."""
-    parts = [table(*section.table)] if section.table else []
-    parts += [
-        textwrap.fill(one_line(paragraph), width, subsequent_indent="  ", break_on_hyphens=False)
-        for paragraph in section.paragraphs
+def _wrapped(paragraph: str, width: int) -> str:
+    return textwrap.fill(
+        one_line(paragraph),
+        width,
+        subsequent_indent="  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def sections_text(sections: Sequence[Section], width: int) -> list[str]:
+    return [
+        "\n".join(
+            [
+                section.title,
+                *([table(*section.table)] if section.table else []),
+                *(_wrapped(paragraph, width) for paragraph in section.paragraphs),
+            ]
+        )
+        for section in sections
     ]
-    return "\n".join(parts)
 
 
 def _print_report(report: Report[Any]) -> None:
     width = _width()
-    blocks = [f"{each.title}\n{section_text(each, width)}" for each in report.sections()]
+    blocks = sections_text(report.sections(), width)
     if (sys.stdout.encoding or "").lower().startswith("utf"):
         figures = [
             figure

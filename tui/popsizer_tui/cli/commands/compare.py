@@ -1,7 +1,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from popsizer_tui.cli import arguments
+
+if TYPE_CHECKING:
+    from popsizer.study.conductor import Conductor
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_seed(parser)
     arguments.add_workers(parser)
     arguments.add_json(parser)
+    parser.add_argument("--screen", action="store_true", help="watch the cells in the explorer")
+    arguments.add_ascii(parser)
 
 
 def execute(args: Namespace) -> int:
@@ -22,8 +28,25 @@ def execute(args: Namespace) -> int:
     from popsizer.study.conductor import Conductor
     from popsizer.study.reading import read_study
     from popsizer_tui.study.printing import run_and_print
+    from popsizer_tui.study.running import default_folder
 
     study = read_study(args.study, seed=args.seed, runs=args.runs)
-    out = args.out or f"{Path(args.study).stem}-results"
-    with arguments.workers_from(args) as workers, Conductor(study, workers, out) as conductor:
+    workers = arguments.workers_from(args)
+    conductor = Conductor(study, workers, args.out or default_folder(args.study))
+    with workers, conductor:
+        if args.screen:
+            return _watch(conductor, args)
         return run_and_print(conductor, run_comparison, args.json)
+
+
+def _watch(conductor: "Conductor", args: Namespace) -> int:
+    from popsizer_tui.launch import launch
+    from popsizer_tui.study.printing import conclude, interrupted
+    from popsizer_tui.study.running import RunningStudy
+    from popsizer_tui.study.screen import StudyScreen
+
+    study = RunningStudy(Path(args.study).name, conductor)
+    launch(StudyScreen(study), args.ascii, "popsizer compare` without `--screen")
+    if study.error:
+        raise study.error
+    return conclude(study.result, args.json) if study.result else interrupted(conductor)

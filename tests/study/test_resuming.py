@@ -1,0 +1,156 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from popsizer import PopsizerError
+from popsizer.driver.workers import Workers
+from popsizer.errors import Interrupted
+from popsizer.study import compare
+from popsizer.study.comparing import run_comparison
+from popsizer.study.conductor import Conductor
+from popsizer.study.reading import read_study
+from study_kit import GA_FILE, simulated, study_of
+
+CURVES = {
+    "seed": 3,
+    "runs": 20,
+    "tolerance": "20%",
+    "gas": [{"curve": "logistic:2,20"}, {"curve": "logistic:3,40"}],
+    "problems": [{"lengths": [10, 20]}],
+}
+
+
+@pytest.fixture(autouse=True)
+def no_figures(monkeypatch):
+    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+
+
+def outcome(result):
+    return [cell.to_json() | {"session": None} for cell in result.cells]
+
+
+def session_files(out):
+    return {file.name: file.read_bytes() for file in out.glob("sessions/*.popsizer")}
+
+
+def test_without_out_nothing_is_written(tmp_path, home, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    compare(study_of(ga=simulated()))
+    assert not [*tmp_path.iterdir(), *home.iterdir()]
+
+
+def test_a_study_with_no_seed_resumes_and_runs_nothing_again(tmp_path):
+    study = CURVES | {"seed": None}
+    first, files = compare(study, out=tmp_path), session_files(tmp_path)
+    assert compare(study, out=tmp_path).to_json() == first.to_json()
+    assert session_files(tmp_path) == files
+
+
+def test_adding_a_length_or_a_ga_runs_only_the_new_cells(tmp_path):
+    compare(study_of([25, 100], old=simulated()), out=tmp_path)
+    files = session_files(tmp_path)
+    compare(study_of([16, 25, 64, 100], new=simulated(2), old=simulated()), out=tmp_path)
+    assert files.items() < session_files(tmp_path).items()
+    assert len(session_files(tmp_path)) == 2 * 8
+
+
+def test_a_cells_runs_do_not_depend_on_its_place():
+    forward = compare(study_of(a=simulated(), b=simulated(2)))
+    backward = compare(study_of(b=simulated(2), a=simulated()))
+    assert outcome(forward) == outcome(backward)[::-1]
+
+
+@pytest.mark.parametrize("change", [{"runs": 35}, {"runs": 10}, {"tolerance": 6}, {"target": 0.8}])
+def test_a_changed_study_gives_what_a_fresh_one_would(tmp_path, change):
+    before = compare(CURVES, out=tmp_path)
+    assert outcome(compare(CURVES, out=tmp_path, **change)) == outcome(compare(CURVES, **change))
+    files = session_files(tmp_path)
+    assert compare(CURVES, out=tmp_path).to_json() == before.to_json()
+    assert session_files(tmp_path) == files
+
+
+def test_a_larger_budget_carries_an_undecided_cell_on(tmp_path):
+    study = CURVES | {"warm_start": False}
+    assert {cell.status for cell in compare(study, out=tmp_path, max_runs=9).cells} == {"undecided"}
+    assert outcome(compare(study, out=tmp_path)) == outcome(compare(study))
+    assert len(session_files(tmp_path)) == 2 * 4
+
+
+def test_edited_code_gets_new_runs_and_a_moved_folder_does_not(tmp_path):
+    def run(folder):
+        (folder / "calls").write_text("")
+        (cell,) = compare(folder / "study.toml", out=folder / "out").cells
+        return cell, len((folder / "calls").read_text().split())
+
+    folder = tmp_path / "here"
+    folder.mkdir()
+    (folder / "study.toml").write_text('runs = 10\n[[gas]]\nfunction = "ga.py:ga"')
+    (folder / "ga.py").write_text(GA_FILE)
+    first, calls = run(folder)
+    assert calls == len(first.state.sizing_runs) + len(first.state.measured)
+    folder = shutil.move(folder, tmp_path / "there")
+    assert run(folder)[1] == 0
+    files = session_files(folder / "out")
+    (folder / "ga.py").write_text(GA_FILE.replace("gauss(4,", "gauss(12,"))
+    assert run(folder)[0].size > 2 * first.size
+    assert files.items() < session_files(folder / "out").items()
+
+
+def test_results_do_not_depend_on_the_workers():
+    expected = outcome(compare(CURVES, workers=1))
+    assert outcome(compare(CURVES, workers=5)) == expected
+    with ThreadPoolExecutor(3) as executor:
+        assert outcome(compare(CURVES, executor=executor)) == expected
+
+
+def test_interrupted_again_and_again_it_ends_as_if_it_never_was(tmp_path):
+    def interrupt_after(cells):
+        def watch(states):
+            if sum(state.phase == "done" for state in states) >= cells:
+                raise Interrupted
+
+        return watch
+
+    for cells in range(4):
+        with (
+            Workers(3) as workers,
+            Conductor(read_study(CURVES), workers, tmp_path) as conductor,
+            pytest.raises(Interrupted),
+        ):
+            run_comparison(conductor, interrupt_after(cells))
+    assert outcome(compare(CURVES, out=tmp_path)) == outcome(compare(CURVES))
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.7])
+def test_sessions_cut_short_by_a_kill_are_carried_on(tmp_path, share):
+    whole = outcome(compare(CURVES, out=tmp_path))
+    for file in tmp_path.glob("sessions/*.popsizer"):
+        file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
+    assert outcome(compare(CURVES, out=tmp_path)) == whole
+
+
+def test_a_folder_takes_one_study_at_a_time(tmp_path):
+    held = Conductor(read_study(CURVES), Workers(1), tmp_path)
+    with held, pytest.raises(PopsizerError, match="already running"):
+        compare(CURVES, out=tmp_path)
+
+
+def test_a_users_own_file_is_never_overwritten(tmp_path):
+    (tmp_path / "report.md").write_text("mine")
+    with pytest.raises(PopsizerError, match=r"report\.md is not from a study"):
+        compare(CURVES, out=tmp_path)
+    assert (tmp_path / "report.md").read_text() == "mine"
+
+
+def test_programs_that_share_an_output_file_never_overlap(tmp_path):
+    (tmp_path / "ga.sh").write_text(
+        'mkdir busy || exit 1\necho "{\\"success\\": true, \\"evaluations\\": $1}" > log\n'
+        "rmdir busy"
+    )
+    (tmp_path / "study.toml").write_text(
+        'runs = 5\nmin_size = 16\n[[gas]]\ncommand = "sh ga.sh {length} {size}"\nread = "log"\n'
+        "[[problems]]\nname = 'toy'\nlengths = [1, 2, 3]"
+    )
+    result = compare(tmp_path / "study.toml", workers=3, warm_start=False, target=0.5)
+    assert [(cell.effort.mean, cell.effort.sd) for cell in result.cells] == [(1, 0), (2, 0), (3, 0)]

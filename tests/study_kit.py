@@ -1,0 +1,43 @@
+"""Simulated GAs whose evaluations grow with the size, as real ones' do."""
+
+import random
+
+from popsizer.curves import Logistic
+
+# The same GA as a file, for the command line. It notes each call, so that tests can count them.
+GA_FILE = """
+import random
+
+def ga(size, seed, length=25):
+    with open("calls", "a") as calls:
+        print(length, file=calls)
+    chance = random.Random(seed)
+    return size > chance.gauss(4, 0.4) * length**0.5, round(size * length * chance.uniform(1, 2))
+"""
+
+
+def curve_at(length):
+    return Logistic(0.4 * length**0.5, 4 * length**0.5)
+
+
+def simulated(cost=1.0, curve=None, calls=None):
+    """n* grows as length^0.5, and so the evaluations as length^1.5."""
+    note = calls.append if calls is not None else lambda _: None
+
+    def ga(size, seed, length=25):
+        note(length)
+        chance = random.Random(seed)
+        success = chance.random() < (curve or curve_at(length).rate)(size)
+        return success, round(cost * size * length * chance.lognormvariate(0, 0.1))
+
+    return ga
+
+
+def study_of(lengths=(25,), **gas):
+    return {
+        "seed": 1,
+        "runs": 40,
+        "tolerance": "20%",
+        "gas": [{"name": name, "function": ga} for name, ga in gas.items()],
+        "problems": [{"name": "toy", "lengths": list(lengths)}],
+    }
