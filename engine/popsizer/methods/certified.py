@@ -55,7 +55,7 @@ class Certified(Method):
         return verdict.size if verdict and verdict.size else self._likeliest_size()
 
     def focus(self) -> int:
-        """The end of the window that takes the most runs at present, or the size being tried."""
+        """The window's first open end, or the size being tried."""
         step = self._step()
         return step.sizes[0] if isinstance(step, Plan) else self.estimate()
 

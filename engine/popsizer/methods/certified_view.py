@@ -20,7 +20,7 @@ def reason(knowledge: Knowledge, plan: Plan, next_size: int, narrowed: bool) -> 
     _, _, forecast = knowledge.latest
     result = f"; now n* is {size_range(knowledge.interval())}" * narrowed
     purpose = _purpose(knowledge, plan, next_size)
-    return f"Its forecast was {forecast:.3f}{result}. Next n={next_size:,}, {purpose}."
+    return f"It bet on a rate of {forecast:.3f}{result}. Next n={next_size:,}, {purpose}."
 
 
 def _purpose(knowledge: Knowledge, plan: Plan, size: int) -> str:

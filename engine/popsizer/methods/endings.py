@@ -138,24 +138,24 @@ def next_scout(goal: Goal, top: Bar) -> int | None:
     return larger if larger > top.size else None
 
 
+def _is_near(goal: Goal, bar: Bar, evidence_needed: float) -> bool:
+    """Whether proving a rate like this one to be under the target would take very many runs."""
+    return evidence_needed > HUGE_RUNS_LEFT * gain_per_run(
+        goal.target, min(_rate(bar), goal.target)
+    )
+
+
 def levelled_off(goal: Goal, evidence: Evidence, bars: list[Bar]) -> Verdict | None:
-    """Give up on a long plateau just under the target, unless some size shows promise."""
-    if not bars or bars[-1].size < HUGE_SIZE or evidence.against_high > 1:
+    """Give up on a long plateau just under the target, unless the largest size shows promise."""
+    if not bars or bars[-1].size < HUGE_SIZE or _promise(goal, bars[-1]) > CLEAR_PROMISE:
         return None
-    if _promise(goal, bars[-1]) > CLEAR_PROMISE:
+    near = (bar.size for bar in bars if bar.runs >= 10 and _is_near(goal, bar, evidence.threshold))
+    start = next(near, math.inf)
+    huge = [bar for bar in bars if bar.size >= max(HUGE_SIZE, HUGE_RATIO * start)]
+    if sum(bar.runs for bar in huge) < HUGE_RUNS_SEEN or evidence.against_high > 1:
         return None
-
-    def runs_to_prove(bar: Bar) -> float:
-        rate = (bar.successes + goal.target) / (bar.runs + 1)
-        return evidence.threshold / gain_per_run(goal.target, min(rate, goal.target))
-
-    start = next((b.size for b in bars if b.runs >= 10 and runs_to_prove(b) > HUGE_RUNS_LEFT), None)
-    huge = [bar for bar in bars if start and bar.size >= max(HUGE_SIZE, HUGE_RATIO * start)]
-    if not huge:
-        return None
-    seen = _pool(huge)
-    just_under = _rate(seen) < goal.target and runs_to_prove(seen) > HUGE_RUNS_LEFT
-    if seen.runs < HUGE_RUNS_SEEN or not just_under:
+    seen, needed = _pool(huge), evidence.threshold - evidence.against(goal.sizes[-1])
+    if _rate(seen) >= goal.target or not _is_near(goal, seen, needed):
         return None
     return Verdict(
         "undecided",

@@ -21,10 +21,14 @@ GRID = np.sinh([k * (0.25 + 0.005 * abs(k)) for k in range(-46, 47)])
 MOST_BARS = 48
 NEGLIGIBLE = 9.0  # curves this far under the best, in log-probability, are left out
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
-LEFT_BEHIND = 2.5  # the most log-probability that a bar outside that interval takes from a curve
-# A bet that is too bold loses more than a timid one forgoes, most of all on shallow curves.
-BOLDNESS = 0.88
+DECISIVE = 0.75  # windows: how far past a size the crossing may be for a bet there to count
+UNDECISIVE_WEIGHT = 0.02
 SUREST = 1e-12
+
+
+def window_width(goal: Goal, size: float) -> float:
+    """Roughly how wide a range of candidates near `size` can share one answer."""
+    return 2 * goal.slack(size) + goal.size_step
 
 
 class Posterior(NamedTuple):
@@ -42,14 +46,6 @@ class Posterior(NamedTuple):
     def mean_rates(self, sizes: Sequence[float]) -> list[float]:
         means: list[float] = (self.rates(sizes) @ self.weights).clip(SUREST, 1 - SUREST).tolist()
         return means
-
-    def as_counts(self, size: int) -> tuple[float, float]:
-        """The successes and failures of the Beta with the same mean and variance as p(size)."""
-        rates = self.shapes.rates(size / self.crossings)
-        mean = min(max(float(rates @ self.weights), SUREST), 1 - SUREST)
-        variance = float((rates - mean) ** 2 @ self.weights) + SUREST
-        runs = max(0.5, mean * (1 - mean) / variance - 1)
-        return mean * runs, (1 - mean) * runs
 
     def quantiles(self, shares: Sequence[float]) -> list[float]:
         """Of the crossing."""
@@ -82,25 +78,54 @@ class Fit:
         self.counts = counts
         self.evidence = evidence
         self.centre = centre
-        self._beliefs: dict[int, tuple[float, float]] = {}
+        self._rates: dict[int, float] = {}
+        self._bets: dict[int, tuple[float, float]] = {}
+
+    def rate(self, size: int) -> float:
+        """The posterior mean of p(size)."""
+        if size not in self._rates:
+            self._rates[size] = self.posterior.mean_rates([size])[0]
+        return self._rates[size]
 
     def forecast(self, size: int, counts: tuple[int, int]) -> float:
-        """q: the mean of p(size), drawn a little towards the target.
+        """q, given the bar's own `counts`, which may include runs made since the fit."""
+        if size not in self._bets:
+            self._bets[size] = self._bet(size)
+        (won, lost), fitted = self._bets[size], self.counts.get(size, (0, 0))
+        won += counts[0] - fitted[0]
+        lost += counts[1] - fitted[1]
+        return min(won / (won + lost), 1 - SUREST)
 
-        `counts` are the bar's own by now, which may include runs made since the fit.
+    def _bet(self, size: int) -> tuple[float, float]:
+        """The mean and variance of p(size), as the counts of a Beta, on the curves that matter.
+
+        Winnings at a size far from the final window are wasted, while losses near it must all be
+        won back. So a bet is fitted to the curves on which this size ends up near that window.
         """
-        if size not in self._beliefs:
-            self._beliefs[size] = self.posterior.as_counts(size)
-        believed, fitted = self._beliefs[size], self.counts.get(size, (0, 0))
-        odds = (believed[0] + (counts[0] - fitted[0])) / (believed[1] + (counts[1] - fitted[1]))
-        target = self.goal.target
-        odds = math.pow(odds, BOLDNESS) * math.pow(target / (1 - target), 1 - BOLDNESS)
-        return min(odds / (1 + odds), 1 - SUREST)
+        posterior, target = self.posterior, self.goal.target
+        rates = posterior.shapes.rates(size / posterior.crossings)
+        too_small = float(rates @ posterior.weights) < target
+        weights = posterior.weights * self._relevance(size, too_small)
+        weights /= weights.sum()
+        mean = min(max(float(rates @ weights), SUREST), 1 - SUREST)
+        variance = float((rates - mean) ** 2 @ weights) + SUREST
+        if (mean < target) != too_small:
+            mean = target
+        runs = max(0.5, mean * (1 - mean) / variance - 1)
+        return mean * runs, (1 - mean) * runs
+
+    def _relevance(self, size: int, too_small: bool) -> Array | float:
+        width, crossings = window_width(self.goal, size), self.posterior.crossings
+        if too_small and size + width < min(self.evidence.high, self.goal.sizes[-1]):
+            return np.where(crossings < size + DECISIVE * width, 1, UNDECISIVE_WEIGHT)
+        if not too_small and size - width >= max(self.evidence.low, self.goal.sizes[0]):
+            return np.where(crossings > size - DECISIVE * width, 1, UNDECISIVE_WEIGHT)
+        return 1.0  # no window can leave this size out
 
     @cached_property
     def posterior(self) -> Posterior:
         sizes = self._weightiest_sizes()
-        window = min(0.3, 2 * self.goal.slack(self.centre) / self.centre)
+        window = min(0.3, window_width(self.goal, self.centre) / self.centre)
         edges = self._edges(sizes, window)
         middles = (edges[1:] + edges[:-1]) / 2
         crossings = np.exp(middles)
@@ -139,15 +164,12 @@ class Fit:
 
     def _log_likelihood(self, sizes: list[int], crossings: Array, shapes: Shapes) -> Array:
         """By crossing and shape."""
-        counts = np.array([self.counts[size] for size in sizes], float).reshape(-1, 2, 1, 1)
+        counts = np.array([self.counts[size] for size in sizes], float).reshape(-1, 2)
         rates = shapes.rates(np.divide.outer(sizes, crossings)[..., None])
+        rates = rates.reshape(len(sizes), len(crossings) * len(shapes.slope))
         rates.clip(SUREST, 1 - SUREST, out=rates)
-        by_bar = counts[:, 0] * np.log(rates) + counts[:, 1] * np.log(1 - rates)
-        # No shape fits a curve with several rises, so a bar that is left behind has a limited say.
-        best = (counts * np.log(counts / counts.sum(1, keepdims=True) + SUREST)).sum(1)
-        best[[self.evidence.low - 1 <= size <= self.evidence.high for size in sizes]] = -np.inf
-        total: Array = np.maximum(by_bar, best - LEFT_BEHIND, out=by_bar).sum(0)
-        return total
+        total: Array = counts[:, 0] @ np.log(rates) + counts[:, 1] @ np.log(1 - rates)
+        return total.reshape(len(crossings), -1)
 
     def _log_density(self, log_sizes: Array) -> Array:
         """The prior of the crossing. Its tails are heavy, so a wrong prior is soon outvoted."""

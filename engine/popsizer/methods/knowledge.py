@@ -9,10 +9,11 @@ from popsizer.methods.forecast import Fit
 from popsizer.outcome import Bar
 
 # The curve is fitted again when the interval moves, when the log wealth at its ends has moved
-# this far, or when the runs have grown by this share. All three can be read off the log, so a
-# replay arrives at the very fit that the live session had.
+# this far, when the runs have grown by this share, and while a bar is new. All that can be read
+# off the log, so a replay arrives at the very fit that the live session had.
 REFIT_WEALTH = 1.0
-REFIT_GROWTH = 0.15
+REFIT_GROWTH = 0.12
+NEW_BAR = 2  # runs
 BARS_PER_RUN = 32  # a fit's cost grows with the bars, so many bars make it wait a few runs
 
 
@@ -31,11 +32,12 @@ class Knowledge:
         self.fit = Fit(self.goal, self.counts.copy(), self.evidence.copy(), centre)
         self._fitted_runs = self.runs
 
-    def _fit_is_stale(self) -> bool:
+    def _fit_is_stale(self, runs_at_size: int) -> bool:
         now, then = self.evidence, self.fit.evidence
         new_runs = self.runs - self._fitted_runs
         drift = abs(now.against_low - then.against_low) + abs(now.against_high - then.against_high)
-        if drift > REFIT_WEALTH or new_runs >= REFIT_GROWTH * self._fitted_runs:
+        grown = new_runs >= REFIT_GROWTH * self._fitted_runs
+        if grown or drift > REFIT_WEALTH or runs_at_size <= NEW_BAR:
             return new_runs >= len(self.counts) // BARS_PER_RUN
         return False
 
@@ -43,7 +45,10 @@ class Knowledge:
         return [Bar(size, *counts) for size, counts in sorted(self.counts.items())]
 
     def forecast(self, size: int) -> float:
-        """q: the chance of success at `size`, strictly between 0 and 1."""
+        """q: the rate on which the next run at `size` bets, strictly between 0 and 1.
+
+        It is cautious, so nearer the target than `fit.rate`, where the bet is unlikely to count.
+        """
         return self.fit.forecast(size, self.counts.get(size, (0, 0)))
 
     def add(self, size: int, success: bool, forecast: float) -> None:
@@ -57,7 +62,7 @@ class Knowledge:
             self.largest_failed = max(size, self.largest_failed)
         self.runs += 1
         self.latest = size, success, forecast
-        if moved or self._fit_is_stale():
+        if moved or self._fit_is_stale(successes + failures + 1):
             self._refit()
 
     def interval(self) -> tuple[int, int | None]:

@@ -1,7 +1,7 @@
 """Where the certified method runs next. This affects only its cost, never its guarantee.
 
-Once the fit puts n* in a window no wider than the tolerance allows, runs go to the size just
-under it and to its top, until the candidates outside are dropped. Until then they go
+Once the fit puts n* in a window no wider than the tolerance allows, runs alternate between the
+size just under it and its top, until the candidates outside are dropped. Until then they go
 where they say most about n*.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from popsizer.job.goal import Goal
 from popsizer.methods.evidence import Evidence, gain_per_run
-from popsizer.methods.forecast import Fit
+from popsizer.methods.forecast import Fit, window_width
 from popsizer.methods.knowledge import Knowledge
 from popsizer.methods.reach import first_size, size_in_reach, smallest_safe_size
 
@@ -105,9 +105,9 @@ class Planner:
             return Plan((first_size(self.goal),))
         lower, middle, upper = self.fit.posterior.quantiles([0.1, 0.5, 0.9])
         middle = min(max(middle, self.low), self.high or self.last)
-        width = 2 * self.goal.slack(middle) + self.goal.size_step
-        if plan := self._prove_window(middle, width):
-            return plan
+        width = window_width(self.goal, middle)
+        if window := self._best_window(middle, width):
+            return Plan(window.ends, window)
         return Plan((self._most_telling_size(0.7 * lower, upper, width / PLACES_IN_WINDOW),))
 
     def _lattice(self, start: float, stop: float, spacing: float) -> range:
@@ -128,8 +128,8 @@ class Planner:
                 windows.append(window)
         return windows
 
-    def _prove_window(self, middle: float, width: float) -> Plan | None:
-        """Take the window that is cheapest for its chance of being right, if that is high."""
+    def _best_window(self, middle: float, width: float) -> Window | None:
+        """The window that is cheapest for its chance of being right, if that is high."""
         windows = self._windows(middle, width)
         ends = sorted({end for window in windows for end in window.ends})
         below = dict(zip(ends, self.fit.posterior.chances_below(ends), strict=True))
@@ -151,8 +151,7 @@ class Planner:
         best = min(costs, key=price)
         if chances[best] < CONFIDENT or price(best) >= NEVER:
             return None
-        ends = sorted(best.ends, key=costs[best].__getitem__)
-        return Plan((ends[0], ends[0], ends[0], ends[-1]), best)
+        return best
 
     def _costs(self, window: Window, rates: dict[int, float]) -> dict[int, float]:
         return {

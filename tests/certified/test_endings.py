@@ -1,0 +1,90 @@
+import random
+from collections import Counter
+
+import pytest
+
+from certified_kit import finish, flat, hump, logistic, sized, step
+from popsizer.methods.endings import not_monotone
+from popsizer.methods.sizer import Sizer
+from popsizer.outcome import Bar
+
+
+def statuses(curve, repeats=10, **options):
+    return Counter(sized(curve, seed, **options).verdict().status for seed in range(repeats))
+
+
+def test_a_ga_that_never_succeeds_is_out_of_range_after_few_runs():
+    sizer = sized(flat(0))
+    assert sizer.verdict().status == "out_of_range"
+    assert sizer.interval() == (100_001, None)
+    assert sizer.knowledge.runs < 30
+    assert "never falls" in sizer.verdict().message
+    assert "--max-size" in sizer.verdict().message
+
+
+def test_a_rate_far_below_the_target_is_out_of_range():
+    assert statuses(logistic(5, 40, top=0.5), max_runs=250) == {"out_of_range": 10}
+
+
+def test_a_higher_ceiling_carries_on_from_out_of_range():
+    sizer = sized(step(700), max_size=500)
+    assert sizer.verdict().status == "out_of_range"
+    sizer.change(sizer.goal.changed(max_size=5000))
+    assert min(size for size, _, _ in finish(sizer, step(700))) > 500
+    assert abs(sizer.verdict().size - 700) <= 70
+
+
+def test_a_lone_success_is_probed_before_giving_up():
+    sizer = Sizer()
+    while size := sizer.ask():
+        sizer.tell(size, size == 256 and size not in sizer.knowledge.counts)
+    counts = sizer.knowledge.counts
+    assert sizer.verdict().status == "out_of_range"
+    assert sum(counts[256]) >= 5
+    assert any(190 < size < 256 for size in counts)
+    assert any(256 < size < 340 for size in counts)
+
+
+def test_a_hump_between_two_doublings_is_noticed():
+    verdict = sized(lambda size: 150 <= size <= 220).verdict()
+    assert verdict.status == "not_monotone"
+    assert "evaluation budget" in verdict.message
+    assert 150 <= int(verdict.message.rstrip(".").split("--max-size ")[1]) <= 220
+
+
+def test_a_hump_under_the_target_is_mostly_reported_as_falling():
+    assert statuses(hump(100, 0.7))["not_monotone"] >= 8
+
+
+def test_a_hump_that_reaches_the_target_is_not_out_of_range():
+    assert set(statuses(hump(300, 1.0))) <= {"found", "not_monotone"}
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])
+def test_noise_on_a_flat_curve_is_not_taken_for_a_fall(rate):
+    draws = random.Random(1)
+    for _ in range(10):
+        bars = [Bar(2**power, 1, 1) for power in range(12)]
+        for _ in range(600):
+            place, success = draws.randrange(12), draws.random() < rate
+            size, successes, failures = bars[place]
+            bars[place] = Bar(size, successes + success, failures + (not success))
+            assert not not_monotone(bars)
+
+
+def test_a_plateau_just_under_the_target_is_undecided_after_few_huge_runs():
+    huge_runs = 0
+    for seed in range(6):
+        sizer = sized(logistic(5, 40, top=0.88), seed)
+        assert sizer.verdict().status == "undecided"
+        assert "level off" in sizer.verdict().message
+        huge_runs += sum(bar.runs for bar in sizer.knowledge.bars() if bar.size > 20_000)
+    assert huge_runs / 6 < 120
+
+
+def test_a_plateau_that_rises_far_out_is_followed():
+    assert statuses(step(5000, below=0.86), repeats=6) == {"found": 6}
+
+
+def test_a_plateau_under_a_small_ceiling_is_proved():
+    assert statuses(logistic(5, 40, top=0.86), repeats=4, max_size=200) == {"out_of_range": 4}
