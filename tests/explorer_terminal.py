@@ -65,7 +65,7 @@ class Terminal:
                 pass
 
     def wait_for(self, words):
-        self.wait_until(lambda: words in self.text)
+        self.wait_until(lambda: words in " ".join(self.text.split()))
 
     def wait_for_exit(self):
         self.wait_until(lambda: self.process.poll() is not None)

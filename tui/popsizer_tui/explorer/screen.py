@@ -99,6 +99,8 @@ class ExplorerScreen(WatchingScreen):
             )
         if frame.run == 0 and possible["play"]:
             return f"{text} Press space to play, → for one run, or ? for what it all means.", tone
+        if frame.verdict and snapshot.result:
+            text = " ".join([text, *snapshot.result.notes])
         if frame.verdict and possible["certify"]:
             return f"{text} Press c to carry on to a guaranteed answer.", tone
         if frame.verdict and possible["adjust"]:

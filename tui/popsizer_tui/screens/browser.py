@@ -108,7 +108,7 @@ class Browser(Screen[Session | None]):
         Binding("pageup", "move(-20)", show=False),
         Binding("end", "move(1_000_000)", show=False),
         Binding("home", "move(-1_000_000)", show=False),
-        Binding("slash", "app.focus('filter')", "filter", key_display="/"),
+        Binding("slash", "filter", "filter", key_display="/"),
         Binding("r", "read", "refresh"),
         Binding("escape", "dismiss(None)", "back"),
     ]
@@ -126,6 +126,9 @@ class Browser(Screen[Session | None]):
 
     def on_mount(self) -> None:
         self.action_read()
+
+    def action_filter(self) -> None:
+        self.filter.focus()
 
     def action_read(self) -> None:
         self.run_worker(self._read(), exclusive=True)
