@@ -1,6 +1,8 @@
 import numba
 import numpy as np
+import pytest
 
+from popsizer.errors import Interrupted
 from popsizer.gas import compiler
 from popsizer.gas.landscape import lay_out
 from popsizer.gas.machine import allocator
@@ -21,3 +23,11 @@ def test_the_cache_follows_the_source_and_a_damaged_one_is_done_without(tmp_path
     assert compiler._source_digest() in index.name
     index.write_bytes(b"damaged")
     assert compiler._compile(evolve)(*arguments)[1] == 7
+
+
+def test_a_stop_ends_compilation(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(compiler, "_kernels", {})
+    with pytest.raises(Interrupted):
+        compiler.load_kernel("sga", bytearray([1]))
+    assert not compiler._kernels

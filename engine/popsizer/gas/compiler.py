@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from threading import Lock
+from threading import Lock, get_ident
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
 
+from popsizer.errors import Interrupted
 from popsizer.gas import GAS
 from popsizer.gas.landscape import Landscape, lay_out
 from popsizer.gas.machine import OPTIONS
@@ -23,11 +25,32 @@ _kernels: dict[str, Kernel] = {}
 _compiling = Lock()
 
 
-def load_kernel(ga: str) -> Kernel:
+class _Abandoned(BaseException):
+    """Not an Exception, which numba would take for a type error."""
+
+
+class _StopListener(event.Listener):  # type: ignore[misc]
+    """Ends this thread's compilation between two passes, once the flag is set."""
+
+    def __init__(self, stop_flag: bytearray) -> None:
+        self._stop_flag, self._thread = stop_flag, get_ident()
+
+    def on_start(self, _: Any) -> None:
+        if self._stop_flag[0] and get_ident() == self._thread:
+            raise _Abandoned
+
+    def on_end(self, _: Any) -> None:
+        """numba needs both methods."""
+
+
+def load_kernel(ga: str, stop_flag: bytearray) -> Kernel:
     """One run of a GA, as machine code. It does not check the types of its arguments."""
-    with _compiling:
+    with _compiling, event.install_listener("numba:run_pass", _StopListener(stop_flag)):
         if ga not in _kernels:
-            _kernels[ga] = _compile(import_module(GAS[ga].location).evolve)
+            try:
+                _kernels[ga] = _compile(import_module(GAS[ga].location).evolve)
+            except _Abandoned:
+                raise Interrupted from None
         return _kernels[ga]
 
 

@@ -54,7 +54,7 @@ class Runner:
         self._start["max_evaluations"] = spec.max_evaluations or NO_LIMIT
         self._start["max_generations"] = spec.max_generations or ga.MAX_GENERATIONS or NO_LIMIT
         self._start["stop_flag"] = np.frombuffer(stop_flag, np.uint8).ctypes.data
-        self._kernel = load_kernel(str(spec.ga))
+        self._kernel = load_kernel(str(spec.ga), stop_flag)
 
     def run(self, size: int, seed: int, function: int = 0) -> Outcome:
         """`function` is the address of a fitness function to use in place of the terms."""
