@@ -10,7 +10,8 @@ from popsizer.session.timeline import Frame
 from popsizer.stats.intervals import INTERVALS
 from popsizer_tui.ascii import spell
 from popsizer_tui.explorer.charts import bar_interval
-from popsizer_tui.widgets.canvas import Canvas, Line
+from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.lines import Line
 
 MARKS_WIDTH = 2
 WIDEST_GAP = 4

@@ -11,7 +11,8 @@ from popsizer.session.timeline import Frame
 from popsizer.text import one_line
 from popsizer_tui.ascii import spell
 from popsizer_tui.explorer.player import Player
-from popsizer_tui.widgets.canvas import Canvas, Line, Piece, line_width, shortened
+from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.lines import Line, Piece, line_width, shortened
 
 NAME = "popsizer  "
 SHORTEST_TRACK = 12

@@ -14,6 +14,7 @@ ELSEWHERE = {  # each is called with the explorer's screen
     "race": "popsizer_tui.classroom.entry:open_race",
     "repeat": "popsizer_tui.classroom.entry:open_repeat",
     "what_if": "popsizer_tui.classroom.entry:open_what_if",
+    "study": "popsizer_tui.study.entry:open_study",
     "lab": "popsizer_tui.lab.screen:open_lab",
 }
 _PLAY = "Play or pause; when all is done, replay from the start"
@@ -65,6 +66,7 @@ BINDINGS = (
     _key("R", "visit('repeat')", "Repeat this job hundreds of times, simulated", "repeat"),
     _key("w", "visit('what_if')", "What if: fork the session here with other settings", "what if"),
     _key("b", "visit('lab')", "The interval lab: coverage, width, binomiality", "lab"),
+    _key("C", "visit('study')", "Compare GAs: run a study file", "compare"),
     _key("i", "next_interval", "Cycle the five kinds of interval", "interval"),
     _key("z", "zoom", "Zoom the plots of rate and of n* out, or in on what matters now", "zoom"),
     _key("m", "maximise", "Maximise the panel in focus; Tab moves the focus", "maximise"),

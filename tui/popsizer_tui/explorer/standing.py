@@ -7,7 +7,8 @@ from popsizer.methods.view import Gauge
 from popsizer.session.timeline import Frame
 from popsizer.text import counted, duration, size_range
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.widgets.canvas import Canvas, Line, Piece, first_that_fits
+from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.lines import Line, Piece, first_that_fits
 
 NARROW = 30  # columns
 SHORT = 6  # rows, in which the latest runs would only crowd the rest

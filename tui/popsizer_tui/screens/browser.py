@@ -17,8 +17,9 @@ from popsizer.session.listing import Entry, list_sessions
 from popsizer.session.session import Session
 from popsizer.text import counted, duration, one_line, size_range
 from popsizer_sessions.errors import SessionError
-from popsizer_tui.widgets.canvas import Canvas, Line, shortened
+from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.lines import Line, shortened
 from popsizer_tui.widgets.sentence import Sentence
 
 STATE_TONES = {"found": "success", "running": "secondary", "error": "error", "unreadable": "error"}

@@ -5,7 +5,8 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 
 from popsizer_tui.ascii import is_ascii
-from popsizer_tui.widgets.canvas import Canvas, Line, Piece, line_width
+from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.lines import Line, Piece, line_width
 
 ALWAYS_SHOWN = ("help", "quit")
 _ARROWS = {"←": "left", "→": "right", "↑": "up", "↓": "down"}

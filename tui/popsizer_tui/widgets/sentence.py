@@ -3,7 +3,8 @@ from textwrap import wrap
 
 from popsizer.text import printable
 from popsizer_tui.ascii import spell
-from popsizer_tui.widgets.canvas import Canvas, Line
+from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.lines import Line
 
 USUAL_LENGTH = 200
 MOST_LINES = 6
