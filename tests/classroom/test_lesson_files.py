@@ -70,7 +70,7 @@ def test_a_file_saved_on_windows_with_capitals_reads_the_same(lesson):
         ('caption = "x"\nrestart = 1', "must be a table"),
         ('caption = "x"\nrestart = { alpha = 2 }', "alpha must be"),
         ('caption = "x"\nrestart = { manual = true }', "manual outcomes"),
-        ('caption = "x"\nrestart = { command = "x" }\nrepeats = 5', "needs a job with a `curve`"),
+        ('caption = "x"\nrestart = { command = "x {size}" }\nrepeats = 5', "with a `curve`"),
         ('caption = "x"\nrestart = { curve = "logistic:0,1" }', "curve must be"),
         ('caption = "x"\nchange = { target = 0.5 }', "needs a new session"),
     ],

@@ -59,6 +59,7 @@ def test_a_process_that_dies_is_an_error_and_not_a_short_tally():
 def test_the_command_counts_a_spent_budget_apart_and_saves_nothing(cli, home):
     printed = cli("repeat", "--repeats", 4, "--max-runs", 20, "--workers", 1)
     assert printed.status == 0 and "4 undecided: neither right nor wrong" in printed.out
+    assert "median 20+, mean 20+" in printed.out
     assert "n* is 33" in printed.out and list(home.iterdir()) == []
 
 

@@ -2,8 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +22,7 @@ from popsizer.files import read_text
 from popsizer.job import Goal, Job, SubjectSpec, parse_seed
 from popsizer.job.options import known_keys, nearest, options_of
 from popsizer.job.subject import KINDS
+from popsizer.study.crossing import located
 from popsizer.subjects import build_subject
 from popsizer.text import one_line
 
@@ -31,7 +31,11 @@ LARGEST_LESSON = 1_000_000
 MOST_MOMENTS = 200
 LONGEST_TEXT = 2_000
 MOMENT_KEYS = ("caption", "until", "restart", "change", "repeats", "show", "name")
-PANELS = ("rate", "sizes", "gauges", "widths", "interval", "hand-overs")
+PANELS: dict[str, tuple[str, ...]] = {  # each with what it needs
+    **dict.fromkeys(("rate", "sizes", "gauges", "widths", "interval"), ()),
+    "hand-overs": ("curve", "garl"),
+    "five-intervals": ("curve",),
+}
 
 
 class Moment(NamedTuple):
@@ -83,7 +87,7 @@ def read_lesson(path: Path) -> Lesson:
         written = tomllib.loads(read_text(path, LARGEST_LESSON))
     except (ValueError, RecursionError) as error:
         raise PopsizerError(f"{path} is not a TOML file: {error}.") from None
-    with _blaming(str(path)):
+    with located(str(path)):
         parts = known_keys(written, ("title", "summary", "job", "moments"))
         title, summary = _text(parts, "title") or path.stem, _text(parts, "summary") or ""
         tables = parts.get("moments")
@@ -91,21 +95,13 @@ def read_lesson(path: Path) -> Lesson:
             raise UsageError(f"A lesson needs 1 to {MOST_MOMENTS} [[moments]].")
         if not isinstance(parts.get("job"), dict):
             raise UsageError("A lesson needs a [job].")
-    with _blaming(f"{path}, [job]"):
+    with located(f"{path}, [job]"):
         job = _job(parts["job"], path.parent)
     moments: list[Moment] = []
     for number, table in enumerate(tables, start=1):
-        with _blaming(f"{path}, moment {number}"):
+        with located(f"{path}, moment {number}"):
             moments.append(_moment(_table(table, "It"), job, moments))
     return Lesson(title, summary, tuple(moments))
-
-
-@contextmanager
-def _blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except UsageError as error:
-        raise UsageError(f"{place}: {error}") from None
 
 
 def _table(value: Any, what: str) -> Mapping[str, Any]:
@@ -180,8 +176,8 @@ def _check(moment: Moment, named: Mapping[str, Moment]) -> None:
         build_subject(moment.job.subject).close()  # so that a mistake does not wait for the lecture
     if moment.repeats:
         _require(moment, ("curve",), "`repeats`")
-    if moment.panel == "hand-overs":
-        _require(moment, ("curve", "garl"), "The plot of hand-overs")
+    if moment.panel:
+        _require(moment, PANELS[moment.panel], f"The plot {moment.panel!r}")
     awaited = [moment.until.reference] if isinstance(moment.until, Comparison) else []
     for source, figure, _ in moment.references + awaited:
         if source and source not in named:

@@ -94,10 +94,12 @@ class Tally:
     def runs_words(self) -> str:
         if (runs := self.runs) is None:
             return ""
-        return (
-            f"median {runs.median:,.0f}, mean {runs.mean:,.0f}; "
-            f"90% within {runs.p90:,}, 99% within {runs.p99:,}, most {runs.max:,}"
-        )
+        # A sizing that ended undecided would have needed more runs than it had.
+        spent = (sizing.runs for sizing in self.sizings if sizing.status == "undecided")
+        cut = min(spent, default=math.inf)
+        middle, p90, p99, most = (f"{n:,.0f}" + "+" * (n >= cut) for n in runs[1:])
+        mean = f"{runs.mean:,.0f}" + "+" * (cut < math.inf)
+        return f"median {middle}, mean {mean}; 90th percentile {p90}, 99th {p99}, most {most}"
 
     def answer_words(self) -> str:
         if not self.answers:
@@ -119,7 +121,7 @@ class Tally:
         if self.error_rate is None:
             return "no sizing has reached a conclusion"
         (low, high), delta = self.error_interval, self.job.goal.delta
-        side = "below" if high < delta else "above" if low > delta else "not clear of"
+        side = "below" if high < delta else "above" if low > delta else "spanning"
         return (
             f"{self.wrong:,} of {self.concluded:,} wrong: {self.error_rate:.1%} "
             f"(95% interval {low:.1%} to {high:.1%}), {side} δ = {100 * delta:g}%"

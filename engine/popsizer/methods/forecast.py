@@ -22,7 +22,7 @@ MOST_BARS = 48
 NEGLIGIBLE = 9.0  # curves this far under the best, in log-probability, are left out
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
 DECISIVE = 0.75  # windows: how far past a size the crossing may be for a bet there to count
-UNDECISIVE_WEIGHT = 0.02
+UNDECISIVE_WEIGHT = 0.08  # lower saves a few runs, but leaves an unfinished interval wide
 SUREST = 1e-12
 
 
@@ -115,6 +115,8 @@ class Fit:
         return mean * runs, (1 - mean) * runs
 
     def _relevance(self, size: int, too_small: bool) -> Array | float:
+        if self.goal.method != "certified":
+            return 1.0  # it aims at no window
         width, crossings = window_width(self.goal, size), self.posterior.crossings
         if too_small and size + width < min(self.evidence.high, self.goal.sizes[-1]):
             return np.where(crossings < size + DECISIVE * width, 1, UNDECISIVE_WEIGHT)

@@ -20,6 +20,7 @@ from popsizer.text import counted
 from popsizer_tui.classroom import charts
 from popsizer_tui.classroom.backstage import Backstage
 from popsizer_tui.classroom.caption import Caption
+from popsizer_tui.classroom.intervals_view import IntervalsView
 from popsizer_tui.classroom.tally_view import TallyView
 from popsizer_tui.classroom.title_bar import TitleBar, goal_words
 from popsizer_tui.explorer import guide
@@ -60,16 +61,16 @@ class LessonScreen(Screen[None]):
         self.place = 0  # the moment that is wanted
         self.shown: int | None = None  # the moment whose caption is up
         self.title_bar, self.caption = TitleBar("Lesson"), Caption()
-        self.dashboard, self.repeats = Dashboard(), TallyView()
+        self.dashboard, self.repeats, self.intervals = Dashboard(), TallyView(), IntervalsView()
         self.hand_overs = Plot("Runs at each bar until its hand-over, by size")
+        self._panels = (self.dashboard, self.hand_overs, self.intervals, self.repeats)
         self._coming = performance.scenes()
         self._backstage = Backstage()
         self._viewer: Viewer | None = None
         self._stirred = asyncio.Event()
 
     def compose(self) -> ComposeResult:
-        yield from (self.title_bar, self.dashboard, self.hand_overs, self.repeats, self.caption)
-        yield KeyBar()
+        yield from (self.title_bar, *self._panels, self.caption, KeyBar())
 
     def on_mount(self) -> None:
         self._put_up(self.dashboard)
@@ -150,6 +151,9 @@ class LessonScreen(Screen[None]):
         elif panel == "hand-overs":
             self._put_up(self.hand_overs)
             self.hand_overs.show(charts.hand_overs(scene.descent, run))
+        elif panel == "five-intervals":
+            self._put_up(self.intervals)
+            self.intervals.show(moment)
         else:
             self._put_up(self.dashboard)
             self.dashboard.show_figures(moment)
@@ -174,7 +178,7 @@ class LessonScreen(Screen[None]):
         return self._viewer.moment(run)
 
     def _put_up(self, panel: Widget) -> None:
-        for each in (self.dashboard, self.hand_overs, self.repeats):
+        for each in self._panels:
             each.display = each is panel
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

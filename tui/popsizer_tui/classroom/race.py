@@ -140,8 +140,9 @@ class RaceScreen(Screen[None]):
         except Interrupted:
             return
         except PopsizerError as error:
-            self.playing, self.wanted = False, min(self.wanted, heat.length)
-            self.app.push_screen(Notice("Paused by an error", str(error)))
+            if heat is self.heat:  # else its run was ended for a new race
+                self.playing, self.wanted = False, min(self.wanted, heat.length)
+                self.app.push_screen(Notice("Paused by an error", str(error)))
             return
         if heat is self.heat:
             self.moments = moments
@@ -157,7 +158,7 @@ class RaceScreen(Screen[None]):
             self.sentence.show(self._narration())
 
     def _narration(self) -> str:
-        if self.run == 0:
+        if self.run == 0 and not self.is_moving:
             return f"{RULE} Press space to start, or 1 to {len(METHODS)} to pick the methods."
         frames = sorted((moment.frame for moment in self.moments), key=lambda frame: frame.run)
         answered = [frame for frame in frames if frame.verdict and frame.verdict.size]

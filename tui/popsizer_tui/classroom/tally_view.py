@@ -11,7 +11,7 @@ class TallyView(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.answers, self.runs = Plot("Answers"), Plot("Runs a sizing")
+        self.answers, self.runs = Plot("Answers"), Plot("Runs per sizing")
         self.errors = Plot("Wrong answers", id="errors")
 
     def compose(self) -> ComposeResult:

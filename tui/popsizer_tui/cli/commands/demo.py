@@ -2,13 +2,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from textwrap import fill
+from typing import TYPE_CHECKING
 
-from popsizer.classroom.lesson import Lesson, find_lesson, read_lesson, shelf
-from popsizer.classroom.performance import Performance
 from popsizer.errors import PopsizerError
 from popsizer.text import one_line
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.output import say, table, warn
+
+if TYPE_CHECKING:
+    from popsizer.classroom.lesson import Lesson
+    from popsizer.classroom.performance import Performance
 
 LINE_LENGTH = 79
 
@@ -25,6 +28,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
+    # These load numpy, which --help does without.
+    from popsizer.classroom.lesson import find_lesson, read_lesson, shelf
+    from popsizer.classroom.performance import Performance
+
     if args.lesson is None:
         rows = [(name, read_lesson(path).title) for name, path in shelf().items()]
         say(table(("lesson", "topic"), rows, left=(0, 1)))
@@ -43,7 +50,7 @@ def execute(args: Namespace) -> int:
     return launch(LessonScreen(performance), args.ascii, "popsizer demo --text").return_code or 0
 
 
-def _ask_to_trust(lesson: Lesson) -> None:
+def _ask_to_trust(lesson: "Lesson") -> None:
     warn(f"This lesson would run, in {one_line(lesson.users_code[0].directory)}:")
     for subject in lesson.users_code:
         warn(f"  {one_line(str(subject.users_code))}")
@@ -54,7 +61,7 @@ def _ask_to_trust(lesson: Lesson) -> None:
     raise PopsizerError("Nothing was run. If you trust the file, add --trust.")
 
 
-def _print_captions(performance: Performance) -> None:
+def _print_captions(performance: "Performance") -> None:
     say(performance.lesson.title)
     with closing(performance.scenes()) as scenes:
         for number, scene in enumerate(scenes, start=1):

@@ -21,7 +21,9 @@ REPORT_SECONDS = 0.2
 def add_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
-        "--curve", metavar="logistic:A,X0|FILE.csv", help="the true curve (default: the demo's job)"
+        "--curve",
+        metavar="logistic:A,X0|FILE.csv",
+        help="the true curve (default: the opening demo's, with GARL and N 200)",
     )
     source.add_argument(
         "--fit", metavar="SESSION", help="take a saved sizing's goal, and fit a curve to its bars"
