@@ -73,7 +73,8 @@ def test_on_any_curve_it_keeps_to_safe_sizes_and_can_be_shown(target, tolerance,
     first, failed = sizer.ask(), 0
     while size := sizer.ask():
         assert size in sizer.goal.sizes
-        assert size <= largest_safe_size(sizer.goal, sizer.knowledge) <= max(first, 4 * failed)
+        assert size <= largest_safe_size(sizer.goal, sizer.knowledge) <= max(2 * first, 4 * failed)
+        assert size <= max(first, 4 * failed)
         assert 0 < sizer.forecast(size) < 1
         success = draws.random() < rates[size.bit_length() % 5]
         failed = failed if success else max(failed, size)

@@ -131,7 +131,7 @@ def test_runs_that_end_during_a_pause_are_saved_and_never_done_again(ga, tmp_pat
 
 def test_guesses_stay_near_the_sizes_that_runs_have_earned():
     session = Session(job())
-    for earned in (range(16, 17), range(16, 65)):
+    for earned in (range(16, 33), range(16, 65)):
         lookahead = Lookahead(session, horizon=60)
         for _ in range(10):
             lookahead.roll()
@@ -139,7 +139,7 @@ def test_guesses_stay_near_the_sizes_that_runs_have_earned():
         assert len(sizes) > 1
         assert all(size in earned for size in sizes)
         session.consume(Run(16, 1, *Outcome(False), 0.1))
-    assert max(sizes) > 16
+    assert max(sizes) > 32
 
 
 @pytest.mark.parametrize(("count", "most"), [(None, 1), (1, 1), (5, 5)])

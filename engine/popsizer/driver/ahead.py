@@ -20,6 +20,7 @@ from popsizer.session.state import RunKey
 from popsizer.subjects.base import Subject
 
 HORIZON = 2  # tasks for each slot that a rollout looks ahead
+FIRST_HORIZON = 24  # runs; early on, many short rollouts guess better than a few long ones
 WORTH_QUEUEING = 0.3  # a lesser wish gets a slot that is free now, or waits for better knowledge
 MOST_ROLLOUTS = 32
 PLANNING_SHARE = 0.01  # of the workers' time
@@ -101,7 +102,10 @@ class AheadRunner(Runner):
         reserve = min(int(RESERVE_SECONDS / task_seconds), len(self.session.runs) // 32)
         with self.pool.changed:
             broken = set(self._errors)
-        lookahead = Lookahead(self.session, max(HORIZON * slots * batch, reserve), broken)
+        horizon = HORIZON * slots * batch
+        if not self.session.job.schedule:
+            horizon = min(horizon, FIRST_HORIZON + len(self.session.runs))
+        lookahead = Lookahead(self.session, max(horizon, reserve), broken)
         while lookahead.rollouts < (1 if self.session.job.schedule else MOST_ROLLOUTS):
             lookahead.roll()
             if time.perf_counter() > deadline or self.closed:

@@ -38,8 +38,8 @@ class Lookahead:
         self._broken = broken
         self._random = random.Random(len(session.runs) + len(self._known))
         self._worth: dict[RunKey, float] = defaultdict(float)
-        self._safe_sizes = _safe_sizes(session)
         self._belief = self._learn_all_runs()
+        self._safe_sizes = _safe_sizes(session, self._belief)
         self.rollouts = 0
 
     def _learn_all_runs(self) -> Knowledge | None:
@@ -98,12 +98,12 @@ class Lookahead:
         return self._random.random() < rate
 
 
-def _safe_sizes(session: Session) -> range | None:
+def _safe_sizes(session: Session, belief: Knowledge | None) -> range | None:
     """A guess never tries what is costlier, or likelier to crash, than the method has reason to."""
     plan = session.plan
-    if not isinstance(plan, Sizer):
+    if not (isinstance(plan, Sizer) and belief):
         return None
     smallest = 1
     if session.job.subject.users_code:
         smallest = min(smallest_safe_size(plan.goal, plan.knowledge.counts), plan.method.ask())
-    return range(smallest, largest_safe_size(plan.goal, plan.knowledge) + 1)
+    return range(smallest, largest_safe_size(plan.goal, belief) + 1)

@@ -18,6 +18,7 @@ from popsizer.methods.shapes import USUAL_SLOPE, Array, Shapes, shapes_for
 USUAL_SIZE = 32
 # Edges of cells in tolerance windows from the centre: fine nearby and coarse far away.
 GRID = np.sinh([k * (0.25 + 0.005 * abs(k)) for k in range(-46, 47)])
+PRIOR_WIDTH = 0.1  # of a given prior's crossing, as a share
 MOST_BARS = 48
 NEGLIGIBLE = 9.0  # curves this far under the best, in log-probability, are left out
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
@@ -178,7 +179,7 @@ class Fit:
         density: Array
         if self.goal.prior:
             expected = self.goal.nearest_size(self.goal.prior.size_at(self.goal.target))
-            density = -np.log1p(((log_sizes - math.log(expected)) / 0.1) ** 2)
+            density = -np.log1p(((log_sizes - math.log(expected)) / PRIOR_WIDTH) ** 2)
         else:
             density = -0.5 * np.abs(log_sizes - math.log(USUAL_SIZE))
         low, high = math.log(max(self.evidence.low - 1, SUREST)), math.log(self.evidence.high)

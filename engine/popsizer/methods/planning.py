@@ -20,6 +20,8 @@ CONFIDENT = 0.65  # the chance of holding n* at which a window is worth proving
 # Sizes lie on a lattice and new ones must be clearly better, so that runs done ahead get used.
 PLACES_IN_WINDOW = 4
 PLACES_IN_SEARCH = 4
+EARLY_RUNS = 300  # until then, windows stand further apart while n* is vague
+EARLY_SPACING = 0.7  # of the fit's 80% range for n*
 NEW_SIZE_HANDICAP = 1.25
 QUICK_END_WEIGHT = 0.6
 SEARCH_COST = 2  # runs in all, for each one that proving a known window would take
@@ -106,19 +108,22 @@ class Planner:
         lower, middle, upper = self.fit.posterior.quantiles([0.1, 0.5, 0.9])
         middle = min(max(middle, self.low), self.high or self.last)
         width = window_width(self.goal, middle)
-        if window := self._best_window(middle, width):
+        fine = width / PLACES_IN_WINDOW
+        is_early = sum(map(sum, self.fit.counts.values())) < EARLY_RUNS
+        coarse = min(width / 2, EARLY_SPACING * (upper - lower)) * is_early
+        if window := self._best_window(self._windows(middle, width, max(fine, coarse))):
             return Plan(window.ends, window)
-        return Plan((self._most_telling_size(0.7 * lower, upper, width / PLACES_IN_WINDOW),))
+        return Plan((self._most_telling_size(0.7 * lower, upper, fine),))
 
     def _lattice(self, start: float, stop: float, spacing: float) -> range:
         """Multiples of a power of two, in size steps, that reach from `start` to `stop`."""
         stride = self.goal.size_step << max(0, int(math.log2(spacing / self.goal.size_step)))
         return range(int(max(0, start)) // stride * stride, int(stop) + stride + 1, stride)
 
-    def _windows(self, middle: float, width: float) -> list[Window]:
+    def _windows(self, middle: float, width: float, spacing: float) -> list[Window]:
         step, ceiling = self.goal.size_step, self.goal.sizes[-1]
         largest = size_in_reach(self.goal, self.largest_failed)
-        places = self._lattice(middle - width, middle + width / 3, width / PLACES_IN_WINDOW)
+        places = self._lattice(middle - width, middle + width / 3, spacing)
         windows = []
         for under in sorted({min(max(place, self.low - step), self.last) for place in places}):
             top = min(window_top(self.goal, under + step), largest)
@@ -128,9 +133,8 @@ class Planner:
                 windows.append(window)
         return windows
 
-    def _best_window(self, middle: float, width: float) -> Window | None:
+    def _best_window(self, windows: list[Window]) -> Window | None:
         """The window that is cheapest for its chance of being right, if that is high."""
-        windows = self._windows(middle, width)
         ends = sorted({end for window in windows for end in window.ends})
         below = dict(zip(ends, self.fit.posterior.chances_below(ends), strict=True))
         chances = {

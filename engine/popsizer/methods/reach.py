@@ -21,8 +21,9 @@ def size_in_reach(goal: Goal, largest_failed: int, factor: int = REACH) -> int:
 
 
 def largest_safe_size(goal: Goal, knowledge: Knowledge) -> int:
-    """The largest allowed size that the outcomes so far justify, also for runs done ahead."""
-    return size_in_reach(goal, knowledge.largest_failed)
+    """The largest size for a run done ahead: what the outcomes justify, or else the second."""
+    second_size = size_in_reach(goal, first_size(goal), factor=2)
+    return max(second_size, size_in_reach(goal, knowledge.largest_failed))
 
 
 def smallest_safe_size(goal: Goal, counts: dict[int, tuple[int, int]]) -> int:

@@ -33,7 +33,7 @@ def end_process_trees(leaders: Collection[int]) -> None:
         signal_group(group, signal.SIGTERM)
     deadline = time.monotonic() + GRACE
     while (groups := _live_groups(leaders)) and time.monotonic() < deadline:
-        time.sleep(0.01)
+        time.sleep(0.005)
     for group in groups:
         signal_group(group, signal.SIGKILL)
 
@@ -43,9 +43,9 @@ def _live_groups(leaders: Collection[int]) -> set[int]:
     if sys.platform != "linux" or not leaders:
         return {leader for leader in leaders if signal_group(leader, 0)}
     groups = set()
-    for process in Path("/proc").glob("[0-9]*"):
+    for process in Path("/proc").iterdir():
         with suppress(OSError):  # it has just ended
-            if os.getsid(int(process.name)) in leaders:
+            if process.name.isdigit() and os.getsid(int(process.name)) in leaders:
                 state, _, group = (process / "stat").read_bytes().rpartition(b")")[2].split()[:3]
                 if state != b"Z":
                     groups.add(int(group))
