@@ -37,7 +37,7 @@ def study_of(lengths=(25,), **gas):
     return {
         "seed": 1,
         "runs": 40,
-        "tolerance": "20%",
+        "tolerance": "15%",
         "gas": [{"name": name, "function": ga} for name, ga in gas.items()],
         "problems": [{"name": "toy", "lengths": list(lengths)}],
     }

@@ -9,9 +9,11 @@ from popsizer_sessions.errors import SessionError
 
 if TYPE_CHECKING:
     from popsizer.api import export, resume, run, show, size
+    from popsizer.classroom.repeat import repeat
     from popsizer.measurement import Measurement
     from popsizer.methods.sizer import Sizer
     from popsizer.result import Result
+    from popsizer.study import compare, sweep
 
 __version__ = "0.1.0"
 
@@ -20,6 +22,8 @@ _LAZY = {
     "Measurement": "popsizer.measurement",
     "Result": "popsizer.result",
     "Sizer": "popsizer.methods.sizer",
+    "repeat": "popsizer.classroom.repeat",
+    **dict.fromkeys(["compare", "sweep"], "popsizer.study"),
     **dict.fromkeys(["export", "resume", "run", "show", "size"], "popsizer.api"),
 }
 
@@ -34,11 +38,14 @@ __all__ = [
     "Sizer",
     "SubjectChanged",
     "UsageError",
+    "compare",
     "export",
+    "repeat",
     "resume",
     "run",
     "show",
     "size",
+    "sweep",
 ]
 
 

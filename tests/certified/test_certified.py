@@ -180,3 +180,14 @@ def test_the_evidence_carries_over_to_a_changed_goal(changes, truth):
     sizer.change(sizer.goal.changed(**changes))
     assert all(size in sizer.goal.sizes for size, _, _ in finish(sizer, step(333)))
     assert abs(sizer.verdict().size - truth) <= sizer.goal.slack(truth)
+
+
+def test_on_a_step_the_answer_is_seldom_a_size_that_always_fails():
+    def answer(step):
+        sizer = Sizer()
+        while size := sizer.ask():
+            sizer.tell(size, size >= step)
+        return sizer.verdict().size
+
+    steps = range(20, 500, 7)
+    assert sum(answer(step) < step for step in steps) <= len(steps) / 8

@@ -58,7 +58,7 @@ def test_names_stay_text(out):
 
 def test_the_methods_give_versions_settings_and_seed(out):
     report = json.loads((out / "report.json").read_text())
-    for fact in (f"numpy {report['versions']['numpy']}", "seed 1", "tolerance 20%", "40 runs"):
+    for fact in (f"numpy {report['versions']['numpy']}", "seed 1", "tolerance 15%", "40 runs"):
         assert fact in report["methods"]
 
 

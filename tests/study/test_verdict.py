@@ -11,7 +11,9 @@ def test_a_cheaper_ga_wins_and_its_scaling_is_found():
     for each in result.comparisons:
         assert each.ratio == pytest.approx(0.5, rel=0.25)
         assert each.ratio < each.ratio_at_ends < 1
-        assert each.p_value < each.p_holm <= each.p_holm_at_ends
+        assert each.p_value <= each.p_holm <= each.p_holm_at_ends
+    smallest = min(result.comparisons, key=lambda each: each.p_value)
+    assert smallest.p_holm == pytest.approx(3 * smallest.p_value, abs=0)
     for scaling in result.scaling:
         assert scaling.evaluations.interval[0] < 1.5 < scaling.evaluations.interval[1]
         assert scaling.size.interval[0] < 0.5 < scaling.size.interval[1]

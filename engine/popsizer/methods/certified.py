@@ -5,6 +5,7 @@ can carry on from any other method's runs.
 """
 
 import math
+from bisect import bisect_left
 
 from popsizer.job.goal import Goal
 from popsizer.methods import certified_view, endings
@@ -12,10 +13,20 @@ from popsizer.methods.base import Method, Verdict
 from popsizer.methods.evidence import Evidence
 from popsizer.methods.forecast import Fit
 from popsizer.methods.knowledge import Knowledge
-from popsizer.methods.planning import Plan, Planner, highest_answer, lowest_answer, runs_left
+from popsizer.methods.planning import (
+    Plan,
+    Planner,
+    Window,
+    highest_answer,
+    lowest_answer,
+    runs_left,
+)
 from popsizer.methods.view import Gauge, View
 from popsizer.outcome import Bar
 from popsizer.text import size_range
+
+SHORTFALL = 0.1  # how far under the target the fitted rate at an answer may be
+MOST_TRIES = 40  # runs at an answer that falls short, in case the fit never comes round
 
 
 class Certified(Method):
@@ -107,11 +118,20 @@ class Certified(Method):
             return None
         return Plan((size,), last_check=True) if size else verdict
 
-    def _found(self, low: int, high: int) -> Verdict | None:
-        lowest, highest = lowest_answer(self.goal, high), highest_answer(self.goal, low)
+    def _found(self, low: int, high: int) -> Plan | Verdict | None:
+        """On a steep curve, a size within the tolerance may rarely succeed. That is no answer to
+        give, and takes only a few runs to rule out."""
+        goal, fit = self.goal, self.knowledge.fit
+        lowest, highest = lowest_answer(goal, high), highest_answer(goal, low)
         if lowest > highest:
             return None
-        size = min(max(self._likeliest_size(), lowest), highest)
+        likeliest = min(max(self._likeliest_size(), lowest), highest)
+        choices = range(likeliest, min(highest, high) + 1, goal.size_step)
+        least_rate = goal.target - SHORTFALL
+        place = bisect_left(choices, True, key=lambda n: n == high or fit.rate(n) >= least_rate)
+        if place == len(choices) and sum(self.knowledge.counts.get(highest, ())) < MOST_TRIES:
+            return Plan((highest,), Window(highest, None))
+        size = choices[min(place, len(choices) - 1)]
         return Verdict(
             "found",
             size,

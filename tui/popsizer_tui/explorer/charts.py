@@ -48,7 +48,10 @@ def _by_run(moment: Moment) -> Axis:
 
 def _spread(numbers: Sequence[int]) -> list[int]:
     """At most about MOST_DOTS of them, which stay the same as more arrive, and the last."""
-    return [*numbers[:: 1 << (len(numbers) // MOST_DOTS).bit_length()], *numbers[-1:]]
+    stride = 1 << (len(numbers) // MOST_DOTS).bit_length()
+    # A plain stride would show only one of two sizes that take turns.
+    places = (block * stride + block % stride for block in range(len(numbers) // stride))
+    return [*(numbers[place] for place in places), *numbers[-1:]]
 
 
 def _sizes_that_matter(moment: Moment) -> Axis:

@@ -80,7 +80,7 @@ def conclude(report: Report[Any], as_json: bool) -> int:
         names = " ".join(file.name for file in report.files)
         warn(_wrapped(f"Written to {report.files[0].parent}: {names}", _width()))
         if not can_draw():
-            warn("For PDF and PNG figures too: pip install 'popsizer[figures]'")
+            warn("For PDF and PNG figures too: pip install matplotlib")
     statuses = {cell.status for cell in report.cells}
     if "error" in statuses:
         return 1
