@@ -20,7 +20,7 @@ from popsizer.session.timeline import Timeline
 
 PAPER = {"curve": "logistic:5.41,38", "max_size": 200, "tolerance": 5, "workers": 1}
 # So shallow that no method can finish: every session runs to its budget.
-ENDLESS = {"curve": "logistic:200000,-434445", "max_size": 10_000, "tolerance": 5, "workers": 1}
+ENDLESS = {"curve": "logistic:2000000,-4389449", "max_size": 10_000, "tolerance": 5, "workers": 1}
 MEASURE = "import os,sys; _,_,u = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
 MEASURE += "; print(u.ru_maxrss, file=sys.stderr)"
 

@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from popsizer import compare, size, sweep
 from popsizer.curves import Logistic
-from popsizer.study import compare, sweep
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 GARL = {"method": "garl", "max_size": 200}
@@ -64,7 +64,7 @@ def table(repeats):
 def warm(repeats):
     for name, goal in (("certified", {}), ("GARL", GARL)):
         runs = {False: [], True: []}
-        for seed in range(repeats or 15):
+        for seed in range(repeats or 200):
             study = simulated_study(FIGURE_6, [50, 100, 200], seed) | goal
             for warm_start, counts in runs.items():
                 cells = compare(study, runs=0, warm_start=warm_start).cells
@@ -76,6 +76,16 @@ def warm(repeats):
                 f"Warm start, {name}, {scope}: saves {saved[0]:.0%} of the runs "
                 f"({saved[1]:.0%} of the median cell's); target 15%"
             )
+    curves = [curve for ga in FIGURE_6.values() for length, curve in ga.items() if length > 50]
+    cold, told = (
+        sum(
+            size(curve=str(curve), prior=str(curve) if knows else None, seed=seed, workers=1).runs
+            for curve in curves
+            for seed in range(repeats or 200)
+        )
+        for knows in (False, True)
+    )
+    print(f"The true curve as the prior, certified: saves {1 - told / cold:.0%} of the runs")
 
 
 def winners(repeats):

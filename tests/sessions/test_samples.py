@@ -1,0 +1,51 @@
+"""Files that releases wrote, with what those releases read from them. Never regenerate these."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import popsizer
+from popsizer.session.session import Session
+from popsizer.session.timeline import Timeline
+from popsizer_sessions.framing import FORMAT
+
+FOLDER = Path(__file__).with_name("samples")
+SAMPLES = sorted(FOLDER.glob("*.popsizer"))
+
+
+def holds(now, then):
+    """Later releases may add keys."""
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    if isinstance(then, dict):
+        return all(holds(now[key], value) for key, value in then.items())
+    return now == then
+
+
+def test_every_format_has_a_sample():
+    assert {int(path.name.split("-")[1]) for path in SAMPLES} == set(range(1, FORMAT + 1))
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+def test_a_sample_opens_whole(sample, cli):
+    shown = json.loads(sample.with_suffix(".json").read_text())
+    assert holds(cli("show", sample, "--json").json, shown)
+    exported = cli("export", sample, "--format", "csv").out, sample.with_suffix(".csv").read_text()
+    assert holds(*(list(csv.DictReader(text.splitlines())) for text in exported))
+    session = Session.read(sample)
+    if not session.job.schedule:
+        frame = Timeline(session.state.history).frame(shown["runs"])
+        assert list(frame.interval) == shown["interval"]
+        assert (frame.verdict and frame.verdict.size) == shown["size"]
+
+
+def test_a_sample_can_be_carried_on(tmp_path):
+    sample = FOLDER / "format-1-sizing.popsizer"
+    copy = shutil.copy(sample, tmp_path)
+    low, high = popsizer.resume(copy, tolerance=3, accept_changes=True).interval
+    assert high - low <= 6
+    earlier = popsizer.export(sample)
+    assert popsizer.export(copy)[: len(earlier)] == earlier
