@@ -10,7 +10,7 @@ import pytest
 import popsizer
 from popsizer.session.session import Session
 from popsizer.session.timeline import Timeline
-from popsizer_sessions.framing import FORMAT
+from popsizer_sessions.framing import FORMAT_VERSION
 
 FOLDER = Path(__file__).with_name("samples")
 SAMPLES = sorted(FOLDER.glob("*.popsizer"))
@@ -26,7 +26,7 @@ def holds(now, then):
 
 
 def test_every_format_has_a_sample():
-    assert {int(path.name.split("-")[1]) for path in SAMPLES} == set(range(1, FORMAT + 1))
+    assert {int(path.name.split("-")[1]) for path in SAMPLES} == set(range(1, FORMAT_VERSION + 1))
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
