@@ -41,6 +41,15 @@ def find(name: str | os.PathLike[str]) -> Path:
     raise SessionError(f"There is no session {os.fspath(name)!r}. `popsizer list` names them.")
 
 
+def newest() -> Path:
+    """The session that was last written to."""
+    with explained("list", home()):
+        path = max(paths(), key=os.path.getmtime, default=None)
+    if path is None:
+        raise SessionError(f"There are no sessions in {home()} yet.")
+    return path
+
+
 def _link(path: Path) -> Path:
     return home() / "elsewhere" / sha256(os.fsencode(path)).hexdigest()[:16]
 

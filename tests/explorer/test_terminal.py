@@ -28,14 +28,14 @@ def exploring(path, *flags, **environment):
 
 
 def test_a_killed_explorer_resumes_to_the_uninterrupted_answer(path):
+    expected = saved_session(GARL)
     with exploring(path, *FLAGS) as terminal:
         terminal.wait_for("Press space")
         terminal.press(" ")
         terminal.wait_until(lambda: path.exists() and len(outcomes(path)) > 5)
         terminal.process.kill()
-    expected = saved_session(GARL)
     assert len(outcomes(path)) < len(outcomes(expected))
-    with Terminal([*POPSIZER, "open", path], SMALL) as terminal:
+    with Terminal([*POPSIZER, "open"], SMALL) as terminal:
         terminal.wait_for("Best guess:")
         terminal.press("e")
         terminal.wait_for("finished")

@@ -1,10 +1,14 @@
+import random
 import shutil
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+from deap import base, creator
 
+import popsizer
 from user_programs import subject_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -35,3 +39,21 @@ def test_compiled_example(tmp_path):
     )
     with subject_in(tmp_path, command="./ga {length} {size} {seed}", length=50) as subject:
         check_that_size_matters(subject, 2, 150)
+
+
+def test_a_deap_closure_gives_the_same_runs_in_children(tmp_path):
+    creator.create("Genome", list)
+    toolbox = base.Toolbox()
+    toolbox.register("bit", random.randint, 0, 1)
+    toolbox.register("noise", np.random.randint, 1000)
+
+    def ga(size, seed):
+        genome = creator.Genome(toolbox.bit() for _ in range(size))
+        return sum(genome) > 10, toolbox.noise()
+
+    def runs(workers):
+        path = tmp_path / str(workers)
+        popsizer.run(ga, size=20, runs=12, seed=1, workers=workers, session=path)
+        return popsizer.export(path)
+
+    assert runs(2) == runs(1)

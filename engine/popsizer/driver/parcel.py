@@ -22,8 +22,8 @@ from popsizer.outcome import Run
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
 from popsizer.subjects.children import scratch_folder
-from popsizer.subjects.code import pickled
 from popsizer.subjects.isolation import isolated
+from popsizer.subjects.pickling import pickled
 
 BATCH_SECONDS = 0.1
 IDLE_SECONDS = 30

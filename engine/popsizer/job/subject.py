@@ -145,7 +145,7 @@ class SubjectSpec:
         else:
             words = [self.command or self.curve or "manual outcomes"]
         if self.length:
-            words.append(str(self.length))
+            words.append(str(self.length) if self.ga else f"(length {self.length})")
         if len(self.instance) == 1:
             words.append(PurePath(self.instance[0]).name)
         elif self.instance:

@@ -42,7 +42,7 @@ class StudyResult(Report[CellResult]):
                 sections.ratios_section(problem, contests),
             ]
         found.append(sections.scaling_section(self.scaling))
-        if self.runs:
+        if self.runs and len({cell.ga for cell in self.cells}) > 1:
             found.append(sections.verdict_section(self.comparisons))
         return [section for section in found if section.table or section.paragraphs]
 

@@ -149,7 +149,8 @@ def verdict_section(comparisons: Sequence[Comparison]) -> Section:
     sentences = [
         f"{each.case}: {each.sentence}" if str(each.case) else each.sentence for each in comparisons
     ]
-    return Section("Verdict", None, [*sentences, *_tallies(comparisons)])
+    nothing = ["No two GAs share a problem and a length, so none are compared."]
+    return Section("Verdict", None, [*sentences, *_tallies(comparisons)] or nothing)
 
 
 def _tallies(comparisons: Sequence[Comparison]) -> list[str]:

@@ -4,13 +4,10 @@ import ast
 import hashlib
 import importlib
 import inspect
-import site
 import sys
-import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from functools import partial
 from importlib.machinery import PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -19,13 +16,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from popsizer.errors import PopsizerError, UsageError
+from popsizer.errors import PopsizerError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
 
 TRACEBACK_FRAMES = 8
 OWN_CODE = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
-_PICKLING = threading.Lock()
 
 
 def load_function(spec: SubjectSpec, code: Code) -> Callable[..., Any]:
@@ -91,29 +87,6 @@ def describe_exception(error: BaseException) -> str:
     theirs = [frame for frame in frames if not frame.filename.startswith(OWN_CODE)]
     lines = traceback.format_list(theirs[-TRACEBACK_FRAMES:])
     return "".join(lines + traceback.format_exception_only(error)).rstrip()
-
-
-def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
-    """A description for another process, closures and a notebook's functions included."""
-    import cloudpickle
-
-    code = spec.function or spec.problem
-    module = inspect.getmodule(getattr(code, "func", code)) if callable(code) else None
-    # What the other process could not import has to travel whole.
-    importable = site.getsitepackages() if for_another_machine else sys.path
-    whole = module and hasattr(module, "__file__") and not find_module(module.__name__, importable)
-    try:
-        with _PICKLING, ExitStack() as undo:
-            if whole:
-                cloudpickle.register_pickle_by_value(module)
-                undo.callback(cloudpickle.unregister_pickle_by_value, module)
-            return bytes(cloudpickle.dumps(spec))
-    except Exception as error:  # pickling runs the object's own code
-        raise UsageError(
-            f"{spec.users_code} cannot be sent to another process ({error}). "
-            "Use one worker and no time limit, or name it as file.py:name.",
-            "function",
-        ) from None
 
 
 def _split(code: str) -> tuple[str, str]:

@@ -11,16 +11,17 @@ from popsizer.errors import PopsizerError
 from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.outcome import Outcome
 from popsizer.subjects.children import OutOfTime
-from popsizer.subjects.code import code_fingerprint, pickled
+from popsizer.subjects.code import code_fingerprint
 from popsizer.subjects.nursery import Host, Nursery
 from popsizer.subjects.output import Tail
+from popsizer.subjects.pickling import pickled
 from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
 from popsizer.text import printable
 
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
 COPIED = (
     "\nA copy of the object ran in a child process, without the set-up that your script did in "
-    "other modules, such as DEAP's creator. If it needs that, name it as 'file.py:name'."
+    "other modules. If it needs that, name it as 'file.py:name'."
 )
 
 

@@ -142,10 +142,12 @@ class UsersCode(Subject):
             return f"it could not be run ({error.strerror})."
         cause = f"it could not be run ({error.filename}: {error.strerror})."
         # The system blames a script for an interpreter that it cannot find.
-        blamed = error.errno in (errno.ENOENT, errno.ENOEXEC) and "/" in str(error.filename)
-        if blamed and self.spec.path(error.filename).is_file():
-            return f"{cause} Check its #! line, also for a BOM or Windows line endings."
-        return cause
+        blamed = error.errno in (errno.ENOENT, errno.ENOEXEC)
+        if not (blamed and self.spec.path(error.filename).is_file()):
+            return cause
+        if "/" not in str(error.filename):
+            return f"{cause} For the file in this folder, write ./{error.filename}."
+        return f"{cause} Check its #! line, also for a BOM or Windows line endings."
 
     def _headline(self, attempt: Attempt, cause: NoOutcome) -> str:
         where = f"at size {attempt.size} with seed {attempt.seed}"

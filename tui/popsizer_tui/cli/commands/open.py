@@ -1,15 +1,22 @@
 from argparse import ArgumentParser, Namespace
 
 from popsizer.session.session import Session
+from popsizer_sessions import catalogue
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.commands.explore import explore
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    arguments.add_saved_session(parser)
+    parser.add_argument(
+        "session",
+        nargs="?",
+        metavar="[SESSION]",
+        help="a path, or a name from `popsizer list` (default: the latest)",
+    )
     arguments.add_ascii(parser)
     arguments.add_workers(parser)
 
 
 def execute(args: Namespace) -> int:
-    return explore(Session.read(args.session), args, "popsizer resume` or `popsizer show")
+    session = Session.read(args.session or catalogue.newest())
+    return explore(session, args, "popsizer resume` or `popsizer show")
