@@ -2,16 +2,21 @@
 
 import csv
 import hashlib
+import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
+from typing import Any
 
-from popsizer.errors import PopsizerError
+from popsizer.errors import PopsizerError, UsageError
 
 LARGEST_FILE = 64_000_000
+LARGEST_TOML = 1_000_000
 SEPARATORS = (",", ";", "\t", "|", " ")
 TITLE_ROWS = 20
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # but not a spreadsheet's error, such as #DIV/0!
 
 
 @contextmanager
@@ -40,6 +45,19 @@ def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
         raise PopsizerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    written = read_text(path, LARGEST_TOML)
+    try:
+        # tomllib's memory grows with the square of a dotted key's length.
+        if re.search(r"(?:\.[^.,/=\n]{1,40}){100}", written):
+            raise RecursionError
+        return tomllib.loads(written)
+    except RecursionError:
+        raise UsageError(f"{path} is nested far too deeply.") from None
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML: {error!s:.200}.") from None
+
+
 def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """The rows of a CSV file, each with its line number, keyed by lower-case column name.
 
@@ -53,7 +71,7 @@ def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str,
         for row in reader:
             cells = [cell.strip() for cell in row]
             line = start + reader.line_num
-            if not any(cells) or cells[0].startswith("#"):
+            if not any(cells) or COMMENT.match(cells[0]):
                 continue
             if any(cells[len(names) :]):
                 raise PopsizerError(f"{path}, line {line}: more values than the header has names.")

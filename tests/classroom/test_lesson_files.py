@@ -85,8 +85,8 @@ def test_a_mistake_is_named_with_its_moment(cli, lesson, moment, message):
     ("content", "message"),
     [
         ("", "needs 1 to 200"),
-        ("title = ", "not a TOML file"),
-        ("x = " + "[" * 5000, "not a TOML file"),
+        ("title = ", "not valid TOML"),
+        ("x = " + "[" * 5000, "nested far too deeply"),
         ("#" * 1_000_001, "larger than the limit"),
         (MOMENT + 'caption = "x"', "needs a [job]"),
     ],

@@ -114,3 +114,11 @@ def test_too_few_runs_give_a_rate_but_no_verdict(cli, tmp_path):
     (tmp_path / "runs.csv").write_text("success\n1\n0\n1\n")
     printed = cli("binomiality", tmp_path / "runs.csv", "--json")
     assert (printed.status, printed.json["successes"], printed.json["binomial"]) == (3, 2, None)
+
+
+def test_a_dash_or_a_spreadsheet_error_never_changes_the_count_unseen(cli, tmp_path):
+    file = tmp_path / "runs.csv"
+    file.write_text("run,success\n# a note\n#DIV/0!,1\n" + "1,1\n2,0\n" * 50)
+    assert cli("binomiality", file, "--json").json["runs"] == 101
+    file.write_text("run,success\n-,-\n1,1\n")
+    assert "line 2" in cli("binomiality", file).err

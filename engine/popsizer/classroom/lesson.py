@@ -1,7 +1,6 @@
 """Lessons as TOML files. Reading one checks all of it, and runs nothing that it names."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +16,8 @@ from popsizer.classroom.wording import (
     parse_caption,
     parse_condition,
 )
-from popsizer.errors import PopsizerError, UsageError
-from popsizer.files import read_text
+from popsizer.errors import UsageError
+from popsizer.files import read_toml
 from popsizer.job import Goal, Job, SubjectSpec, parse_seed
 from popsizer.job.options import known_keys, nearest, options_of
 from popsizer.job.subject import KINDS
@@ -27,7 +26,6 @@ from popsizer.subjects import build_subject
 from popsizer.text import one_line
 
 SHELF = Path(__file__).with_name("lessons")
-LARGEST_LESSON = 1_000_000
 MOST_MOMENTS = 200
 LONGEST_TEXT = 2_000
 MOMENT_KEYS = ("caption", "until", "restart", "change", "repeats", "show", "name")
@@ -83,10 +81,7 @@ def find_lesson(name: str) -> Lesson:
 
 
 def read_lesson(path: Path) -> Lesson:
-    try:
-        written = tomllib.loads(read_text(path, LARGEST_LESSON))
-    except (ValueError, RecursionError) as error:
-        raise PopsizerError(f"{path} is not a TOML file: {error}.") from None
+    written = read_toml(path)
     with located(str(path)):
         parts = known_keys(written, ("title", "summary", "job", "moments"))
         title, summary = _text(parts, "title") or path.stem, _text(parts, "summary") or ""

@@ -76,8 +76,12 @@ def _by_size(
 
 
 def _table_outcomes(path: Path) -> Iterable[tuple[int | None, Outcome]]:
-    for line, row in read_table(path, ["success"]):
+    rows = read_table(path, ["success"])
+    words = {row["success"] for _, row in rows}
+    for line, row in rows:
         try:
+            if row["success"] == "-" and not words <= {"+", "-"}:
+                raise ValueError("success is '-', which may be a failure or a missing value")
             yield _outcome(row)
         except ValueError as error:
             raise PopsizerError(f"{path}, line {line}: {error}.") from None

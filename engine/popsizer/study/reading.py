@@ -1,21 +1,18 @@
 """From a study file, or a dict of the same shape, to validated cells. Nothing is run."""
 
-import re
-import tomllib
 from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from popsizer.errors import UsageError
-from popsizer.files import read_text
+from popsizer.files import read_toml
 from popsizer.job import Goal, SubjectSpec, parse_seed
 from popsizer.job.goal import LARGEST_SIZE
 from popsizer.job.options import known_keys, options_of, parse_value, switch, whole
 from popsizer.study.cell import Study
 from popsizer.study.crossing import GOAL_KEYS, Entry, as_list, cross, located
 
-LARGEST_STUDY_FILE = 1_000_000
 MOST_GAS = 200
 MOST_PROBLEMS = 10_000
 MOST_MEASUREMENT_RUNS = 1_000_000
@@ -40,7 +37,7 @@ def read_study(source: Source, **overrides: Any) -> Study:
     if isinstance(source, Mapping):
         return _study(source, overrides, Path())
     path = Path(source)
-    table = _read_toml(path)
+    table = read_toml(path)
     with located(str(path)):
         return _study(table, overrides, path.parent)
 
@@ -52,19 +49,6 @@ def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
     subject = {key: values.pop(key) for key in subject_keys if key in values}
     SubjectSpec.from_options(subject)  # so that a mistake is named as the flag that it is
     return values | {"gas": [subject]}
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    written = read_text(path, LARGEST_STUDY_FILE)
-    try:
-        # tomllib's memory grows with the square of a dotted key's length.
-        if re.search(r"(?:\.[^.,/=\n]{1,40}){100}", written):
-            raise RecursionError
-        return tomllib.loads(written)
-    except RecursionError:
-        raise UsageError(f"{path} is nested far too deeply to be a study file.") from None
-    except ValueError as error:
-        raise UsageError(f"{path} is not valid TOML: {error!s:.200}.") from None
 
 
 def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Path) -> Study:
