@@ -40,7 +40,9 @@ class LogReader:
 
     def _read_header(self, file: BinaryIO) -> tuple[dict[str, Any], int]:
         data = file.read(GLANCE)
-        if not data or not SIGNATURE.startswith(data[: len(SIGNATURE)]):
+        if not data:
+            raise SessionError(f"{self.path} is empty, so it is not a popsizer session.")
+        if not SIGNATURE.startswith(data[: len(SIGNATURE)]):
             raise SessionError(f"{self.path} is not a popsizer session.")
         start = len(SIGNATURE)
         match decode(data, start) or decode(data + file.read(LARGEST_RECORD), start):

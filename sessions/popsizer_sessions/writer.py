@@ -23,14 +23,14 @@ def refuse_existing(path: Path) -> None:
 class LogWriter:
     """Holds the lock from construction to `close`. Safe to append to from several threads."""
 
-    def __init__(self, path: Path, on_stop: Callable[[], None], flags: int = 0) -> None:
+    def __init__(self, path: Path, on_stop: Callable[[], None]) -> None:
         """`on_stop` is called, in another thread, when another process asks this one to stop."""
         self.path = path
         self._unwritten = b""
         self._guard = threading.Lock()
         self._closed = threading.Event()
         with explained("write", path):
-            self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | flags, 0o666)
+            self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND)
             try:
                 lock.acquire(self._descriptor, path)
             except BaseException:
@@ -52,14 +52,14 @@ class LogWriter:
         refuse_existing(path)
         with explained("create", path):
             path.parent.mkdir(parents=True, exist_ok=True)
-        writer = cls(path, on_stop, os.O_CREAT | os.O_EXCL)
-        try:
-            writer._write(content)
-        except SessionError:
-            path.unlink()
-            writer.close()
-            raise
-        return writer
+            file = path.open("xb")
+            try:
+                with file:  # at once, as a kill before this would leave an empty file
+                    file.write(content)
+            except OSError:
+                path.unlink()
+                raise
+        return cls(path, on_stop)
 
     def cut_torn_tail(self, reader: LogReader) -> None:
         """Cut what follows the reader's last record, keeping a copy: it may be damage."""

@@ -8,6 +8,7 @@ from popsizer.study.work import CellState
 
 # These methods claim an answer within the tolerance, and stop before the evidence can close in.
 OWN_BRACKET = ("garl", "pb")
+OWN_MARGIN = 2  # tolerances, as they miss by one too often to keep false winners rare
 
 
 def ends_of(state: CellState) -> tuple[int, int | None] | None:
@@ -17,7 +18,7 @@ def ends_of(state: CellState) -> tuple[int, int | None] | None:
         return None
     low, high = sizing.interval
     if sizing.method in OWN_BRACKET:
-        slack = goal.slack(sizing.size)
+        slack = OWN_MARGIN * goal.slack(sizing.size)
         inner_low = max(low, goal.nearest_size(sizing.size - slack))
         inner_high = min(high or goal.max_size, goal.nearest_size(sizing.size + slack))
         if inner_low <= inner_high:

@@ -75,8 +75,8 @@ def sizing_words(cells: Sequence[CellResult]) -> str:
         words += " Longer problems began from a logistic prior extrapolated from shorter ones."
     if any(cell.goal.method in OWN_BRACKET for cell in cells):
         words += (
-            " For GARL and Precise Bisection the interval for n* is the answer ± the tolerance, "
-            "less any sizes that the runs rule out; it carries no guarantee."
+            " For GARL and Precise Bisection the interval for n* is the answer ± twice the "
+            "tolerance, less any sizes that the runs rule out; it carries no guarantee."
         )
     return words
 

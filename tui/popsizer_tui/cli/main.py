@@ -87,6 +87,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 128 + signal.SIGPIPE
         warn(f"popsizer: {error}")
         return 1
+    finally:
+        if arguments is None:  # all is saved, so a late Ctrl+C needs no traceback
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
     return status
 
 
