@@ -120,7 +120,9 @@ def crossing(length, target):
 
 
 def figures(repeats):
-    """Figures 2 and 3 of the paper. An answer is wrong if it is over εN from the measured n*."""
+    """Figures 2 and 3 of the paper. An answer is wrong if it is over εN from both sizes that
+    adjoin the measured crossing.
+    """
     truth = {length: crossing(length, 0.93) for length in (25, 50, 100, 200)}
     print("n* at 0.93:", {length: round(size, 1) for length, size in truth.items()})
     for number in (2, 3):
@@ -130,7 +132,8 @@ def figures(repeats):
                 found.setdefault(str(cell.state.cell), []).append(cell)
         for name, own in found.items():
             runs = [len(cell.state.sizing_runs) for cell in own]
-            errors = [abs(cell.size - truth[cell.length]) for cell in own if cell.size]
+            below = int(truth[own[0].length])
+            errors = [max(below - c.size, c.size - below - 1) for c in own if c.size]
             wrong = sum(error > own[0].goal.tolerance.amount for error in errors)
             print(
                 f"Figure {number}, {name}: mean {statistics.mean(runs):,.0f} runs, median "

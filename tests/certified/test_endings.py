@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+import popsizer
 from certified_kit import finish, flat, hump, logistic, sized, step
 from popsizer.methods.endings import not_monotone
 from popsizer.methods.sizer import Sizer
@@ -50,6 +51,12 @@ def test_a_hump_between_two_doublings_is_noticed():
     assert verdict.status == "not_monotone"
     assert "evaluation budget" in verdict.message
     assert 150 <= int(verdict.message.rstrip(".").split("--max-size ")[1]) <= 220
+
+
+def test_a_curve_that_falls_claims_no_guarantee_and_points_to_its_peak():
+    result = popsizer.size(lambda size, seed: 150 <= size <= 220)
+    assert (result.status, result.guaranteed) == ("not_monotone", False)
+    assert 150 <= result.estimate <= 220
 
 
 def test_a_hump_under_the_target_is_mostly_reported_as_falling():

@@ -115,7 +115,7 @@ def test_wrong_answers_and_missed_intervals_stay_within_delta(name):
         truth = next((size for size in range(1, 201) if curve(size) >= target), 201)
         options = {"max_size": 200, "tolerance": "20%", "max_runs": 800}
         sizer = sized(curve, seed, target=target, delta=delta, **options)
-        status, answer, _ = sizer.verdict()
+        status, answer, *_ = sizer.verdict()
         assert status != "not_monotone"
         if not survives(truth, sizer.interval()):
             missed += 1

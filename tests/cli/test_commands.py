@@ -111,3 +111,9 @@ def test_users_text_stays_text(cli, tmp_path, monkeypatch):
     sized = cli("size", "--command", command, *flags, "--session", "s")
     assert "\x1b" not in sized.out + sized.err + cli("list").out
     assert cli("export", "s").out.splitlines()[1].endswith(",'=1+1")
+
+
+def test_a_pattern_that_never_matches_is_blamed_before_the_ga(cli):
+    flags = ["--success=solved", "--otherwise-failure", "--max-size=40", "--json"]
+    result = cli("size", "--command", "echo {size} {seed}", *flags).json
+    assert "--success" in result["message"] and "never matched" in result["notes"][0]

@@ -75,3 +75,15 @@ async def test_random_keys_and_resizes_leave_a_working_explorer(seed):
         await user.pilot.resize_terminal(80, 24)
         await user.press(*["escape"] * 4)
         await user.sees("Bars", "q quit")
+
+
+@pytest.mark.parametrize("key", ["l", "n", "question_mark", "b"])
+async def test_a_terminal_of_one_cell_harms_no_screen(key):
+    async with exploring(new_session(GARL)) as user:
+        await user.press(key)
+        await user.until(lambda: user.app.screen is not user.explorer)
+        await user.pilot.resize_terminal(1, 1)
+        await user.press("pagedown", "down", "tab")
+        await user.pilot.resize_terminal(80, 24)
+        await user.press("escape")
+        await user.sees("Bars", "q quit")

@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
+from textual.geometry import Size
 from textual.screen import Screen
 
 from popsizer_tui import screenshot
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from popsizer_tui.explorer.player import Player
 
 QUIT = "Quit; sessions save themselves"
+SMALLEST = Size(30, 8)
 
 
 class Popsizer(App[None]):
@@ -56,6 +59,11 @@ class Popsizer(App[None]):
 
     def on_mount(self) -> None:
         self.push_screen(self.first_screen)
+
+    def on_resize(self, event: events.Resize) -> None:
+        """Textual's own widgets crash with no room, so a tinier terminal shows part of this."""
+        size = Size(*map(max, event.size, SMALLEST))
+        event.size = event.virtual_size = event.container_size = size
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":

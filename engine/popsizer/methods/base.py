@@ -21,6 +21,7 @@ class Verdict(NamedTuple):
     status: Literal["found", "undecided", "out_of_range", "not_monotone"]
     size: int | None  # None unless found
     message: str  # why; without an answer, also what was assumed and what to try next
+    estimate: int | None = None  # where it overrules the method's running guess
 
 
 class Method(ABC):

@@ -63,7 +63,7 @@ class Certified(Method):
 
     def estimate(self) -> int:
         verdict = self.verdict()
-        return verdict.size if verdict and verdict.size else self._likeliest_size()
+        return (verdict and (verdict.size or verdict.estimate)) or self._likeliest_size()
 
     def focus(self) -> int:
         """The window's first open end, or the size being tried."""

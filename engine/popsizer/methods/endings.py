@@ -78,6 +78,7 @@ def not_monotone(bars: list[Bar]) -> Verdict | None:
         f"{peak.size:,}, but {larger.successes:,} of {larger.runs:,} from size {larger.size:,} up. "
         f"The interval {ASSUMPTION}, so it does not hold. An evaluation budget can cause this: "
         f"raise it, or start a new session with --max-size {peak.size}.",
+        estimate=peak.size,
     )
 
 

@@ -11,10 +11,14 @@ from popsizer.text import counted
 
 def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
     job, sizer = replay.job, replay.sizer
-    verdict = sizer.verdict()
+    verdict, bars = sizer.verdict(), sizer.knowledge.bars()
+    status = verdict.status if verdict else "unfinished"
+    message = verdict.message if verdict else "The method wants more runs."
+    if status == "out_of_range" and job.subject.success and not any(b.successes for b in bars):
+        message = "No run was read as a success. The cause may be --success rather than the GA."
     runs_left, seconds_left = replay.work_left()
     return Result(
-        status=verdict.status if verdict else "unfinished",
+        status=status,
         size=verdict.size if verdict else None,
         estimate=sizer.estimate(),
         interval=sizer.interval(),
@@ -23,13 +27,13 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         method=job.goal.method,
         seed=job.seed,
         session=None,
-        bars=tuple(sizer.knowledge.bars()),
+        bars=tuple(bars),
         subject=job.subject.label,
         target=job.goal.target,
         delta=job.goal.delta,
         tolerance=str(job.goal.tolerance),
-        message=verdict.message if verdict else "The method wants more runs.",
-        guaranteed=state.guaranteed,
+        message=message,
+        guaranteed=state.guaranteed and status != "not_monotone",
         notes=(*remarks, *notes_on(state, replay.out_of_time)),
         out_of_time=replay.out_of_time,
         unused_runs=len(state.ahead),

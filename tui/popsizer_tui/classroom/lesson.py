@@ -22,13 +22,13 @@ from popsizer_tui.classroom.backstage import Backstage
 from popsizer_tui.classroom.caption import Caption
 from popsizer_tui.classroom.intervals_view import IntervalsView
 from popsizer_tui.classroom.tally_view import TallyView
-from popsizer_tui.classroom.title_bar import TitleBar, goal_words
 from popsizer_tui.explorer import guide
 from popsizer_tui.explorer.charts import PLOTS
 from popsizer_tui.explorer.dashboard import Dashboard
 from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.plot import Plot
+from popsizer_tui.widgets.title_bar import TitleBar, goal_words
 
 FRAME_SECONDS = 0.12
 RUN_SECONDS = 0.15

@@ -17,12 +17,12 @@ from popsizer.methods import METHODS
 from popsizer.text import counted
 from popsizer_tui.classroom.backstage import Backstage
 from popsizer_tui.classroom.course import Course
-from popsizer_tui.classroom.title_bar import TitleBar, goal_words
 from popsizer_tui.explorer.player import SPEEDS, WATCHING_SPEED
 from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.screens.notice import Notice
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.sentence import Sentence
+from popsizer_tui.widgets.title_bar import TitleBar, goal_words
 
 FRAME_SECONDS = 0.15
 THE_END = 10**9

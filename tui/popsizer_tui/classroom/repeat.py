@@ -20,9 +20,9 @@ from popsizer.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.classroom.tally_view import TallyView
-from popsizer_tui.classroom.title_bar import TitleBar, goal_words
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.sentence import Sentence
+from popsizer_tui.widgets.title_bar import TitleBar, goal_words
 
 FRAME_SECONDS = 0.25
 

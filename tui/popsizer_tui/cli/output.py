@@ -1,7 +1,9 @@
 """Printing. Results go to stdout and all else to stderr, always without control characters."""
 
 import json
+import shutil
 import sys
+import textwrap
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,6 +16,12 @@ INTERRUPTED = 130
 
 def say(text: str = "") -> None:
     print(printable(text))
+
+
+def say_wrapped(paragraph: str) -> None:
+    """A terminal would break it in mid-word. Anything else gets it as one line."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    say(textwrap.fill(paragraph, width, break_long_words=False, break_on_hyphens=False))
 
 
 def warn(text: str) -> None:

@@ -9,7 +9,7 @@ from popsizer.result import Result
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line, size_range
 from popsizer_sessions.catalogue import name_of
-from popsizer_tui.cli.output import print_json, say, table
+from popsizer_tui.cli.output import print_json, say, say_wrapped, table
 
 MOST_BARS_SHOWN = 12
 
@@ -57,9 +57,9 @@ def print_result(result: Result, as_json: bool = False) -> None:
         say("\n" + _bar_table(result))
     say()
     if result.status != "unfinished":
-        say(result.message)
+        say_wrapped(result.message)
     for note in result.notes:
-        say(f"Note: {note}")
+        say_wrapped(f"Note: {note}")
     if result.error:
         say(f"Paused by an error: {result.error}")
     if result.status == "unfinished" and result.session:

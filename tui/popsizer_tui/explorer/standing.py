@@ -91,8 +91,9 @@ class Standing(Canvas):
     def _interval(self, frame: Frame, width: int) -> Line:
         sizes: Piece = (size_range(frame.interval), "bold primary")
         sure = f"{100 * (1 - frame.job.goal.delta):g}%"
-        promise = f", with {sure} confidence" if self.guaranteed else ", with no guarantee"
-        brief = f" ({sure})" if self.guaranteed else " (unproven)"
+        holds = self.guaranteed and not (frame.verdict and frame.verdict.status == "not_monotone")
+        promise = f", with {sure} confidence" if holds else ", with no guarantee"
+        brief = f" ({sure})" if holds else " (unproven)"
         return self._fitting(
             width,
             [("n* is ", ""), sizes, (promise, "muted")],

@@ -11,7 +11,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
-from textual.widgets import Static
 
 from popsizer.errors import PopsizerError
 from popsizer.session.session import Session
@@ -32,6 +31,7 @@ from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.plot import Plot
 from popsizer_tui.widgets.sentence import Sentence
+from popsizer_tui.widgets.title_bar import TitleBar
 
 FRAME_SECONDS = 0.25
 TWO_PLOTS_FROM = 110  # columns
@@ -62,7 +62,7 @@ class StudyScreen(Screen[None]):
     def __init__(self, study: RunningStudy) -> None:
         super().__init__()
         self.study = study
-        self.bar = Static(classes="title-bar", markup=False)
+        self.bar = TitleBar("Study")
         self.grid, self.plots, self.sentence = Grid(study), (Plot(), Plot()), Sentence()
         self._first_figure = 0
         self._plotted: object = None
@@ -109,8 +109,8 @@ class StudyScreen(Screen[None]):
     def _draw(self) -> None:
         self.grid.states = self.study.conductor.states
         self.grid.redraw()
-        if (heading := self._heading()) != self.bar.content:
-            self.bar.update(heading)
+        target = self.grid.states[0].cell.job.goal.target
+        self.bar.show(self.study.title, f"target {target:g}", self._progress())
         state = self.grid.chosen
         if state is None:
             self.sentence.show("This GA does not run on this problem.", "muted")
@@ -123,7 +123,7 @@ class StudyScreen(Screen[None]):
             self._offered = offered
             self.refresh_bindings()
 
-    def _heading(self) -> str:
+    def _progress(self) -> str:
         study, states = self.study, self.grid.states
         done = sum(state.phase == "done" for state in states)
         progress = f"{done} of {counted(len(states), 'cell')}"
@@ -131,8 +131,7 @@ class StudyScreen(Screen[None]):
             progress = f"done; reports in {one_line(study.result.files[0].parent.name, 24)}"
         elif study.ended.is_set():
             progress = f"stopped at {progress}"
-        goal = states[0].cell.job.goal
-        return f"popsizer  {one_line(study.title, 22)}  target {goal.target:g}  {progress}"
+        return progress
 
     def _finished_cells(self) -> list[CellResult]:
         """Those on the chosen problem."""
