@@ -1,6 +1,7 @@
 """How long the interval lab takes to redraw coverage for 2,001 rates at about 1,000 runs."""
 
 import asyncio
+import gc
 import statistics
 import time
 from dataclasses import replace
@@ -19,6 +20,7 @@ async def redraw_times(size: tuple[int, int], all_five: bool, first_runs: int) -
     times = []
     async with app.run_test(size=size) as pilot:
         await pilot.press(*["a"] * all_five)
+        gc.freeze()  # as `launch` does for the real app
         for runs in range(first_runs, first_runs + REDRAWS):
             await pilot.pause(0.05)
             start = time.process_time()

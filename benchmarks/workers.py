@@ -109,7 +109,7 @@ def report_quick_subjects() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizings", type=int, default=3, help="for each sleeping figure")
+    parser.add_argument("--sizings", type=int, default=7, help="for each sleeping figure")
     sizings_wanted = parser.parse_args().sizings
     for method in METHODS:
         sizings = list(islice(long_sizings(method), sizings_wanted))

@@ -25,6 +25,7 @@ from popsizer.session.replay import Replay
 from popsizer.session.state import State
 from popsizer.session.summary import notes_on, progress_fields, summarise
 from popsizer_sessions import catalogue
+from popsizer_sessions.errors import SessionError
 from popsizer_sessions.framing import Record
 from popsizer_sessions.reader import LogReader
 from popsizer_sessions.writer import LogWriter, refuse_existing
@@ -170,7 +171,12 @@ class Session:
             "guaranteed": self.state.guaranteed,
             "mixed": self.state.mixed,
         }
-        self._writer = LogWriter.create(path, on_stop, header, history_records(history))
+        try:
+            self._writer = LogWriter.create(path, on_stop, header, history_records(history))
+        except SessionError as error:
+            if path.parent != catalogue.home():
+                raise
+            raise SessionError(f"{error} Give --session PATH, or set POPSIZER_HOME.") from None
         if not self.needs_approval:
             self.approve()
         if self._listed:
