@@ -21,6 +21,7 @@ from popsizer_sessions.lock import is_locked, stop_writer
 
 FOLLOW_SECONDS = 0.25
 RESULT_SECONDS = 0.25
+TURN_SECONDS, BREATH_SECONDS = 0.0004, 0.0001
 
 Task = Callable[[], object]
 
@@ -44,26 +45,27 @@ class Snapshot(NamedTuple):
 
 class Engine:
     def __init__(
-        self, driver: Driver, on_change: Callable[[], object] = lambda: None, ask_first: bool = True
+        self, driver: Driver, on_change: Callable[[], object] = lambda: None, watched: bool = True
     ) -> None:
-        """With `ask_first`, code named by a session from elsewhere waits for `approve`."""
+        """If `watched` on a screen, it gives that screen turns at the interpreter, and code named
+        by a session from elsewhere waits for `approve`."""
         self.driver = driver
         self.session = session = driver.session
         self.on_change = on_change
-        self._ask_first = ask_first
+        self._watched = watched
         self.snapshot = Snapshot(
             session.state.history,
             len(session.runs),
             session.path,
             session.saved,
             busy=True,
-            needs_approval=ask_first and session.needs_approval,
+            needs_approval=watched and session.needs_approval,
         )
         self._wake = threading.Condition()
         self._tasks: deque[Task] = deque([self._follow])
         self._until_milestone = False
         self._stopping = False
-        self._last_run_at = self._result_at = 0.0
+        self._last_run_at = self._result_at = self._breathed_at = 0.0
         driver.on_stop = self.stop
         self._thread = threading.Thread(target=self._work, name="popsizer-engine", daemon=True)
         self._thread.start()
@@ -157,6 +159,7 @@ class Engine:
     def _work(self) -> None:
         while task := self._next_task():
             self._attempt(task)
+            self._breathe()
             if self.snapshot.busy and not (self._tasks or self._stopping):
                 self._attempt(self._come_to_rest)
                 with self._wake:
@@ -164,6 +167,13 @@ class Engine:
         self._attempt(self.driver.close)
         self._attempt(self._report)
         self._publish(playing=False, busy=False, preparing=False, closed=True)
+
+    def _breathe(self) -> None:
+        """Logging a run frees the GIL too briefly for a waiting thread to get it, yet restarts
+        that thread's wait for a forced switch. Quick runs would so starve the screen."""
+        if self._watched and time.monotonic() > self._breathed_at + TURN_SECONDS:
+            time.sleep(BREATH_SECONDS)
+            self._breathed_at = time.monotonic()
 
     def _next_task(self) -> Task | None:
         with self._wake:
@@ -203,7 +213,7 @@ class Engine:
                 )
 
     def _may_run(self) -> bool:
-        waits = self._ask_first and self.session.needs_approval
+        waits = self._watched and self.session.needs_approval
         self._publish(needs_approval=waits, **({"playing": False, "busy": True} if waits else {}))
         return not waits
 

@@ -19,7 +19,7 @@ def run_to_end(driver: Driver, report: Callable[[Snapshot], object] = lambda _: 
         with driver:
             driver.run()
         return
-    engine = Engine(driver, ask_first=False)
+    engine = Engine(driver, watched=False)
     try:
         engine.play()
         while not engine.wait_for_rest(REPORT_SECONDS):
