@@ -11,6 +11,7 @@ from popsizer.driver.sites import Order, Site
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
+from popsizer.text import one_line
 
 
 class RemoteSite(Site, ABC):
@@ -58,7 +59,7 @@ class RemoteSite(Site, ABC):
             raise
         except Exception as error:  # each kind of executor has errors of its own
             raise PopsizerError(
-                f"The workers could not do a run ({type(error).__name__}: {error}). "
+                f"The workers could not do a run ({type(error).__name__}: {one_line(str(error), 200)}). "
                 "Check that they are up and have this version of popsizer, then resume."
             ) from error
 

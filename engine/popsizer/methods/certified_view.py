@@ -20,7 +20,9 @@ def reason(knowledge: Knowledge, plan: Plan, next_size: int, narrowed: bool) -> 
     _, _, forecast = knowledge.latest
     result = f"; now n* is {size_range(knowledge.interval())}" * narrowed
     purpose = _purpose(knowledge, plan, next_size)
-    return f"It bet on a rate of {forecast:.3f}{result}. Next n={next_size:,}, {purpose}."
+    no_bet = abs(forecast - knowledge.goal.target) < 5e-4
+    bet = "Little or nothing was bet on it" if no_bet else f"It bet on a rate of {forecast:.3f}"
+    return f"{bet}{result}. Next n={next_size:,}, {purpose}."
 
 
 def _purpose(knowledge: Knowledge, plan: Plan, size: int) -> str:

@@ -51,7 +51,7 @@ class Replay:
             return None, None
         runs = min(runs, self.job.goal.max_runs - self.index)
         recent = self.history.runs[max(self.index - RECENT_RUNS, 0) : self.index]
-        if not recent:
+        if not recent or self.job.subject.manual:
             return runs, None
         return runs, runs * (sum(run.seconds for run in recent) / len(recent) + SECONDS_OVERHEAD)
 

@@ -97,4 +97,8 @@ def job_from(args: Namespace) -> Job:
 def workers_from(args: Namespace) -> "Workers":
     from popsizer.driver.workers import Workers
 
+    if args.scheduler:
+        import logging
+
+        logging.disable()  # Dask logs a traceback for what popsizer then says in one message
     return Workers(args.workers, args.scheduler)

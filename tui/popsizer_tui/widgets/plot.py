@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from itertools import cycle
 
@@ -37,8 +38,11 @@ class Plot(Canvas):
         markers = self._markers(self.chart)
         self._show_legend(self.chart, markers, width)
         lines = Raster(self.chart, markers, width, height).lines()
-        if note := shortened(spell(self, self.chart.note), width):
-            lines[(height - 1) // 2] = [(note.center(width), "muted")]
+        if self.chart.note:
+            row = (height - 1) // 2
+            axis = "".join(re.findall("^.*?[│┤]", "".join(text for text, _ in lines[row])))
+            note = shortened(spell(self, self.chart.note), width - len(axis))
+            lines[row] = [(axis + note.center(width - len(axis)), "muted")]
         return lines
 
     def _markers(self, chart: Chart) -> list[str]:
