@@ -58,8 +58,9 @@ class RemoteSite(Site, ABC):
         except PopsizerError:
             raise
         except Exception as error:  # each kind of executor has errors of its own
+            cause = one_line(f"{type(error).__name__}: {error}", 200)
             raise PopsizerError(
-                f"The workers could not do a run ({type(error).__name__}: {one_line(str(error), 200)}). "
+                f"The workers could not do a run ({cause}). "
                 "Check that they are up and have this version of popsizer, then resume."
             ) from error
 
