@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from certified_kit import finish, flat, logistic, sized, step
+from popsizer.errors import UsageError
 from popsizer.job.goal import Goal
 from popsizer.methods.planning import window_top
 from popsizer.methods.reach import largest_safe_size
@@ -191,3 +192,12 @@ def test_on_a_step_the_answer_is_seldom_a_size_that_always_fails():
 
     steps = range(20, 500, 7)
     assert sum(answer(step) < step for step in steps) <= len(steps) / 8
+
+
+def test_tell_reads_an_outcome_as_size_does():
+    sizer = Sizer()
+    sizer.tell(16, (False, 1000))
+    assert sizer.knowledge.counts == {16: (0, 1)}
+    for size, returned in ((16, 0.3), (16, None), (0, True)):
+        with pytest.raises(UsageError):
+            sizer.tell(size, returned)

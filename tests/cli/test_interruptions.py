@@ -1,6 +1,7 @@
 """Real processes, really killed."""
 
 import json
+import os
 import random
 import resource
 import signal
@@ -82,3 +83,16 @@ def test_a_file_that_cannot_grow_stops_the_job_with_the_cause():
     assert job.returncode == 1
     assert "File too large" in err.splitlines()[-1]
     assert popsizer.resume("s").bars == popsizer.size(curve="logistic:5,40", seed=1).bars
+
+
+def test_what_a_run_says_when_the_whole_job_is_signalled_is_not_saved(tmp_path):
+    (tmp_path / "ga.sh").write_text(
+        'trap \'sleep 0.1; echo "{\\"success\\": false}"; exit 0\' TERM\n'
+        "echo $$ > started; sleep 60 & wait\n"
+    )
+    job = start("size", "--command", "sh ga.sh {size} {seed}", "--session", "s")
+    wait_until(lambda: (tmp_path / "started").exists() and (tmp_path / "started").read_text())
+    job.terminate()
+    os.killpg(int((tmp_path / "started").read_text()), signal.SIGTERM)
+    job.communicate(timeout=60)
+    assert (job.returncode, popsizer.export("s")) == (130, [])

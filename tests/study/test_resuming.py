@@ -154,3 +154,10 @@ def test_programs_that_share_an_output_file_never_overlap(tmp_path):
     )
     result = compare(tmp_path / "study.toml", workers=3, warm_start=False, target=0.5)
     assert [(cell.effort.mean, cell.effort.sd) for cell in result.cells] == [(1, 0), (2, 0), (3, 0)]
+
+
+def test_a_closure_with_another_constant_gets_runs_of_its_own(tmp_path):
+    def mean_at(cost):
+        return compare(study_of(ga=simulated(cost)), out=tmp_path).cells[0].effort.mean
+
+    assert mean_at(1000) > 500 * mean_at(1)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import popsizer
 from popsizer.errors import PopsizerError, RunError, SubjectChanged, UsageError
 from popsizer.outcome import Outcome, Run
 from user_programs import subject_in, write
@@ -172,3 +173,20 @@ def test_a_success_rule_that_never_matched_is_pointed_out(tmp_path):
     with script(tmp_path, "", success="Solvd", otherwise_failure=True) as subject:
         assert "never matched" in subject.remarks([failed] * 3)[0]
         assert not subject.remarks([failed, failed._replace(success=True)])
+
+
+@pytest.mark.parametrize("command", ["sh -c 'cd build && ./myga {size}'", "env X=1 myga {size}"])
+def test_a_program_behind_a_wrapper_is_watched_too(command, tmp_path, monkeypatch):
+    program = tmp_path / "build" / "myga"
+    program.parent.mkdir()
+    program.touch(0o755)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=":")
+    with subject_in(tmp_path, command=command) as subject:
+        before = subject.fingerprint()
+        program.write_text("rebuilt")
+        assert subject.fingerprint() != before
+
+
+def test_a_fitness_past_the_optimum_prompts_minimize():
+    command = {"command": "echo best 17 {size} {seed}", "fitness": r"best (\d+)", "optimum": 0}
+    assert "add --minimize" in popsizer.run(**command, size=5, runs=2).notes[0]

@@ -1,12 +1,14 @@
 import os
 import random
 import subprocess
+import sys
 import threading
 from collections import Counter
 
 import numpy as np
 import pytest
 
+import popsizer
 from popsizer.errors import PopsizerError, RunError, UsageError
 from popsizer.outcome import Outcome
 from user_programs import subject_in, write
@@ -133,3 +135,41 @@ def test_each_run_draws_an_instance_from_its_seed(tmp_path):
         drawn = [subject.run(5, seed).evaluations for seed in range(300)]
         assert drawn[:20] == [subject.run(9, seed).evaluations for seed in range(20)]
     assert all(70 < Counter(drawn)[instance] < 130 for instance in (1, 2, 3))
+
+
+def test_a_generator_that_the_module_holds_is_seeded_for_each_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ga.py").write_text(
+        "import numpy as np, random\n"
+        "rng, dice = np.random.default_rng(42), random.Random(42)\n"
+        "def run(size, seed): return True, int(rng.integers(10**9)) + dice.getrandbits(20)\n"
+    )
+    for workers in (1, 4):
+        popsizer.run("ga.py:run", size=5, runs=12, seed=1, workers=workers, session=str(workers))
+    assert popsizer.export("1") == popsizer.export("4")
+    assert len({row["evaluations"] for row in popsizer.export("1")}) == 12
+
+
+def test_children_see_a_setting_that_the_script_changed(tmp_path):
+    (tmp_path / "config.py").write_text("COST = 1\ndef run(size, seed): return True, COST\n")
+    script = (
+        "import config, popsizer; config.COST = 7\n"
+        "for ga in (config.run, lambda size, seed: (True, config.COST)):\n"
+        "    print(popsizer.run(ga, size=5, runs=2, workers=2).mean_evaluations)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert list(map(float, printed.split())) == [7, 7]
+
+
+def test_a_functions_open_files_are_flushed_at_the_end(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ga.py").write_text(
+        "log = open('log', 'a')\ndef run(size, seed): return bool(log.write('run\\n'))\n"
+    )
+    popsizer.run("ga.py:run", size=5, runs=3)
+    assert (tmp_path / "log").read_text() == "run\n" * 3
+
+
+def test_a_ga_that_ignores_its_seed_gets_a_note():
+    result = popsizer.size(lambda size, seed: random.Random(42).random() < size / 50)
+    assert "ignores its seed" in result.notes[0]

@@ -40,10 +40,15 @@ async def _run(app: Popsizer) -> None:
         leave_terminal()
         app.exit()
 
+    def interrupt() -> None:
+        for player in app.players:
+            player.stop()
+        app.exit(return_code=INTERRUPTED)
+
     loop = asyncio.get_running_loop()
     loop.add_signal_handler(signal.SIGHUP, hang_up)
     for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, lambda: app.exit(return_code=INTERRUPTED))
+        loop.add_signal_handler(number, interrupt)
     # Collections would otherwise walk every library, and stall the screen for 60 ms each time.
     gc.freeze()
     loop.call_later(SETTLED_SECONDS, gc.freeze)

@@ -61,6 +61,8 @@ class Job:
         """The job that carries this one on with other options, from the runs that it has."""
         changes = known_keys(changes, [*options_of(Goal), "timeout"])
         subject = self.subject
+        if directory is not None and not Path(directory).is_dir():
+            raise UsageError(f"--directory {directory} is not a folder.", "directory")
         if "timeout" in changes or directory is not None:
             options = {name: getattr(subject, name) for name in subject.to_options()}
             options["timeout"] = changes.pop("timeout", subject.timeout)

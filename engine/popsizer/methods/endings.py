@@ -71,13 +71,14 @@ def not_monotone(bars: list[Bar]) -> Verdict | None:
     if fall is None or fall.evidence() < CLEAR_FALL:
         return None
     peak, larger = fall
+    ceiling = round(math.sqrt(peak.size * larger.size))  # n* may lie a little past the peak's size
     return Verdict(
         "not_monotone",
         None,
         f"Success falls as size grows: {peak.successes:,} of {peak.runs:,} runs succeeded at size "
         f"{peak.size:,}, but {larger.successes:,} of {larger.runs:,} from size {larger.size:,} up. "
         f"The interval {ASSUMPTION}, so it does not hold. An evaluation budget can cause this: "
-        f"raise it, or start a new session with --max-size {peak.size}.",
+        f"raise it, or start a new session with --max-size {ceiling}.",
         estimate=peak.size,
     )
 

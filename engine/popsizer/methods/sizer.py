@@ -4,9 +4,22 @@ import copy
 from pkgutil import resolve_name
 from typing import Any, Self
 
-from popsizer.job.goal import Goal
+from popsizer.errors import UsageError
+from popsizer.job.goal import LARGEST_SIZE, Goal
+from popsizer.job.options import parse_value, whole
 from popsizer.methods import METHODS
 from popsizer.methods.base import Method, Verdict
+
+
+def _checked(size: Any, returned: Any) -> tuple[int, bool]:
+    """A tuple or a fitness is truthy, and must not pass for a success."""
+    from popsizer.subjects.returned import outcome_from
+
+    try:
+        success = outcome_from(returned).success
+    except ValueError as error:
+        raise UsageError(f"The GA's outcome cannot be told: {error}.") from None
+    return parse_value("size", whole(1, LARGEST_SIZE), size), success
 
 
 class Sizer:
@@ -35,9 +48,12 @@ class Sizer:
         """q: the chance of success at `size`, judged from the runs so far."""
         return self.knowledge.forecast(size)
 
-    def tell(self, size: int, success: bool, forecast: float | None = None) -> bool:
-        """Record an outcome; True if it made a milestone. A replay passes the logged forecast."""
+    def tell(self, size: int, success: Any, forecast: float | None = None) -> bool:
+        """Record what the GA returned; True if it made a milestone. A replay passes the logged
+        forecast."""
         if forecast is None:
+            if type(success) is not bool or type(size) is not int or size < 1:
+                size, success = _checked(size, success)
             forecast = self.knowledge.forecast(size)
         self.knowledge.add(size, success, forecast)
         return self.method.tell(size, success)
@@ -46,13 +62,15 @@ class Sizer:
         verdict = self.method.verdict()
         if verdict or self.knowledge.runs < self.goal.max_runs:
             return verdict
-        advice = "a wider --tolerance" if self.goal.method == "certified" else "--method certified"
+        other = "a wider --tolerance" if self.goal.method == "certified" else "--method certified"
+        advice = f"Resume with a higher --max-runs or {other}."
+        if self.interval()[0] > self.goal.sizes[-1]:
+            advice = "The runs rule out every allowed size, so resume with a higher --max-size."
         return Verdict(
             "undecided",
             None,
             f"The budget of {self.goal.max_runs:,} runs ended before the method had an answer. "
-            "The interval assumes that success never falls as size grows. "
-            f"Resume with a higher --max-runs or {advice}.",
+            f"The interval assumes that success never falls as size grows. {advice}",
         )
 
     def estimate(self) -> int:

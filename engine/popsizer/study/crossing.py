@@ -170,17 +170,23 @@ def _chosen_problems(name: str, ga: Options, problems: list[Problem]) -> set[str
         chosen = {each for each in chosen if each.lower() in map(str.lower, wanted)}
     code = ga.get("command") or ga.get("function")
     unseen = {
-        _problem_name(_subject_values(problem.options)) or problem.case.problem
+        _identity(problem): problem.case.problem
         for problem in (problems if code and PROBLEM_MARK not in str(code) else [])
         if problem.case.problem in chosen and not problem.options["instance"]
     }
     if len(unseen) > 1:
-        one, other = sorted(unseen)[:2]
+        one, other = sorted(unseen.values())[:2]
         raise UsageError(
             f"{name} is given only the length, so it cannot tell {one} from {other}. Put "
             f'{PROBLEM_MARK} in its command or function, or give it problems = ["{one}"].'
         )
     return chosen
+
+
+def _identity(problem: Problem) -> tuple[object, ...]:
+    """Problems that differ only in their name or their goal are the same to a GA."""
+    values = _subject_values(problem.options)
+    return _problem_name(values) or problem.case.problem, values.get("trap_size")
 
 
 def _cell(name: str, ga: Options, problem: Problem | None, goal: Options, directory: Path) -> Cell:
@@ -207,8 +213,10 @@ def _on_problem(ga: Options, problem: Problem) -> Options:
     if both := sorted(taken.keys() & ga.keys()):
         raise UsageError(f"{both[0]} is set by both the GA and the problem.")
     if kind in ("command", "function") and isinstance(ga[kind], str):
-        word = _problem_name(_subject_values(problem.options)) or problem.case.problem
-        taken[kind] = ga[kind].replace(PROBLEM_MARK, _argument(word) if kind == "command" else word)
+        word = problem.case.problem
+        if kind == "command" and PROBLEM_MARK in ga[kind]:
+            word = _argument(word)
+        taken[kind] = ga[kind].replace(PROBLEM_MARK, word)
     return ga | taken
 
 

@@ -28,6 +28,12 @@ PROBLEM_KEYS = [
     *("name", "problem", "length", "lengths", "instance", "instances", "pooled"),
     *("trap_size", "optimum", "minimize", "shuffle", *OWN_GOAL),
 ]
+PLACES = (
+    (STUDY_ONLY, "holds for the whole study: put it above the first [[table]]"),
+    (PROBLEM_KEYS, "belongs under [[problems]]"),
+    (GA_KEYS, "belongs under each [[gas]]"),
+    (("workers", "scheduler", "out"), "is given to the command, not in the study"),
+)
 
 Source = str | Path | Mapping[str, Any]
 
@@ -52,7 +58,7 @@ def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Path) -> Study:
-    values = known_keys(table, STUDY_KEYS)
+    values = _placed_keys(table, STUDY_KEYS)
     overrides = known_keys(overrides, STUDY_KEYS)
     if overrides.keys() & {"tolerance", "epsilon"}:
         values = {k: v for k, v in values.items() if k not in ("tolerance", "epsilon")}
@@ -91,13 +97,20 @@ def _entries(
                 table = {"function": table}
             if not isinstance(table, Mapping):
                 raise UsageError(f"It must be a table of options, not {table!r:.80}.")
-            for key in table:
-                if str(key).lower().replace("-", "_") in STUDY_ONLY:
-                    raise UsageError(
-                        f"{key!r} holds for the whole study: put it above the first [[table]]."
-                    )
-            entries.append(Entry(place, known_keys(table, known)))
+            entries.append(Entry(place, _placed_keys(table, known)))
     return entries
+
+
+def _placed_keys(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """A key that belongs elsewhere is not a misspelling of the nearest one here."""
+    for key, value in table.items():
+        if any(isinstance(each, Mapping) for each in as_list(value)):
+            continue  # a mistyped [[table]]
+        name = str(key).lower().replace("-", "_")
+        for keys, advice in PLACES:
+            if name in keys and name not in known:
+                raise UsageError(f"{key!r} {advice}.")
+    return known_keys(table, known)
 
 
 def parse_sizes(value: Any) -> tuple[int, ...]:

@@ -157,11 +157,13 @@ def _tallies(comparisons: Sequence[Comparison]) -> list[str]:
     """One sentence for each pair of GAs that met more than once on a problem."""
     winners: dict[tuple[str, ...], Counter[str | None]] = defaultdict(Counter)
     for each in comparisons:
-        winners[each.case.problem, *sorted((each.first, each.second))][each.winner] += 1
+        ending = "" if each.ratio is None else each.winner
+        winners[each.case.problem, *sorted((each.first, each.second))][ending] += 1
     sentences = []
     for (problem, *names), wins in winners.items():
         parts = [f"{name} wins {wins[name]}" for name in names if wins[name]]
         parts += [f"{wins[None]} {'has' if wins[None] == 1 else 'have'} no winner"] * (None in wins)
+        parts += [f"{wins['']} not compared"] * ("" in wins)
         if wins.total() > 1:
             cases = counted(wins.total(), "case")
             sentences.append(

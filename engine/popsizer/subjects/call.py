@@ -5,40 +5,18 @@ its traceback or a debugger.
 """
 
 import argparse
-import random
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any
-
-from numpy import random as numpy_random
 
 from popsizer.errors import PopsizerError
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome
 from popsizer.subjects import build_subject
 from popsizer.subjects.code import describe_exception, load_function
+from popsizer.subjects.generators import seed_generators
 from popsizer.subjects.returned import outcome_from
 
 LONGEST_TRACEBACK = 4000
-_GENERATORS = threading.RLock()
-
-
-def seed_generators(seed: int) -> None:
-    random.seed(seed)
-    numpy_random.seed(seed)
-
-
-@contextmanager
-def borrowed_generators() -> Iterator[None]:
-    """Have the global generators to oneself, and leave them as they were."""
-    with _GENERATORS:
-        python_state, numpy_state = random.getstate(), numpy_random.get_state()
-        try:
-            yield
-        finally:
-            random.setstate(python_state)
-            numpy_random.set_state(numpy_state)
 
 
 def load_seeded(spec: SubjectSpec) -> Callable[..., Any]:
@@ -55,7 +33,7 @@ def call(
     function: Callable[..., Any], size: int, seed: int, settings: Mapping[str, Any]
 ) -> Outcome:
     """Raises ValueError with the cause, in words that can follow a colon."""
-    seed_generators(seed)
+    seed_generators(seed, function)
     try:
         returned = function(size, seed, **settings)
     except PopsizerError as error:
@@ -81,7 +59,7 @@ def main() -> None:
     settings = vars(parser.parse_args())
     function = load_seeded(SubjectSpec.from_options({"function": settings.pop("function")}))
     size, seed = settings.pop("size"), settings.pop("seed")
-    seed_generators(seed)
+    seed_generators(seed, function)
     print(repr(function(size, seed, **settings)))
 
 

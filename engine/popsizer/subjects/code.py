@@ -8,7 +8,6 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from importlib.machinery import PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from operator import attrgetter
@@ -19,6 +18,7 @@ from typing import Any
 from popsizer.errors import PopsizerError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
+from popsizer.subjects.definition import definition
 
 TRACEBACK_FRAMES = 8
 OWN_CODE = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
@@ -53,7 +53,12 @@ def load_function(spec: SubjectSpec, code: Code) -> Callable[..., Any]:
 def code_fingerprint(spec: SubjectSpec, code: Code) -> dict[str, str]:
     """Digests of the function's file and of the files beside it that it imports. Runs nothing."""
     if callable(code):
-        return {code_name(code): hashlib.sha256(_definition(code).encode()).hexdigest()}
+        digests = {code_name(code): hashlib.sha256(definition(code).encode()).hexdigest()}
+        # A script's own file is left out: it changes with every option of the sizing.
+        module = inspect.getmodule(getattr(code, "func", code))
+        source = Path(getattr(module, "__file__", None) or "")
+        is_own = module is not sys.modules["__main__"] and source.is_relative_to(spec.directory)
+        return digests | (source_digests(spec, source) if is_own and source.is_file() else {})
     place, _ = _split(code)
     file = _named_file(spec, place) or find_module(place, [spec.directory, *sys.path])
     return source_digests(spec, file) if file else {}
@@ -148,15 +153,3 @@ def _local_imports(file: Path, folders: Sequence[str]) -> Iterator[Path]:
             if node.level:
                 places = [str(folder) for folder in file.parents[node.level - 1 : node.level]]
         yield from filter(None, (find_module(name, places) for name in names))
-
-
-def _definition(function: Callable[..., Any]) -> str:
-    """What can be seen of an object's definition. The values in a closure may change as it runs."""
-    if isinstance(function, partial):
-        bound = [*enumerate(function.args), *sorted(function.keywords.items())]
-        plain = [item for item in bound if isinstance(item[1], str | int | float)]
-        return _definition(function.func) + ascii(plain)
-    try:
-        return inspect.getsource(function if inspect.isroutine(function) else type(function))
-    except (OSError, TypeError):
-        return code_name(function)

@@ -149,7 +149,16 @@ class CommandSubject(UsersCode):
             )
         if self.spec.length and "length" not in self._used:
             remarks.append("The command has no {length}, so --length does not reach it.")
-        return remarks
+        sign, optimum = -1 if self.spec.minimize else 1, self.spec.optimum
+        reached = [run.best_fitness for run in runs if run.best_fitness is not None]
+        if optimum is not None and any(sign * (best - optimum) > 1e-6 for best in reached):
+            remedy = "If higher is, drop" if self.spec.minimize else "If lower is, add"
+            remarks.append(
+                f"Runs beat --optimum {optimum:g} and counted as successes, as "
+                f"{'lower' if self.spec.minimize else 'higher'} was taken to be better. "
+                f"{remedy} --minimize."
+            )
+        return [*remarks, *super().remarks(runs)]
 
 
 def _try_lock(descriptor: int) -> bool:

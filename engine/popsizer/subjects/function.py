@@ -56,10 +56,11 @@ class FunctionSubject(UsersCode):
         self.describe(attempt, settings)
         request = (attempt.size, attempt.seed, settings)
         if self.runs_in_caller and callable(self._code):
-            from popsizer.subjects.call import borrowed_generators, call  # imports numpy
+            from popsizer.subjects.call import call  # these import numpy
+            from popsizer.subjects.generators import borrowed_generators
 
             try:
-                with borrowed_generators():
+                with borrowed_generators(self._code):
                     return call(self._code, *request)
             except ValueError as error:
                 raise NoOutcome(str(error)) from error.__cause__

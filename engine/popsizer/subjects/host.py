@@ -6,8 +6,10 @@ time. multiprocessing's own server would import the user's main script, and cann
 Textual or a Dask worker.
 """
 
+import atexit
 import faulthandler
 import gc
+import io
 import os
 import pickle
 import signal
@@ -16,6 +18,7 @@ import struct
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
@@ -84,11 +87,23 @@ def serve_runs(connection: Connection) -> None:
         return
     answer(None)
     while True:
+        users_handler = signal.signal(signal.SIGTERM, _leave)
         request = connection.recv()
+        signal.signal(signal.SIGTERM, users_handler or signal.SIG_DFL)
         try:
             answer(call(function, *request))
         except ValueError as error:
             answer(str(error))
+
+
+def _leave(*_: object) -> None:
+    """What the user's code expects of an exit, in a fraction of the time that a real one takes."""
+    atexit._run_exitfuncs()
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                each.flush()
+    os._exit(0)
 
 
 def _load(search_path: list[str], directory: str, pickled_spec: bytes) -> Callable[..., Any]:

@@ -5,9 +5,11 @@ import io
 import site
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from operator import itemgetter
+from pathlib import Path
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -43,21 +45,41 @@ class _WithDeapClasses:
 
 def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     code = spec.function or spec.problem
-    module = inspect.getmodule(getattr(code, "func", code)) if callable(code) else None
+    if not callable(code):
+        return _dump(spec, [])
+    parcel = _WithDeapClasses(spec) if "deap.creator" in sys.modules else spec
+    module = inspect.getmodule(getattr(code, "func", code))
     # What the other process could not import has to travel whole.
     importable = site.getsitepackages() if for_another_machine else sys.path
-    whole = module and hasattr(module, "__file__") and not find_module(module.__name__, importable)
-    may_use_deap = callable(code) and "deap.creator" in sys.modules
+    is_lost = (
+        module and hasattr(module, "__file__") and not find_module(module.__name__, importable)
+    )
+    needed = [module] if module and is_lost else []
+    # So do the user's own modules where they can, as the script may have changed their settings.
+    with suppress(Exception):
+        return _dump(parcel, [*needed, *_local_modules(spec)])
     try:
-        with _PICKLING, ExitStack() as undo, io.BytesIO() as file:
-            if whole:
-                cloudpickle.register_pickle_by_value(module)
-                undo.callback(cloudpickle.unregister_pickle_by_value, module)
-            _Pickler(file).dump(_WithDeapClasses(spec) if may_use_deap else spec)
-            return file.getvalue()
+        return _dump(parcel, needed)
     except Exception as error:  # pickling runs the object's own code
         raise UsageError(
             f"{spec.users_code} cannot be sent to another process ({error}). "
             "Use one worker and no time limit, or name it as file.py:name.",
             "function",
         ) from None
+
+
+def _local_modules(spec: SubjectSpec) -> list[ModuleType]:
+    """Those that were imported from beside the script, or from the job's folder."""
+    folders = {Path(sys.path[0]).absolute(), Path(spec.directory)}
+    modules = (each for each in sys.modules.copy().values() if type(each) is ModuleType)
+    files = {module: str(vars(module).get("__file__")) for module in modules}
+    return [m for m, file in files.items() if file.endswith(".py") and Path(file).parent in folders]
+
+
+def _dump(value: object, whole: list[ModuleType]) -> bytes:
+    with _PICKLING, ExitStack() as undo, io.BytesIO() as file:
+        for module in set(whole):
+            cloudpickle.register_pickle_by_value(module)
+            undo.callback(cloudpickle.unregister_pickle_by_value, module)
+        _Pickler(file).dump(value)
+        return file.getvalue()

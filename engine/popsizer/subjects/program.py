@@ -16,6 +16,7 @@ from popsizer.subjects.template import fill, placeholders_in
 SCRIPTS = {".py", ".sh", ".bash", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".lua", ".awk", ".jar"}
 SETTINGS = {".params", ".properties", ".cfg", ".conf", ".ini", ".toml", ".yaml", ".yml"}
 PROGRAMS = {"", ".out", ".exe"}
+SYSTEM_FOLDERS = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/")
 OUTPUT_FLAG = re.compile(r"-o|-+(out|log|save|result)[\w-]*|\d?>+")
 
 
@@ -48,14 +49,26 @@ def _find_program(spec: SubjectSpec, program: str) -> Path:
     raise PopsizerError(f"{here} is not executable. Use chmod +x, or name its interpreter.")
 
 
+def _on_the_users_path(name: str) -> str | None:
+    """A program after `timeout` or `env`. The system's are left out: any word may name one."""
+    found = name.isprintable() and "/" not in name and shutil.which(name)
+    return found if found and not found.startswith(SYSTEM_FOLDERS) else None
+
+
 def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path]]:
     """Words that are no file are split further, to see inside `--config=…` and `sh -c '…'`."""
     names: list[str] = []
     for word in words:
         names += [word] if _is_file(spec.path(word)) else re.findall(r"[^\s'\";=]+", word)
+    folder = ""
     for before, name in zip(["", *names], names, strict=False):
+        if before == "cd":
+            folder = name
+        name = os.path.join(folder, name)  # noqa: PTH118
         file = spec.path(name)
-        if before == "-m" and (module := find_module(name, [spec.directory])):
+        if (found := _on_the_users_path(name)) and not _is_file(file):
+            yield found, Path(found)
+        elif before == "-m" and (module := find_module(name, [spec.directory])):
             yield name, module
         elif _is_file(file) and name != spec.read and not OUTPUT_FLAG.fullmatch(before):
             suffix = file.suffix.lower()

@@ -4,18 +4,21 @@ import errno
 import shlex
 from abc import abstractmethod
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from popsizer.errors import PopsizerError, RunError, SubjectChanged
 from popsizer.files import file_digest
 from popsizer.job.subject import SubjectSpec
-from popsizer.outcome import Outcome
+from popsizer.outcome import Outcome, Run
 from popsizer.subjects.base import Subject
 from popsizer.subjects.children import Children, OutOfTime
 from popsizer.subjects.output import Tail
 from popsizer.subjects.trial import Trial
 from popsizer.text import printable
+
+TELLING_RUNS = 30
 
 
 class NoOutcome(Exception):
@@ -59,7 +62,10 @@ class _Vouched:
     def check(self) -> None:
         if self._stamp and (stamp := self._read_stamp()) != self._stamp:
             if file_digest(self._path) != self._digest:
-                raise SubjectChanged(f"{self._path} changed while the session was running.")
+                raise SubjectChanged(
+                    f"{self._path} changed while the session was running. If the GA itself "
+                    "writes that file, have it write into {workdir} instead."
+                )
             self._stamp = stamp
 
 
@@ -117,6 +123,16 @@ class UsersCode(Subject):
         except NoOutcome as cause:
             error = f"{self._headline(attempt, cause)}\n{self._advice(attempt)}".rstrip()
         return Trial(printable(attempt.call), attempt.printed(), outcome, error)
+
+    def remarks(self, runs: Sequence[Run]) -> list[str]:
+        outcomes = {(run.size, run.success) for run in runs}
+        never_mixed = len(outcomes) == len({size for size, _ in outcomes})
+        if len(runs) < TELLING_RUNS or not never_mixed or len({won for _, won in outcomes}) < 2:
+            return []
+        return [
+            "No size had both a success and a failure. If the GA ignores its seed, its runs are "
+            "not independent and the result does not hold."
+        ]
 
     def close(self) -> None:
         self.children.close()

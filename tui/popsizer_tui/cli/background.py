@@ -5,6 +5,7 @@ import signal
 import stat
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,10 +27,18 @@ def leave_terminal() -> None:
 
 @contextmanager
 def stopping_on_signals(stop: Callable[[], object]) -> Iterator[None]:
-    """Ctrl+C and SIGTERM call `stop`, which must be quick; a hang-up leaves the job running."""
+    """Ctrl+C and SIGTERM call `stop`, in another thread; a hang-up leaves the job running.
+
+    It must not wait for a poll. A batch system signals the runs too, and what a run says as it is
+    being ended must not be saved as its outcome.
+    """
+
+    def stop_now(*_: object) -> None:
+        threading.Thread(target=stop, daemon=True).start()
+
     handlers = {
-        signal.SIGINT: lambda *_: stop(),
-        signal.SIGTERM: lambda *_: stop(),
+        signal.SIGINT: stop_now,
+        signal.SIGTERM: stop_now,
         signal.SIGHUP: lambda *_: leave_terminal(),
     }
     previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}

@@ -1,6 +1,5 @@
 """What `size`, `resume` and `run` share: drive a session with progress, and report."""
 
-import threading
 from argparse import Namespace
 
 from popsizer import PopsizerError
@@ -48,12 +47,9 @@ def announce(session: Session) -> None:
 
 def run_with_progress(driver: Driver) -> bool:
     """False if it was interrupted."""
-    signalled = threading.Event()
-    with stopping_on_signals(signalled.set), ProgressLine() as line:
+    with stopping_on_signals(driver.interrupt), ProgressLine() as line:
 
         def watch(snapshot: Snapshot) -> None:
-            if signalled.is_set():
-                raise Interrupted
             line.show(describe(snapshot, driver.workers.count_for(driver.session.job.subject)))
 
         try:

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -65,6 +66,7 @@ def dispatch(arguments: Sequence[str]) -> int:
     parser = Parser(
         f"popsizer {name}", description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
     )
+    parser._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for a flag
     command.add_arguments(parser)
     return int(command.execute(parser.parse_args(rest)))
 

@@ -42,7 +42,7 @@ def print_result(result: Result, as_json: bool = False) -> None:
     cost = "" if result.evaluations is None else f", {result.evaluations:,} evaluations"
     unused = f", {result.unused_runs:,} more done ahead and unused" if result.unused_runs else ""
     facts = {
-        "n*": f"{size_range(result.interval)}, {promise}",
+        "n*": f"{size_range(result.interval)}, {promise}" * (result.status != "not_monotone"),
         "subject": one_line(result.subject),
         "goal": f"success rate {result.target:g}, tolerance {result.tolerance}",
         "method": f"{METHODS[result.method].title}, seed {result.seed}",

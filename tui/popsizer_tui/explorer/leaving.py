@@ -1,7 +1,5 @@
 """What becomes of an explorer's session when the app has ended."""
 
-import threading
-
 from popsizer.errors import PopsizerError
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.cli.background import detach, stopping_on_signals
@@ -13,11 +11,10 @@ SIGNAL_SECONDS = 0.2
 
 
 def leave(player: Player, hung_up: bool) -> None:
-    signalled = threading.Event()
-    with stopping_on_signals(signalled.set):
+    with stopping_on_signals(player.stop):
         if hung_up and player.snapshot.playing and player.snapshot.path:
             player.engine.play()
-            while not (player.engine.wait_for_rest(SIGNAL_SECONDS) or signalled.is_set()):
+            while not player.engine.wait_for_rest(SIGNAL_SECONDS):
                 pass
         player.close()
     if player.session.has_file and not player.watch_only:

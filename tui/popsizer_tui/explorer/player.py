@@ -214,6 +214,11 @@ class Player:
         self.session = Session.read(str(self.session.path))
         self._engine = None
 
+    def stop(self) -> None:
+        """From any thread: end the runs in flight."""
+        if self.started:
+            self.engine.stop()
+
     def close(self) -> None:
         """End the runs in flight, save and free the workers. It may take a moment."""
         if self.started:

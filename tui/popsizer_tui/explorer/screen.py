@@ -46,8 +46,8 @@ class ExplorerScreen(WatchingScreen):
         if self.app.is_running:
             self.app.players.remove(self.player)
             threading.Thread(target=self.player.close).start()
-        elif self.player.started and not self.app.hung_up:
-            self.player.engine.stop()
+        elif not self.app.hung_up:
+            self.player.stop()
 
     def _possible(self) -> dict[str, bool]:
         """Whether each action, or control of the player, would do something now."""

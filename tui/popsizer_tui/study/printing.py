@@ -3,7 +3,6 @@
 import shutil
 import sys
 import textwrap
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -54,13 +53,10 @@ def interrupted(conductor: Conductor) -> int:
 def _run_with_progress(
     conductor: Conductor, run: Callable[[Conductor, Watcher], Report[Any]]
 ) -> Report[Any]:
-    signalled = threading.Event()
     told: set[int] = set()
-    with stopping_on_signals(signalled.set), ProgressLine() as line:
+    with stopping_on_signals(conductor.interrupt), ProgressLine() as line:
 
         def watch(states: list[CellState]) -> None:
-            if signalled.is_set():
-                raise Interrupted
             for index, state in enumerate(states):
                 if state.error and index not in told:
                     told.add(index)
