@@ -11,6 +11,7 @@ from pathlib import Path
 from popsizer_sessions.errors import SessionError, explained
 
 SUFFIX = ".popsizer"
+STUDY_LOCK = "sessions/lock"  # within a folder of sessions that one process runs together
 
 
 def home() -> Path:

@@ -114,3 +114,20 @@ def test_without_a_terminal_it_points_to_size(cli, home):
     assert printed.status == 2
     assert "popsizer size" in printed.err
     assert not list(home.iterdir())
+
+
+def test_keys_that_arrive_together_keep_their_order():
+    with Terminal([*POPSIZER, "explore", *FLAGS], SMALL) as terminal:
+        terminal.wait_for("Press space")
+        terminal.press("n")
+        terminal.wait_for("[curve]")
+        terminal.wait_for("←/→ choose")
+        terminal.press("\x1b[D\x1b[Becho {size}")
+        terminal.wait_for("command echo {size}")
+
+
+def test_a_session_that_an_error_paused_opens_with_that_error(cli, path):
+    cli("size", "--command", "false {size} {seed}", "--session", path)
+    with Terminal([*POPSIZER, "open", path], SMALL) as terminal:
+        terminal.wait_for("exited with status 1")
+        terminal.wait_for("y try again")

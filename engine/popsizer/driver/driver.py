@@ -8,7 +8,7 @@ from typing import Self
 
 from popsizer.driver.runner import Runner
 from popsizer.driver.workers import Workers
-from popsizer.errors import Interrupted, PopsizerError, RunError
+from popsizer.errors import Interrupted, PopsizerError, RunError, UsageError
 from popsizer.job import Job
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
@@ -108,7 +108,7 @@ class Driver:
             raise
 
     def _fail(self, error: Exception) -> None:
-        self._error = str(error)
+        self._error = None if isinstance(error, UsageError) else str(error)
         self._unload()  # the next try loads the subject afresh, and so sees a fix
 
     def _fetch(self, size: int) -> Run:

@@ -60,6 +60,7 @@ class Engine:
             session.saved,
             busy=True,
             needs_approval=watched and session.needs_approval,
+            error=self._saved_error(),
         )
         self._wake = threading.Condition()
         self._tasks: deque[Task] = deque([self._follow])
@@ -274,7 +275,12 @@ class Engine:
             following = is_locked(session.path)
             session.refresh()
             if following != self.snapshot.following or len(session.runs) != self.snapshot.runs:
-                self._report(following=following)
+                self._report(following=following, error=self._saved_error())
+
+    def _saved_error(self) -> PopsizerError | None:
+        """What paused the session in another process, for a screen to show."""
+        saved = self.session.state.saved_result
+        return PopsizerError(saved.error) if self._watched and saved and saved.error else None
 
     def _take_over(self) -> None:
         if self.session.path and self.session.has_file and not self.session.is_writer:

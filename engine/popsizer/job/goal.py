@@ -70,7 +70,7 @@ class Goal:
         "5|10%",
         "how far the answer may be from n*; the paper's methods default to ε 0.025",
     )
-    epsilon: None = option(None, number(0, 1), "E", "the tolerance as a share of --max-size, ε")
+    epsilon: None = option(None, number(0, 1), "E", "tolerance as a share of --max-size")
     max_size: int = option(
         DEFAULT_CEILING,
         whole(1, LARGEST_SIZE),

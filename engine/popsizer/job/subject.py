@@ -25,6 +25,7 @@ from popsizer.seeds import derive_seed
 
 KINDS = ("ga", "function", "command", "curve", "manual")
 GA, COMMAND, USERS_CODE = ("ga",), ("command",), ("function", "command")
+MANUAL_LABEL = "manual outcomes"
 LONGEST_WAIT = 1e6  # seconds; operating systems refuse to wait much longer
 
 Code = str | Callable[..., Any]  # `file.py:name`, `module:name`, or from Python the object itself
@@ -79,7 +80,7 @@ class SubjectSpec:
     )
     length: int | None = option(None, whole(1, 10**7), "L", "problem length", GA + USERS_CODE)
     instance: tuple[str, ...] = option(
-        (), parse_paths, "FILE", "instance file; of several, each run draws one", GA + USERS_CODE
+        (), parse_paths, "FILE", "a file, or several to draw from", GA + USERS_CODE
     )
     trap_size: int | None = option(None, whole(2, 64), "K", "bits in a trap's block", GA)
     max_generations: int | None = option(None, whole(1, 10**9), "G", "generation cap", GA)
@@ -143,7 +144,7 @@ class SubjectSpec:
         elif self.function is not None:
             words = [PurePath(code_name(self.function)).name]
         else:
-            words = [self.command or self.curve or "manual outcomes"]
+            words = [self.command or self.curve or MANUAL_LABEL]
         if self.length:
             words.append(str(self.length) if self.ga else f"(length {self.length})")
         if len(self.instance) == 1:

@@ -39,9 +39,9 @@ class Conductor:
         self.study = study
         self.workers = workers
         self._works = [CellWork(cell) for cell in study.cells]
-        self.folder = None if out is None else Folder(out, study.seed)
-        self.seed = self.folder.seed if self.folder else parse_seed(study.seed)
         self._interrupted = threading.Event()
+        self.folder = None if out is None else Folder(out, study.seed, self.interrupt)
+        self.seed = self.folder.seed if self.folder else parse_seed(study.seed)
         self._series: dict[tuple[str, str], list[CellWork]] = defaultdict(list)
         for work in sorted(self._works, key=lambda work: work.cell.case.length or 0):
             work.place(self.seed, self.folder)

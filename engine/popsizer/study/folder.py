@@ -1,8 +1,8 @@
 """A study's output folder: its lock, its seed, its sessions and its reports."""
 
-import fcntl
 import re
-from collections.abc import Collection, Iterator, Mapping
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -11,8 +11,9 @@ from popsizer.errors import PopsizerError, UsageError
 from popsizer.files import read_text
 from popsizer.job import parse_seed
 from popsizer.study.cell import Cell
-from popsizer_sessions.catalogue import SUFFIX
-from popsizer_sessions.errors import explained
+from popsizer_sessions import lock
+from popsizer_sessions.catalogue import STUDY_LOCK, SUFFIX
+from popsizer_sessions.errors import SessionBusy, explained
 
 REPORT_FILE = re.compile(
     r"(cells|runs|comparisons|sweep|sweep-runs)\.csv|(report|sweep)\.(json|md|tex)"
@@ -29,16 +30,18 @@ def slug(name: str) -> str:
 class Folder:
     """Held by one process from construction to `close`."""
 
-    def __init__(self, path: str | Path, seed: int | None) -> None:
+    def __init__(self, path: str | Path, seed: int | None, on_stop: Callable[[], None]) -> None:
         """With no `seed`, it is the one last used here, or else a fresh one."""
         self.path = Path(path).absolute()
         self._sessions = self.path / "sessions"
         with explained("use the folder", self.path):
             self._refuse_foreign_reports()
             self._sessions.mkdir(parents=True, exist_ok=True)
-            self._lock = (self._sessions / "lock").open("ab")
+            self._lock = (self.path / STUDY_LOCK).open("ab")
+        self._closed = threading.Event()
         try:
             self._acquire()
+            lock.watch_for_stop(self.path / STUDY_LOCK, on_stop, self._closed)
             self.seed = self._keep_seed(seed)
         except BaseException:
             self.close()
@@ -56,9 +59,12 @@ class Folder:
     def _acquire(self) -> None:
         with explained("lock", self.path):
             try:
-                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise PopsizerError(f"A study is already running in {self.path}.") from None
+                lock.acquire(self._lock.fileno(), self.path / STUDY_LOCK)
+            except SessionBusy:
+                raise PopsizerError(
+                    f"A study is already running in {self.path}. "
+                    "Wait for it, or halt it with `popsizer stop` on that folder."
+                ) from None
 
     def _keep_seed(self, seed: int | None) -> int:
         file = self._sessions / "seed"
@@ -107,4 +113,5 @@ class Folder:
             draft.write_text("".join(f"{file.name}\n" for file in written))
 
     def close(self) -> None:
+        self._closed.set()
         self._lock.close()

@@ -1,4 +1,4 @@
-"""The explorer's keys for the classroom. Each pauses the explorer, and Esc comes back to it."""
+"""The explorer's keys for the classroom. Esc comes back from each."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from popsizer_tui.explorer.screen import ExplorerScreen
 
 
 def open_lessons(explorer: ExplorerScreen) -> None:
-    explorer.player.pause()
+    explorer.player.step_aside()
     explorer.app.push_screen(LessonPicker())
 
 
@@ -23,25 +23,27 @@ def open_race(explorer: ExplorerScreen) -> None:
     player = explorer.player
     if explorer.moment is None:
         return
+    if player.session.needs_approval:
+        player.when_approved(lambda: open_race(explorer))
+        explorer.hurry()
+        return
     job = explorer.moment.frame.job
     try:
         if job.subject.manual:
             raise PopsizerError("A race needs a subject that runs by itself.")
-        if player.session.needs_approval:
-            raise PopsizerError("This session's code is not yet agreed to. Press space to see it.")
         truth = explorer.moment.truth
         estimate = (truth and truth.size) or explorer.moment.frame.estimate
         race = Race(job, list(METHODS), options_for_all(job.goal, estimate), player.workers)
     except PopsizerError as error:
         explorer.notify(str(error), severity="error", markup=False)
         return
-    player.pause()
+    explorer.make_room()
     explorer.app.push_screen(RaceScreen(race))
 
 
 def open_repeat(explorer: ExplorerScreen) -> None:
     snapshot = explorer.player.snapshot
-    explorer.player.pause()
+    explorer.player.step_aside()
     explorer.app.push_screen(RepeatScreen(session_at(snapshot.history, snapshot.runs)))
 
 
@@ -51,7 +53,7 @@ def open_what_if(explorer: ExplorerScreen) -> None:
         return
     frame = explorer.moment.frame
     is_rewound = player.cursor is not None
-    player.pause()
+    explorer.make_room()
 
     def fork(changes: dict[str, Any] | None) -> None:
         if changes is None:

@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from popsizer.job.subject import MANUAL_LABEL
 from popsizer.measurement import Measurement
 from popsizer.methods import METHODS
 from popsizer.result import Result
@@ -63,7 +64,8 @@ def print_result(result: Result, as_json: bool = False) -> None:
     if result.error:
         say(f"Paused by an error: {result.error}")
     if result.status == "unfinished" and result.session:
-        say(f"Carry on with: popsizer resume {session_word(result.session)}")
+        command = "open" if result.subject == MANUAL_LABEL else "resume"
+        say(f"Carry on with: popsizer {command} {session_word(result.session)}")
 
 
 def print_measurement(measured: Measurement, as_json: bool = False) -> None:

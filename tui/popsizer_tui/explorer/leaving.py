@@ -31,7 +31,7 @@ def _report(player: Player) -> None:
         say(f"It is still running. Watch it with: popsizer open {session_word(snapshot.path)}")
     elif result := snapshot.result:
         print_result(result)
-        if not snapshot.finished:
+        if not (snapshot.finished or player.session.job.subject.manual):
             say(f"Or in the explorer: popsizer open {session_word(snapshot.path)}")
     # An error is otherwise kept in the session, and printed with its result.
     if isinstance(snapshot.error, PopsizerError | SessionError) and not snapshot.saved:

@@ -98,13 +98,13 @@ class Player:
         if self.cursor is not None:
             self.go_to(self.cursor + 1)
         elif self.can_run:
-            self._start(self.engine.step)
+            self.when_approved(self.engine.step)
 
     def play(self) -> None:
         if self.cursor is not None:
             self._replayed_at = time.monotonic()
         elif self.can_run:
-            self._start(self._play_on)
+            self.when_approved(self._play_on)
 
     def replay(self) -> None:
         self._place(0)
@@ -113,7 +113,7 @@ class Player:
     def _play_on(self) -> None:
         self.engine.play(self.speed)
 
-    def _start(self, running: Callable[[], object]) -> None:
+    def when_approved(self, running: Callable[[], object]) -> None:
         if self.session.needs_approval:
             self.unapproved = running
         else:
@@ -123,6 +123,11 @@ class Player:
         self._replayed_at, self.detach_wanted = None, False
         if self.snapshot.playing or self.snapshot.busy:
             self.engine.pause()
+
+    def step_aside(self) -> None:
+        """For another screen. A demo waits, but the user's own job must not stop unseen."""
+        if not self.session.job.subject.users_code:
+            self.pause()
 
     def keep_replaying(self) -> None:
         """Move the cursor on by the time that has passed. Past the history, new runs follow."""
@@ -172,14 +177,14 @@ class Player:
     def to_the_end(self, until_milestone: bool = False) -> None:
         self.cursor = self._replayed_at = None
         if self.can_run:
-            self._start(lambda: self.engine.play(None, until_milestone))
+            self.when_approved(lambda: self.engine.play(None, until_milestone))
 
     def carry_on(self, changes: dict[str, Any]) -> None:
         """With another goal, from the newest run."""
         self.engine.change(**changes)
         self.cursor = self._replayed_at = None
         if not self.session.job.subject.manual:
-            self._start(self._play_on)
+            self.when_approved(self._play_on)
 
     def certify(self) -> None:
         self.carry_on({"method": "certified"})
@@ -197,7 +202,7 @@ class Player:
             if not self.session.job.subject.manual:
                 self.engine.play()
 
-        self._start(take)
+        self.when_approved(take)
 
     def detach(self) -> None:
         """Run here first, so that a subject that can't start is reported on the screen."""
@@ -206,7 +211,7 @@ class Player:
             self.engine.play()
             self.detach_wanted = True
 
-        self._start(run)
+        self.when_approved(run)
 
     def reopen(self) -> None:
         """After another process has halted the engine, read the session as any onlooker."""

@@ -218,6 +218,12 @@ class ExplorerScreen(WatchingScreen):
         if self.is_active:
             opener(self)
 
+    def make_room(self) -> None:
+        """For a screen that runs GAs of its own, which may not be safe beside this job's."""
+        if self.player.snapshot.playing:
+            self.notify("The job is paused. When you are back, space plays on.")
+        self.player.pause()
+
     def _swap(self, chosen: tuple[Session, WorkerOptions] | None) -> None:
         if chosen:
             if self.player.snapshot.playing:

@@ -8,13 +8,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Input, Static
+from textual.widget import Widget
+from textual.widgets import Button, Input, Static
 
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.options import Option
 from popsizer.text import printable
 from popsizer_tui.ascii import spell
-from popsizer_tui.widgets.fields import Choice, Field
+from popsizer_tui.widgets.fields import Field
 from popsizer_tui.widgets.key_bar import KeyBar
 
 Answer = TypeVar("Answer")
@@ -31,8 +32,8 @@ class OptionsForm(ModalScreen[Answer | None]):
     DEFAULT_CSS = "OptionsForm #hint { height: 2; margin-top: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", "go", priority=True),
-        Binding("down", "app.focus_next", "field", key_display="↑/↓", priority=True),
-        Binding("up", "app.focus_previous", show=False, priority=True),
+        Binding("down", "move(1)", "field", key_display="↑/↓", priority=True),
+        Binding("up", "move(-1)", show=False, priority=True),
         Binding("escape", "dismiss(None)", "cancel"),
     ]
 
@@ -46,7 +47,9 @@ class OptionsForm(ModalScreen[Answer | None]):
     ) -> None:
         super().__init__()
         self.heading, self.introduction, self.read = title, introduction, read
-        self.fields = {each.name: Field(each, (values or {}).get(each.name)) for each in options}
+        self.fields = {
+            each.name: Field(each, (values or {}).get(each.name), self.chosen) for each in options
+        }
         self.hint = Static(id="hint", markup=False, classes="muted")
 
     def compose(self) -> ComposeResult:
@@ -71,8 +74,11 @@ class OptionsForm(ModalScreen[Answer | None]):
                 self.hint.update(spell(self, f"{words[0].upper()}{words[1:]}."))
                 self.hint.set_classes("muted")
 
+    def chosen(self) -> None:
+        """A choice has changed, which may decide what the next key acts on."""
+        self.check()
+
     @on(Input.Changed)
-    @on(Choice.Changed)
     def check(self) -> Answer | None:
         try:
             answer = self.read(self.values())
@@ -99,6 +105,13 @@ class OptionsForm(ModalScreen[Answer | None]):
             if field.complaint.display:
                 field.control.focus()
                 field.scroll_visible()
+
+    def action_move(self, places: int) -> None:
+        """Textual goes by place on the screen, which a field that has just appeared lacks."""
+        stops: list[Widget] = [field.control for field in self.fields.values() if field.display]
+        stops += self.query(Button)
+        place = stops.index(self.focused) + places if self.focused in stops else 0
+        self.set_focus(stops[place % len(stops)])
 
     def action_submit(self) -> None:
         if (answer := self.check()) is None:

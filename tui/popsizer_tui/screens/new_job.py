@@ -4,7 +4,6 @@ import asyncio
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, HorizontalGroup, VerticalGroup
@@ -23,7 +22,6 @@ from popsizer.subjects.base import Subject
 from popsizer_tui.explorer.player import WorkerOptions
 from popsizer_tui.screens.form import OptionsForm
 from popsizer_tui.screens.trial import TrialScreen
-from popsizer_tui.widgets.fields import Choice
 from popsizer_tui.widgets.key_bar import KeyBar
 
 TRY_SIZE = 16
@@ -69,6 +67,7 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
         #sections { height: 1fr; overflow-y: auto; }
         &.-wide #sections { layout: horizontal; }
         &.-wide #sections > VerticalGroup { width: 1fr; padding-right: 2; }
+        &.-wide #sections > #subject { min-width: 60; }
         #subject .heading, &.-wide #goal > .heading:first-child { margin-top: 0; }
         Button { margin-right: 2; }
     }
@@ -105,10 +104,9 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
         yield from (self.fields[option.name] for option in options)
 
     def on_mount(self) -> None:
-        self.show_what_applies()
+        self.chosen()
 
-    @on(Choice.Changed)
-    def show_what_applies(self) -> None:
+    def chosen(self) -> None:
         self._swap_shared_values(self.fields["kind"].value)
         on_a_grid = METHODS[self.fields["method"].value].needs_max_size
         for name, placeholder in PAPER_PLACEHOLDERS.items():

@@ -28,6 +28,7 @@ class Notice(ModalScreen[bool]):
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog") as page:
             page.border_title = self.heading
-            page.border_subtitle = f"y {self.offer}, esc close" if self.offer else "esc close"
+            offer = f"y {self.offer}, " * bool(self.offer)
+            page.border_subtitle = f"{offer}arrows scroll, esc close"
             yield Static(spell(self, self.text), markup=False)
         yield KeyBar()

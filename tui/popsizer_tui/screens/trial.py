@@ -13,9 +13,9 @@ from popsizer_tui.screens.notice import Notice
 
 
 def _described(trial: Trial) -> str:
-    output = f"Output:\n{trial.output.rstrip()}\n\n" if trial.output else ""
+    output = f"\n\nOutput:\n{trial.output.rstrip()}" if trial.output else ""
     ending = f"Error: {trial.error}" if trial.outcome is None else f"Read: {trial.outcome}"
-    return f"Ran: {trial.call}\n\n{output}{ending}"
+    return f"Ran: {trial.call}\n\n{ending}{output}"
 
 
 class TrialScreen(Notice):

@@ -41,6 +41,6 @@ def open_study(explorer: ExplorerScreen) -> None:
         else:
             explorer.app.push_screen(StudyScreen(RunningStudy(file.name, conductor)))
 
-    explorer.player.pause()
+    explorer.make_room()
     form = OptionsForm("Run a study", FIELDS, _read, introduction=INTRODUCTION)
     explorer.app.push_screen(form, begin)

@@ -151,7 +151,7 @@ class StudyScreen(Screen[None]):
             self._show(plot, figures[place % FIGURES] if case.length else fits)
 
     def _show(self, plot: Plot, figure: Figure) -> None:
-        note = "" if figure.series else "Nothing to plot yet"
+        note = "" if figure.series else "Nothing to plot"
         plot.show(chart_of(figure)._replace(note=note), plot_title(figure))
 
     def _possible(self) -> dict[str, bool]:

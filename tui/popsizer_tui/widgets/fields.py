@@ -1,14 +1,13 @@
 """A form's rows, made from the options that describe a job."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
-from textual.message import Message
 from textual.widgets import Input, Label, Static
 
 from popsizer.errors import UsageError
@@ -26,16 +25,15 @@ class Choice(Canvas):
 
     DEFAULT_CSS = "Choice { height: 1; width: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,space", "move(1)", "choose", key_display="←/→"),
-        Binding("left", "move(-1)", show=False),
+        # With the form's own priority, or keys that arrive together would change their order.
+        Binding("right,space", "move(1)", "choose", key_display="←/→", priority=True),
+        Binding("left", "move(-1)", show=False, priority=True),
     ]
     can_focus = True
 
-    class Changed(Message):
-        pass
-
-    def __init__(self, choices: Sequence[str], value: str) -> None:
+    def __init__(self, choices: Sequence[str], value: str, chosen: Callable[[], object]) -> None:
         super().__init__()
+        self.chosen = chosen
         self.choices = list(dict.fromkeys([*choices, value]))
         self.value = value
 
@@ -53,7 +51,7 @@ class Choice(Canvas):
     def action_move(self, places: int) -> None:
         self.value = self.choices[(self.choices.index(self.value) + places) % len(self.choices)]
         self.redraw()
-        self.post_message(self.Changed())
+        self.chosen()
 
     def on_click(self, event: events.Click) -> None:
         line = self.lines[0]
@@ -86,14 +84,15 @@ class Field(VerticalGroup):
     }
     """
 
-    def __init__(self, option: Option, value: Any = None) -> None:
+    def __init__(self, option: Option, value: Any, chosen: Callable[[], object]) -> None:
         super().__init__()
         self.option = option
         self.control: Choice | Input
         if not option.metavar:
-            self.control = Choice(SWITCH, SWITCH[bool(value)])
+            self.control = Choice(SWITCH, SWITCH[bool(value)], chosen)
         elif option.choices:
-            self.control = Choice(option.choices, value or option.default or option.choices[0])
+            first = value or option.default or option.choices[0]
+            self.control = Choice(option.choices, first, chosen)
         else:
             text = shlex.join(value) if isinstance(value, tuple) else "" if value is None else value
             self.control = Input(printable(str(text)), _placeholder(option), compact=True)

@@ -7,7 +7,7 @@ COMMANDS = {
     "resume": "carry a session on, with no screen",
     "show": "print a session's result without running anything",
     "list": "list all sessions",
-    "stop": "halt a running session",
+    "stop": "halt a running session, or the study in a folder",
     "export": "write a session's runs as CSV or JSON",
     "run": "measure the success rate and evaluations at one size",
     "compare": "size several GAs and compare them",

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from popsizer_sessions.catalogue import find
+from popsizer_sessions.catalogue import STUDY_LOCK, find
 from popsizer_sessions.lock import stop_writer
 from popsizer_sessions.reader import LogReader
 from popsizer_tui.cli import arguments
@@ -14,12 +14,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    path = LogReader(find(args.session)).path
-    stopped = stop_writer(path)
+    path = find(args.session)
+    is_study = (path / STUDY_LOCK).is_file()
+    stopped = stop_writer(path / STUDY_LOCK if is_study else LogReader(path).path)
     if args.json:
         print_json({"session": str(path), "stopped": stopped})
+    elif stopped and is_study:
+        say("Stopped and saved. The study's own command carries on.")
     elif stopped:
         say(f"Stopped and saved. Carry on with: popsizer resume {session_word(path)}")
     else:
-        say("That session is not running.")
+        say(f"That {'study' if is_study else 'session'} is not running.")
     return 0
