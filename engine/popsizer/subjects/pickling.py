@@ -51,10 +51,9 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     module = inspect.getmodule(getattr(code, "func", code))
     # What the other process could not import has to travel whole.
     importable = site.getsitepackages() if for_another_machine else sys.path
-    is_lost = (
-        module and hasattr(module, "__file__") and not find_module(module.__name__, importable)
-    )
-    needed = [module] if module and is_lost else []
+    needed = []
+    if module and hasattr(module, "__file__") and not find_module(module.__name__, importable):
+        needed.append(module)
     # So do the user's own modules where they can, as the script may have changed their settings.
     with suppress(Exception):
         return _dump(parcel, [*needed, *_local_modules(spec)])

@@ -225,7 +225,7 @@ class ExplorerScreen(WatchingScreen):
         self.player.pause()
 
     def _swap(self, chosen: tuple[Session, WorkerOptions] | None) -> None:
-        if chosen:
+        if chosen and self.app.screen_stack:  # the form's answer may come after a quit
             if self.player.snapshot.playing:
                 self.notify("The job that was running is paused and saved: o opens it again.")
             self.app.switch_screen(ExplorerScreen(*chosen))
