@@ -145,7 +145,9 @@ class RaceScreen(Screen[None]):
                 self.app.push_screen(Notice("Paused by an error", str(error)))
             return
         if heat is self.heat:
-            self.moments = moments
+            was_finished, self.moments = self.is_finished, moments
+            if self.is_finished != was_finished:
+                self.refresh_bindings()
 
     def _show(self) -> None:
         race, job = self.heat.race, self.heat.race.job
@@ -171,6 +173,10 @@ class RaceScreen(Screen[None]):
     def _go(self, wanted: float, playing: bool = False) -> None:
         self.wanted, self.playing = max(0, wanted), playing
         self._stirred.set()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        goes_on = action == "finish" or (action, parameters) == ("step", (1,))
+        return not (goes_on and self.is_finished)
 
     def action_play(self) -> None:
         self._go(0 if self.is_finished else self.run, not self.is_moving)
@@ -211,4 +217,5 @@ class RaceScreen(Screen[None]):
         old.interrupt()
         self._backstage.do(old.close)
         self.moments = []
+        self.refresh_bindings()
         self._go(0)
