@@ -23,6 +23,11 @@ class Verdict(NamedTuple):
     message: str  # why; without an answer, also what was assumed and what to try next
     estimate: int | None = None  # where it overrules the method's running guess
 
+    @property
+    def voids_interval(self) -> bool:
+        """Whether the runs contradict what the interval for n* assumes."""
+        return self.status == "not_monotone"
+
 
 class Method(ABC):
     milestone: ClassVar[str]  # what its notable moments are called, such as "hand-over"

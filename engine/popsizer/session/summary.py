@@ -33,7 +33,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         delta=job.goal.delta,
         tolerance=str(job.goal.tolerance),
         message=message,
-        guaranteed=state.guaranteed and status != "not_monotone",
+        guaranteed=state.guaranteed and not (verdict and verdict.voids_interval),
         notes=(*remarks, *notes_on(state, replay.out_of_time)),
         out_of_time=replay.out_of_time,
         unused_runs=len(state.ahead),

@@ -55,13 +55,18 @@ def code_fingerprint(spec: SubjectSpec, code: Code) -> dict[str, str]:
     if callable(code):
         digests = {code_name(code): hashlib.sha256(definition(code).encode()).hexdigest()}
         # A script's own file is left out: it changes with every option of the sizing.
-        module = inspect.getmodule(getattr(code, "func", code))
+        module = module_of(code)
         source = Path(getattr(module, "__file__", None) or "")
         is_own = module is not sys.modules["__main__"] and source.is_relative_to(spec.directory)
         return digests | (source_digests(spec, source) if is_own and source.is_file() else {})
     place, _ = _split(code)
     file = _named_file(spec, place) or find_module(place, [spec.directory, *sys.path])
     return source_digests(spec, file) if file else {}
+
+
+def module_of(function: Callable[..., Any]) -> ModuleType | None:
+    """Where it was defined; for a partial, where the function inside was."""
+    return inspect.getmodule(getattr(function, "func", function))
 
 
 def source_digests(spec: SubjectSpec, file: Path) -> dict[str, str]:

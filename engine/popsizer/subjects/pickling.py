@@ -1,6 +1,5 @@
 """Copying a subject to another process, closures and a notebook's functions included."""
 
-import inspect
 import io
 import site
 import sys
@@ -16,7 +15,7 @@ import cloudpickle
 
 from popsizer.errors import UsageError
 from popsizer.job.subject import SubjectSpec
-from popsizer.subjects.code import find_module
+from popsizer.subjects.code import find_module, module_of
 
 # `random.randint` is a method of such an object. A copy of it would never be seeded for a run.
 GLOBAL_GENERATORS = (("random", "_inst"), ("numpy.random.mtrand", "_rand"))
@@ -48,7 +47,7 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     if not callable(code):
         return _dump(spec, [])
     parcel = _WithDeapClasses(spec) if "deap.creator" in sys.modules else spec
-    module = inspect.getmodule(getattr(code, "func", code))
+    module = module_of(code)
     # What the other process could not import has to travel whole.
     importable = site.getsitepackages() if for_another_machine else sys.path
     needed = []

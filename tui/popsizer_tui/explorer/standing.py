@@ -91,7 +91,7 @@ class Standing(Canvas):
     def _interval(self, frame: Frame, width: int) -> Line:
         sizes: Piece = (size_range(frame.interval), "bold primary")
         sure = f"{100 * (1 - frame.job.goal.delta):g}%"
-        holds = self.guaranteed and not (frame.verdict and frame.verdict.status == "not_monotone")
+        holds = self.guaranteed and not (frame.verdict and frame.verdict.voids_interval)
         promise = f", with {sure} confidence" if holds else ", with no guarantee"
         brief = f" ({sure})" if holds else " (unproven)"
         return self._fitting(

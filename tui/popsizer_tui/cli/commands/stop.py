@@ -20,7 +20,7 @@ def execute(args: Namespace) -> int:
     if args.json:
         print_json({"session": str(path), "stopped": stopped})
     elif stopped and is_study:
-        say("Stopped and saved. The study's own command carries on.")
+        say("Stopped and saved. To carry on, run the study's command again.")
     elif stopped:
         say(f"Stopped and saved. Carry on with: popsizer resume {session_word(path)}")
     else:
