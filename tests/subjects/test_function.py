@@ -161,10 +161,20 @@ def test_children_see_a_setting_that_the_script_changed(tmp_path):
     assert list(map(float, printed.split())) == [7, 7]
 
 
+# As on a busy machine, where the job can end before its process gets to run again.
+STALLS_AFTER_ANSWERING = """
+import time
+from multiprocessing.connection import Connection
+send = Connection.send
+Connection.send = lambda *arguments: (send(*arguments), time.sleep(0.1))
+"""
+
+
 def test_a_functions_open_files_are_flushed_at_the_end(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ga.py").write_text(
-        "log = open('log', 'a')\ndef run(size, seed): return bool(log.write('run\\n'))\n"
+        STALLS_AFTER_ANSWERING
+        + "log = open('log', 'a')\ndef run(size, seed): return bool(log.write('run\\n'))\n"
     )
     popsizer.run("ga.py:run", size=5, runs=3)
     assert (tmp_path / "log").read_text() == "run\n" * 3

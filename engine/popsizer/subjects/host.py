@@ -24,6 +24,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from popsizer.errors import PopsizerError
+from popsizer.outcome import Outcome
 
 # A request is FORK with two descriptors, answered by a process id, or a process id to end,
 # answered by its exit status.
@@ -85,15 +86,17 @@ def serve_runs(connection: Connection) -> None:
     except PopsizerError as error:
         answer(str(error))
         return
-    answer(None)
+    reply: Outcome | str | None = None
     while True:
+        # Before the answer, since the job may end the moment that it has it.
         users_handler = signal.signal(signal.SIGTERM, _leave)
+        answer(reply)
         request = connection.recv()
         signal.signal(signal.SIGTERM, users_handler or signal.SIG_DFL)
         try:
-            answer(call(function, *request))
+            reply = call(function, *request)
         except ValueError as error:
-            answer(str(error))
+            reply = str(error)
 
 
 def _leave(*_: object) -> None:
