@@ -49,16 +49,19 @@ class LogWriter:
         """Start a new log, whole or not at all."""
         opening = encode(["header", {"format": FORMAT_VERSION, **header}])
         content = b"".join([SIGNATURE, opening, *map(encode, records)])
-        refuse_existing(path)
+        draft = path.parent / f".{path.name}.draft"
         with explained("create", path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            file = path.open("xb")
-            try:
-                with file:  # at once, as a kill before this would leave an empty file
+            with draft.open("ab") as file:
+                lock.acquire(file.fileno(), path)  # of two processes, the second finds it taken
+                try:
+                    refuse_existing(path)
+                    file.truncate(0)
                     file.write(content)
-            except OSError:
-                path.unlink()
-                raise
+                    file.flush()
+                    draft.rename(path)
+                finally:
+                    draft.unlink(missing_ok=True)
         return cls(path, on_stop)
 
     def cut_torn_tail(self, reader: LogReader) -> None:

@@ -1,6 +1,8 @@
 import errno
 import os
 import random
+import subprocess
+import sys
 import threading
 
 import msgpack
@@ -149,6 +151,18 @@ def test_a_full_disk_loses_no_record(log, monkeypatch):
     writer.append(["second"])
     writer.close()
     assert read(log) == [*RECORDS, ["first"], ["second"]]
+
+
+def test_a_kill_while_a_log_is_created_leaves_its_name_free(tmp_path):
+    script = (
+        "import os, pathlib, sys; from popsizer_sessions.writer import LogWriter\n"
+        "os.rename = lambda *paths: os._exit(9)\n"
+        "LogWriter.create(pathlib.Path(sys.argv[1]), print, {}, [['earlier']] * 99)"
+    )
+    path = tmp_path / "log"
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
+    LogWriter.create(path, ignore, {}, RECORDS).close()
+    assert (read(path), list(tmp_path.iterdir())) == (RECORDS, [path])
 
 
 def test_sessions_are_found_by_name_wherever_they_live(log, home):
