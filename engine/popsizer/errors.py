@@ -21,6 +21,10 @@ class RunError(PopsizerError):
     """One run gave no outcome: a crash, a timeout, unreadable output. Never a failed run."""
 
 
+class TimedOut(RunError):
+    """A run passed --timeout."""
+
+
 class SubjectChanged(PopsizerError):
     """The subject's code or data is not what the session's earlier runs came from."""
 

@@ -105,6 +105,12 @@ def test_a_crash_at_a_tiny_size_suggests_a_minimum():
     assert popsizer.size(ga, min_size=8, seed=1).interval[0] == 8
 
 
+def test_a_timeout_at_a_tiny_size_suggests_no_minimum():
+    with pytest.raises(popsizer.RunError, match="timed out") as caught:
+        popsizer.size(command="sh -c 'sleep 60' {size} {seed}", timeout=0.05, max_size=8)
+    assert "--min-size" not in str(caught.value)
+
+
 def test_a_changed_subject_is_not_mixed_in_unless_told(tmp_path, monkeypatch):
     (tmp_path / "ga.py").write_text(GATED_GA)
     monkeypatch.chdir(tmp_path)

@@ -8,7 +8,7 @@ from typing import Self
 
 from popsizer.driver.runner import Runner
 from popsizer.driver.workers import Workers
-from popsizer.errors import Interrupted, PopsizerError, RunError, UsageError
+from popsizer.errors import Interrupted, PopsizerError, RunError, TimedOut, UsageError
 from popsizer.job import Job
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
@@ -115,7 +115,7 @@ class Driver:
         try:
             return self.runner.fetch(size, self.session.state.consumed[size])
         except RunError as error:
-            if hint := self._size_hint(size):
+            if not isinstance(error, TimedOut) and (hint := self._size_hint(size)):
                 raise RunError(f"{error}\n{hint}") from error.__cause__
             raise
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from popsizer.errors import PopsizerError, RunError, SubjectChanged
+from popsizer.errors import PopsizerError, RunError, SubjectChanged, TimedOut
 from popsizer.files import file_digest
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
@@ -23,10 +23,6 @@ TELLING_RUNS = 30
 
 class NoOutcome(Exception):
     """Why a run gave no outcome, as a sentence that can follow a colon."""
-
-
-class TimedOut(RunError):
-    """A run passed --timeout."""
 
 
 @dataclass
