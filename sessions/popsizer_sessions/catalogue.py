@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from popsizer_sessions.errors import SessionError, explained
+from popsizer_sessions.lock import is_locked
 
 SUFFIX = ".popsizer"
 STUDY_LOCK = "sessions/lock"  # within a folder of sessions that one process runs together
@@ -51,20 +52,41 @@ def newest() -> Path:
     return path
 
 
-def _link(path: Path) -> Path:
-    return home() / "elsewhere" / sha256(os.fsencode(path)).hexdigest()[:16]
+def _link_to(path: Path, shelf: str) -> None:
+    """A home that is read-only costs only a place in the list."""
+    link = home() / shelf / sha256(os.fsencode(path)).hexdigest()[:16]
+    with suppress(OSError):
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(path)
+
+
+def _linked(shelf: str) -> list[Path]:
+    targets = [link.readlink() for link in home().glob(f"{shelf}/*") if link.is_symlink()]
+    return [path for path in targets if os.access(path, os.F_OK)]
 
 
 def register(path: Path) -> None:
-    """List a session that lives outside the folder. A home that is read-only costs only this."""
+    """List a session that lives outside the folder."""
     if path.parent != home() or path.suffix != SUFFIX:
-        with suppress(OSError):
-            _link(path).parent.mkdir(parents=True, exist_ok=True)
-            _link(path).symlink_to(path)
+        _link_to(path, "elsewhere")
+
+
+def register_study(folder: Path) -> None:
+    _link_to(folder, "studies")
 
 
 def paths() -> list[Path]:
     """The sessions in the folder, and those registered elsewhere that still exist."""
     with explained("list", home()):
-        linked = [link.readlink() for link in home().glob("elsewhere/*") if link.is_symlink()]
-        return [*home().glob(f"*{SUFFIX}"), *(path for path in linked if os.access(path, os.F_OK))]
+        return [*home().glob(f"*{SUFFIX}"), *_linked("elsewhere")]
+
+
+def running_studies() -> dict[Path, str]:
+    """Their folders, each with the progress that its process last posted."""
+    running = {}
+    with explained("list", home()):
+        for folder in sorted(_linked("studies")):
+            with suppress(OSError, SessionError):  # what is left of it is no longer a study
+                if is_locked(folder / STUDY_LOCK):
+                    running[folder] = (folder / STUDY_LOCK).read_text("utf-8", "replace")
+    return running

@@ -2,6 +2,7 @@ import csv
 import io
 import statistics
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -117,3 +118,13 @@ def test_a_pattern_that_never_matches_is_blamed_before_the_ga(cli):
     flags = ["--success=solved", "--otherwise-failure", "--max-size=40", "--json"]
     result = cli("size", "--command", "echo {size} {seed}", *flags).json
     assert "--success" in result["message"] and "never matched" in result["notes"][0]
+
+
+def test_the_list_fits_a_narrow_terminal(cli, monkeypatch):
+    name = Path(cli("size", "--curve", "logistic:3.8,23.67", "--json").json["session"]).stem
+    assert "subject" in cli("list").out
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    headings, row = cli("list").out.splitlines()
+    assert max(len(headings), len(row)) <= 80
+    assert row.split()[:2] == [name, "found"]

@@ -98,11 +98,13 @@ def test_what_a_run_says_when_the_whole_job_is_signalled_is_not_saved(tmp_path):
     assert (job.returncode, popsizer.export("s")) == (130, [])
 
 
-def test_stop_halts_the_study_in_a_folder(cli, tmp_path):
+def test_a_running_study_is_listed_and_stop_halts_it(cli, tmp_path):
     (tmp_path / "study.toml").write_text('[[gas]]\nfunction = "ga.py:run"\n')
     (tmp_path / "hold").touch()
     study = start("compare", "study.toml", "--out", "out")
     wait_until((tmp_path / "calls").exists)
+    wait_until(lambda: f"{tmp_path / 'out'}: 0 of 1 cell done; sizing" in cli("list").out)
     assert cli("stop", "out", "--json").json["stopped"]
     study.communicate(timeout=60)
     assert study.returncode == 130
+    assert cli("list").out.startswith("No sessions")

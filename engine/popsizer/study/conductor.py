@@ -19,7 +19,7 @@ from popsizer.stats.fits import extrapolate
 from popsizer.study.cell import Cell, Study
 from popsizer.study.crossing import GOAL_KEYS
 from popsizer.study.folder import Folder
-from popsizer.study.work import CellState, CellWork, SizesToMeasure
+from popsizer.study.work import CellState, CellWork, SizesToMeasure, progress_words
 
 MOST_AT_ONCE = 32  # each holds a thread and files; beyond this, workers run further ahead instead
 WATCH_SECONDS = 0.2
@@ -123,6 +123,8 @@ class Conductor:
                     for future in wait(running, WATCH_SECONDS, FIRST_COMPLETED).done:
                         del running[future]
                         ready.extendleft(reversed(future.result()))
+                    if self.folder:
+                        self.folder.post_progress(lambda: progress_words(self.states))
                     if watch:
                         watch(self.states)
             except BaseException:

@@ -2,8 +2,9 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from popsizer.errors import PopsizerError, UsageError
 from popsizer.files import read_text
 from popsizer.job import parse_seed
 from popsizer.study.cell import Cell
-from popsizer_sessions import lock
+from popsizer_sessions import catalogue, lock
 from popsizer_sessions.catalogue import STUDY_LOCK, SUFFIX
 from popsizer_sessions.errors import SessionBusy, explained
 
@@ -21,6 +22,7 @@ REPORT_FILE = re.compile(
 )
 # A session may be carried on with other values of these, as they change no outcome.
 ADJUSTABLE = ("max_runs", "timeout")
+POST_SECONDS = 1.0
 
 
 def slug(name: str) -> str:
@@ -37,12 +39,15 @@ class Folder:
         with explained("use the folder", self.path):
             self._refuse_foreign_reports()
             self._sessions.mkdir(parents=True, exist_ok=True)
-            self._lock = (self.path / STUDY_LOCK).open("ab")
+            self._lock = (self.path / STUDY_LOCK).open("ab", buffering=0)
         self._closed = threading.Event()
+        self._post_due = 0.0
         try:
             self._acquire()
             lock.watch_for_stop(self.path / STUDY_LOCK, on_stop, self._closed)
             self.seed = self._keep_seed(seed)
+            self.post_progress(lambda: "")
+            catalogue.register_study(self.path)
         except BaseException:
             self.close()
             raise
@@ -77,6 +82,14 @@ class Folder:
         with self.replacing("sessions/seed", []) as draft:
             draft.write_text(f"{seed}\n")
         return seed
+
+    def post_progress(self, words: Callable[[], str]) -> None:
+        """For `list`, which reads it from the lock file. A full disk is the sessions' to report."""
+        if (now := time.monotonic()) >= self._post_due:
+            self._post_due = now + POST_SECONDS
+            with suppress(OSError):
+                self._lock.truncate(0)
+                self._lock.write(words().encode(errors="replace"))
 
     def session_path(self, cell: Cell, fingerprint: Mapping[str, str], stage: str) -> Path:
         """Named for all that decides the cell's runs, so a changed cell gets files of its own."""

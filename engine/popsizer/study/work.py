@@ -22,6 +22,7 @@ from popsizer.study.cell import Cell
 from popsizer.study.crossing import located
 from popsizer.study.folder import Folder
 from popsizer.subjects import build_subject
+from popsizer.text import counted
 from popsizer_sessions.errors import SessionError
 
 PUBLISH_SECONDS = 0.2
@@ -48,6 +49,13 @@ class CellState:
     def fit(self) -> Logistic | None:
         """The curve through the runs of a sizing that has an answer."""
         return fit_logistic(self.sizing.bars) if self.sizing and self.sizing.size else None
+
+
+def progress_words(states: Sequence[CellState]) -> str:
+    done = sum(state.phase == "done" for state in states)
+    busy = [s for s in states if s.phase in ("sizing", "measuring")]
+    now = "".join(f"; {s.phase} {s.cell} ({counted(s.runs, 'run')})" for s in busy[:2])
+    return f"{done} of {counted(len(states), 'cell')} done{now}"
 
 
 SizesToMeasure = Callable[[CellState], Sequence[int]]  # asked again until it adds no more
@@ -117,7 +125,7 @@ class CellWork:
         path = self._paths.get(stage)
         if path is None or not path.exists():
             return None
-        if not path.stat().st_size:  # a kill between creating the file and its first write
+        if not path.stat().st_size:  # a power cut came before its first sync
             path.unlink()
             return None
         return Session.read(path)

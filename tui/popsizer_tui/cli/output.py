@@ -18,10 +18,14 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
+def screen_width() -> int:
+    """A file or a pipe takes lines of any length."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
 def say_wrapped(paragraph: str) -> None:
-    """A terminal would break it in mid-word. Anything else gets it as one line."""
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    say(textwrap.fill(paragraph, width, break_long_words=False, break_on_hyphens=False))
+    """A terminal would break it in mid-word."""
+    say(textwrap.fill(paragraph, screen_width(), break_long_words=False, break_on_hyphens=False))
 
 
 def warn(text: str) -> None:

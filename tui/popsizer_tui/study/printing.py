@@ -10,7 +10,7 @@ from popsizer.errors import Interrupted
 from popsizer.study.conductor import Conductor, Watcher
 from popsizer.study.document import Section
 from popsizer.study.report import Report, can_draw
-from popsizer.study.work import CellState
+from popsizer.study.work import CellState, progress_words
 from popsizer.text import counted, one_line
 from popsizer_tui.cli.background import stopping_on_signals
 from popsizer_tui.cli.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
@@ -21,13 +21,6 @@ WIDEST = 100
 PLOT_HEIGHT = 16
 MOST_PLOTS = 6
 PLOTTED = ("evaluations", "sweep")  # the other figures are left to the files and the screen
-
-
-def progress_words(states: Sequence[CellState]) -> str:
-    done = sum(state.phase == "done" for state in states)
-    busy = [s for s in states if s.phase in ("sizing", "measuring")]
-    now = "".join(f"; {s.phase} {s.cell} ({counted(s.runs, 'run')})" for s in busy[:2])
-    return f"{done} of {counted(len(states), 'cell')} done{now}"
 
 
 def run_and_print(

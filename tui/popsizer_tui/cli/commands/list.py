@@ -3,11 +3,13 @@ from argparse import ArgumentParser, Namespace
 
 from popsizer.session.listing import Entry, list_sessions
 from popsizer.text import one_line, size_range
-from popsizer_sessions.catalogue import home
+from popsizer_sessions.catalogue import home, running_studies
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.output import print_json, say, table
+from popsizer_tui.cli.output import print_json, say, say_wrapped, screen_width, table
 
 HEADINGS = ("name", "state", "runs", "left", "size", "n*", "method", "changed", "subject")
+WORDS = {"name", "state", "n*", "method", "changed", "subject"}
+SPARED_FIRST = ("subject", "changed", "method", "left")  # a session's own name tells its subject
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,12 +32,28 @@ def _row(entry: Entry) -> tuple[object, ...]:
     )
 
 
+def _fitted_table(entries: list[Entry]) -> str:
+    """With as many columns as the terminal has room for."""
+    columns = dict(zip(HEADINGS, zip(*map(_row, entries), strict=True), strict=True))
+    spare = list(SPARED_FIRST)
+    while True:
+        left = {place for place, heading in enumerate(columns) if heading in WORDS}
+        text = table(list(columns), list(zip(*columns.values(), strict=True)), left)
+        if not spare or max(map(len, text.splitlines())) <= screen_width():
+            return text
+        del columns[spare.pop(0)]
+
+
 def execute(args: Namespace) -> int:
     entries = list_sessions()
     if args.json:
         print_json([entry._asdict() for entry in entries])
-    elif entries:
-        say(table(HEADINGS, [_row(entry) for entry in entries], left={0, 1, 5, 6, 7, 8}))
-    else:
+        return 0
+    studies = running_studies()
+    if entries:
+        say(_fitted_table(entries))
+    elif not studies:
         say(f"No sessions in {home()} yet. `popsizer size` or the explorer starts one.")
+    for folder, progress in studies.items():
+        say_wrapped(f"A study is running in {folder}" + (f": {progress}" if progress else ""))
     return 0
