@@ -92,8 +92,8 @@ class Children:
         WARDEN.send("+", leader)
         with self._lock:
             self._leaders.add(leader)
-        if self.closed:
-            warden.signal_group(leader, signal.SIGKILL)
+        if self.closed:  # too soon for `close` to know of it
+            warden.end_process_trees([leader])
 
     def dismiss(self, leader: int) -> None:
         """Kill whatever is left of a child's process group."""
