@@ -76,11 +76,11 @@ def test_an_error_is_retried_once_with_the_same_seed():
 
 @pytest.mark.parametrize("fault", [ZeroDivisionError, KeyboardInterrupt])
 def test_a_crash_or_ctrl_c_is_no_failed_run_and_resume_goes_on(fault, tmp_path):
-    broken, calls = [True], []
+    calls = []
 
     def ga(size, seed):
         calls.append(seed)
-        if broken and len(calls) > 25:
+        if len(calls) > 25 and not (tmp_path / "fixed").exists():
             raise fault
         return coin(size, seed)
 
@@ -89,7 +89,7 @@ def test_a_crash_or_ctrl_c_is_no_failed_run_and_resume_goes_on(fault, tmp_path):
     paused = popsizer.show(tmp_path / "s")
     assert (paused.status, paused.runs) == ("unfinished", 25)
     assert (paused.error is not None) == (fault is ZeroDivisionError)
-    broken.clear()
+    (tmp_path / "fixed").touch()
     resumed = popsizer.resume(tmp_path / "s", ga)
     assert (resumed.bars, resumed.error) == (popsizer.size(coin, seed=1).bars, None)
     assert all(calls.count(seed) == 1 for seed in calls[:25])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, Self
 
@@ -124,6 +125,11 @@ class SubjectSpec:
             for name, declared in options_of(SubjectSpec).items()
             if (value := getattr(self, name)) != declared.default
         }
+
+    @cached_property
+    def first_digests(self) -> dict[str, str]:
+        """Of a Python object, kept from before this job's runs could alter it."""
+        return {}
 
     @property
     def kind(self) -> str:

@@ -13,7 +13,7 @@ from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome
 from popsizer.subjects import build_subject
 from popsizer.subjects.code import describe_exception, load_function
-from popsizer.subjects.generators import seed_generators
+from popsizer.subjects.generators import Generators, seed_global_generators
 from popsizer.subjects.returned import outcome_from
 
 LONGEST_TRACEBACK = 4000
@@ -21,7 +21,7 @@ LONGEST_TRACEBACK = 4000
 
 def load_seeded(spec: SubjectSpec) -> Callable[..., Any]:
     """A file that draws its problem as it is imported must draw the same one in every worker."""
-    seed_generators(0)
+    seed_global_generators(0)
     if spec.function:
         return load_function(spec, spec.function)
     builtin = build_subject(spec)
@@ -30,10 +30,14 @@ def load_seeded(spec: SubjectSpec) -> Callable[..., Any]:
 
 
 def call(
-    function: Callable[..., Any], size: int, seed: int, settings: Mapping[str, Any]
+    function: Callable[..., Any],
+    generators: Generators,
+    size: int,
+    seed: int,
+    settings: Mapping[str, Any],
 ) -> Outcome:
     """Raises ValueError with the cause, in words that can follow a colon."""
-    seed_generators(seed, function)
+    generators.seed(seed)
     try:
         returned = function(size, seed, **settings)
     except PopsizerError as error:
@@ -59,7 +63,7 @@ def main() -> None:
     settings = vars(parser.parse_args())
     function = load_seeded(SubjectSpec.from_options({"function": settings.pop("function")}))
     size, seed = settings.pop("size"), settings.pop("seed")
-    seed_generators(seed, function)
+    Generators(function).seed(seed)
     print(repr(function(size, seed, **settings)))
 
 

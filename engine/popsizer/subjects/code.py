@@ -18,7 +18,7 @@ from typing import Any
 from popsizer.errors import PopsizerError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
-from popsizer.subjects.definition import definition
+from popsizer.subjects.definition import definition_digest
 
 TRACEBACK_FRAMES = 8
 OWN_CODE = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
@@ -53,7 +53,9 @@ def load_function(spec: SubjectSpec, code: Code) -> Callable[..., Any]:
 def code_fingerprint(spec: SubjectSpec, code: Code) -> dict[str, str]:
     """Digests of the function's file and of the files beside it that it imports. Runs nothing."""
     if callable(code):
-        digests = {code_name(code): hashlib.sha256(definition(code).encode()).hexdigest()}
+        digests = spec.first_digests
+        if not digests:
+            digests[code_name(code)] = definition_digest(code)
         # A script's own file is left out: it changes with every option of the sizing.
         module = module_of(code)
         source = Path(getattr(module, "__file__", None) or "")

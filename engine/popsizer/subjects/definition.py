@@ -1,66 +1,83 @@
-"""What can be seen of a Python object's behaviour without running it, as text to compare."""
+"""A digest of what can be seen of a Python object's behaviour without running it.
+
+That is its source, its helpers' and the settings that they read. Whatever they write to, such as a
+counter, a log or a cache, is left out, as it changes with every run.
+"""
 
 import dis
+import hashlib
 import inspect
-from collections.abc import Callable, Iterator
+from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum
 from functools import partial
-from types import CodeType, FunctionType
+from numbers import Number
+from pathlib import PurePath
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from popsizer.job.subject import code_name
+from popsizer.subjects.reachable import instructions, is_users, reachable
+
+STORES = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
+LOADS = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_ATTR", "LOAD_FAST")
+ITEM_WRITES = ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR")
+MUTATORS = {"add", "append", "clear", "discard", "extend", "fill", "insert", "pop", "popitem"}
+MUTATORS |= {"remove", "reverse", "setdefault", "sort", "update"}
 
 
-def definition(function: Callable[..., Any]) -> str:
-    """Its source and its helpers', and the constants that they use. Lists, dicts, objects and
-    whatever the functions assign to are left out, as those may change with every run."""
-    if isinstance(function, partial):
-        return definition(function.func) + ascii(_arguments(function.args, function.keywords))
-    if not isinstance(function, FunctionType):
-        return _source(function)
-    family, values, assigned = [function], {}, set()
-    for member in family:
-        steps = list(_instructions(member.__code__))
-        assigned |= {s.argval for s in steps if s.opname in ("STORE_GLOBAL", "STORE_DEREF")}
-        loaded = [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
-        used = {name: member.__globals__.get(name) for name in loaded} | closure_of(member)
-        for name, value in used.items():
-            if isinstance(value, str | int | float | tuple):
-                values[name] = _plain(value)
-            elif isinstance(value, FunctionType) and value.__module__ == function.__module__:
-                family += [value] * (value not in family)
-    constants = sorted(item for item in values.items() if item[0] not in assigned)
-    own = [(_source(f), _arguments(f.__defaults__, f.__kwdefaults__)) for f in family]
-    return ascii([own, constants])
+def definition_digest(function: Callable[..., Any]) -> str:
+    written: set[str] = set()
+    for _, value in reachable(function, _holds_settings):
+        if isinstance(value, FunctionType) and is_users(value) and value.__name__ != "__init__":
+            written |= _written_names(value)
+
+    def is_setting(owner: Any, name: str, value: Any) -> bool:
+        return name.rpartition(".")[2] not in written and _holds_settings(owner, name, value)
+
+    digest = hashlib.sha256()
+    for trail, value in reachable(function, is_setting):
+        if (text := _text_of(value)) is not None:
+            digest.update(ascii((trail, text)).encode())
+    return digest.hexdigest()
 
 
-def closure_of(function: FunctionType) -> dict[str, Any]:
-    values = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
-            values[name] = cell.cell_contents
-    return values
+def _holds_settings(owner: Any, name: str, value: Any) -> bool:
+    """Installed code's objects keep state of their own, but a DEAP toolbox holds partials."""
+    if isinstance(owner, FunctionType | type):
+        return is_users(owner)
+    plain = type(owner) in (Namespace, SimpleNamespace)
+    return plain or is_users(type(owner)) or isinstance(value, partial)
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+def _text_of(value: Any) -> str | None:
+    if isinstance(value, str | bytes | Number | Enum | PurePath | range):
+        return repr(value)
+    if type(value).__name__ == "ndarray" and not value.dtype.hasobject:
+        return f"{value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+    if isinstance(value, FunctionType):
+        with suppress(OSError):  # typed at a prompt
+            if is_users(value):
+                return inspect.getsource(value)
+        return value.__qualname__
+    return None
 
 
-def _source(function: Callable[..., Any]) -> str:
-    try:
-        return inspect.getsource(function if inspect.isroutine(function) else type(function))
-    except (OSError, TypeError):
-        return code_name(function)
+def _written_names(function: FunctionType) -> set[str]:
+    """In `self.log[i] = x` or `log.append(x)`, the names start where the write does."""
 
+    def start(step: dis.Instruction) -> tuple[int | None, ...]:
+        return step.positions[::2] if step.positions else ()
 
-def _arguments(positional: Any, keywords: dict[str, Any] | None) -> Any:
-    return _plain((positional, tuple(sorted((keywords or {}).items()))))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [*map(_plain, value)]
-    return value if isinstance(value, str | int | float) else None
+    steps = list(instructions(function.__code__))
+    writes = {
+        start(step)
+        for step in steps
+        if step.opname in ITEM_WRITES
+        or (step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in MUTATORS)
+    }
+    return {
+        step.argval
+        for step in steps
+        if step.opname in STORES or (step.opname in LOADS and start(step) in writes)
+    }

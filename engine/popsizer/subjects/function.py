@@ -6,6 +6,7 @@ from collections import deque
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from popsizer.errors import PopsizerError
 from popsizer.job.subject import SubjectSpec, code_name
@@ -17,6 +18,9 @@ from popsizer.subjects.output import Tail
 from popsizer.subjects.pickling import pickled
 from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
 from popsizer.text import printable
+
+if TYPE_CHECKING:
+    from popsizer.subjects.generators import Generators
 
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
 COPIED = (
@@ -56,12 +60,11 @@ class FunctionSubject(UsersCode):
         self.describe(attempt, settings)
         request = (attempt.size, attempt.seed, settings)
         if self.runs_in_caller and callable(self._code):
-            from popsizer.subjects.call import call  # these import numpy
-            from popsizer.subjects.generators import borrowed_generators
+            from popsizer.subjects.call import call  # imports numpy
 
             try:
-                with borrowed_generators(self._code):
-                    return call(self._code, *request)
+                with self._generators.borrowed():
+                    return call(self._code, self._generators, *request)
             except ValueError as error:
                 raise NoOutcome(str(error)) from error.__cause__
         printed = attempt.streams["output"]
@@ -87,6 +90,13 @@ class FunctionSubject(UsersCode):
             attempt.reproduce = "PYTHONHASHSEED=0 " + shlex.join(
                 [*module, self._code, *numbers, *flags]
             )
+
+    @cached_property
+    def _generators(self) -> "Generators":
+        from popsizer.subjects.generators import Generators  # imports numpy
+
+        assert callable(self._code)
+        return Generators(self._code)
 
     @cached_property
     def _setup(self) -> tuple[list[str], str, bytes]:

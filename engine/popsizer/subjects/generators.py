@@ -1,6 +1,5 @@
 """Seeding the random generators that a user's function draws from."""
 
-import inspect
 import random
 import threading
 from collections.abc import Callable, Iterator
@@ -10,20 +9,10 @@ from typing import Any
 from numpy import random as numpy_random
 
 from popsizer.seeds import derive_seed
-from popsizer.subjects.definition import closure_of
+from popsizer.subjects.reachable import Trail, reachable
 
 KINDS = (random.Random, numpy_random.RandomState, numpy_random.Generator)
 _BORROWING = threading.RLock()
-
-
-def _kept_by(function: Callable[..., Any]) -> dict[str, Any]:
-    """Generators made outside the function, such as a module's `rng`. Left alone, each worker's
-    copy would repeat the others' draws."""
-    function = getattr(function, "func", function)
-    if not inspect.isfunction(function):
-        return {}
-    values = function.__globals__ | closure_of(function)
-    return {name: value for name, value in values.items() if type(value) in KINDS}
 
 
 def _state(generator: Any) -> Any:
@@ -41,24 +30,37 @@ def _restore(generator: Any, state: Any) -> None:
         generator.set_state(state)
 
 
-def seed_generators(seed: int, function: Callable[..., Any] | None = None) -> None:
-    for name, generator in (_kept_by(function) if function else {}).items():
-        own_seed = derive_seed(seed, "generator", name)
-        if isinstance(generator, numpy_random.Generator):
-            _restore(generator, type(generator.bit_generator)(own_seed).state)
-        else:
-            generator.seed(own_seed)
+def seed_global_generators(seed: int) -> None:
     random.seed(seed)
     numpy_random.seed(seed)
 
 
-@contextmanager
-def borrowed_generators(function: Callable[..., Any]) -> Iterator[None]:
-    """Have the generators to oneself, and leave them as they were."""
-    with _BORROWING:
-        states = [(g, _state(g)) for g in (random, numpy_random, *_kept_by(function).values())]
-        try:
-            yield
-        finally:
-            for generator, state in states:
-                _restore(generator, state)
+class Generators:
+    """The global ones, and those made outside the function, such as a module's or an object's
+    `rng`. Left alone, each worker's copy would repeat the others' draws."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._kept: dict[Trail, Any] = {}
+        for trail, value in reachable(function):
+            if type(value) in KINDS and value not in self._kept.values():
+                self._kept[trail] = value
+
+    def seed(self, seed: int) -> None:
+        for trail, generator in self._kept.items():
+            own_seed = derive_seed(seed, "generator", *trail)
+            if isinstance(generator, numpy_random.Generator):
+                _restore(generator, type(generator.bit_generator)(own_seed).state)
+            else:
+                generator.seed(own_seed)
+        seed_global_generators(seed)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Have them to oneself, and leave them as they were."""
+        with _BORROWING:
+            states = [(g, _state(g)) for g in (random, numpy_random, *self._kept.values())]
+            try:
+                yield
+            finally:
+                for generator, state in states:
+                    _restore(generator, state)

@@ -74,6 +74,7 @@ def become_host(line: int, output: int) -> None:
 def serve_runs(connection: Connection) -> None:
     """Each answer is what was asked for, or the text of what went wrong."""
     from popsizer.subjects.call import call
+    from popsizer.subjects.generators import Generators
 
     def answer(message: Any) -> None:
         for stream in (sys.__stdout__, sys.__stderr__):
@@ -86,6 +87,7 @@ def serve_runs(connection: Connection) -> None:
     except PopsizerError as error:
         answer(str(error))
         return
+    generators = Generators(function)
     reply: Outcome | str | None = None
     while True:
         # Before the answer, since the job may end the moment that it has it.
@@ -94,7 +96,7 @@ def serve_runs(connection: Connection) -> None:
         request = connection.recv()
         signal.signal(signal.SIGTERM, users_handler or signal.SIG_DFL)
         try:
-            reply = call(function, *request)
+            reply = call(function, generators, *request)
         except ValueError as error:
             reply = str(error)
 

@@ -1,0 +1,109 @@
+"""A GA passed from Python as an object: what counts as a change to it, and its own generators."""
+
+import random
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from deap import base, tools
+
+import popsizer
+from popsizer.errors import SubjectChanged
+from popsizer.subjects.definition import definition_digest
+
+MEMORY = {}
+
+
+class Ga:
+    def __init__(self, scale=20):
+        self.scale, self.calls, self.log, self.best = scale, 0, [], np.zeros(3)
+        self.rng = np.random.default_rng()
+
+    def run(self, size, seed):
+        self.calls += 1
+        self.log.append(size)
+        self.best[seed % 3] = MEMORY[seed] = size
+        return self._draw() < size / self.scale, int(self.rng.integers(10**12))
+
+    __call__ = run
+
+    def _draw(self):
+        return self.rng.random()
+
+
+@dataclass
+class Settings:
+    rate: float
+
+
+def reading(setting):
+    return lambda size, seed: bool(setting)
+
+
+def toolbox_with(rate):
+    toolbox = base.Toolbox()
+    toolbox.register("mutate", tools.mutFlipBit, indpb=rate)
+    return toolbox
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Ga,
+        lambda x: Ga(x).run,
+        lambda x: partial(Ga.run, Ga(x)),
+        lambda x: reading({"mutation": {"rate": x}}),
+        lambda x: reading([1, [2, x]]),
+        lambda x: reading(np.full(5000, x)),
+        lambda x: reading(Settings(x)),
+        lambda x: reading(SimpleNamespace(rate=x)),
+        lambda x: reading(toolbox_with(x)),
+    ],
+)
+def test_another_setting_is_another_ga(make):
+    assert definition_digest(make(1)) == definition_digest(make(1)) != definition_digest(make(2))
+
+
+def test_what_runs_write_is_no_change(tmp_path):
+    ga = Ga()
+    popsizer.size(ga.run, max_runs=20, seed=1, session=tmp_path / "s")
+    with pytest.raises(SubjectChanged):
+        popsizer.resume(tmp_path / "s", Ga(200).run, max_runs=30)
+    assert popsizer.resume(tmp_path / "s", ga.run, max_runs=30).runs == ga.calls == 30
+
+
+def test_state_that_runs_alter_unseen_does_not_end_a_study():
+    order = list(range(9))
+
+    def ga(size, seed):
+        random.shuffle(order)
+        return random.random() < size / 20, size
+
+    assert popsizer.compare({"gas": [ga], "runs": 10, "seed": 1}).cells[0].status == "found"
+
+
+@pytest.mark.parametrize("ga", [Ga(), Ga().run, partial(Ga.run, Ga())])
+def test_workers_do_not_repeat_the_draws_of_an_objects_generator(ga, tmp_path):
+    for workers in (1, 4):
+        popsizer.run(ga, size=5, runs=24, seed=1, workers=workers, session=tmp_path / str(workers))
+    assert popsizer.export(tmp_path / "1") == popsizer.export(tmp_path / "4")
+    assert len({row["evaluations"] for row in popsizer.export(tmp_path / "1")}) == 24
+
+
+def test_nor_those_of_another_modules(tmp_path):
+    (tmp_path / "helper.py").write_text(
+        "import random\nrng, dice = random.Random(), random.Random()\n"
+        "def roll(): return dice.getrandbits(30)\n"
+    )
+    script = (
+        "import helper, popsizer\n"
+        "def ga(size, seed): return True, helper.rng.getrandbits(30) + helper.roll()\n"
+        "for n in (1, 4): print(popsizer.run(ga, size=5, runs=9, seed=1, workers=n))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    alone, together = printed.splitlines()
+    assert alone == together
