@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from popsizer.errors import UsageError
 from popsizer.job.options import flag
-from popsizer.job.subject import SubjectSpec
+from popsizer.job.subject import PATTERNS, SubjectSpec
 from popsizer.outcome import Outcome
 from popsizer.subjects.output import TERMINAL_CODES
 from popsizer.subjects.returned import checked_outcome
@@ -18,7 +18,11 @@ from popsizer.subjects.users_code import NoOutcome
 WINDOW = 1 << 20  # characters searched at once
 OVERLAP = 1 << 16  # searched again, so that a match may span two windows
 OPTIMUM_SLACK = 1e-8
-NUMBER = re.compile(r"[-+]?(?:\d[\d,]*\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+# Wider than a number, so that 1.234.567 or 37/50 is refused rather than read in part.
+NUMBER = re.compile(
+    r"[-+]?(?:\.?\d(?:[.,/]?\d)*\.?(?:[ed][-+]?\d+)?|\b(?:nan|inf(?:inity)?)\b)", re.I
+)
+REST_OF_NUMBER = re.compile(r"\d+|\.\d*[1-9]\d*|(\.\d*)?[ed][-+]?\d+", re.I)
 THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 EXPECTED_LINE = '{"success": true, "evaluations": 1234}'
 
@@ -27,7 +31,7 @@ def compile_rules(spec: SubjectSpec) -> dict[str, re.Pattern[str]]:
     """The job's regular expressions, by option, once they are known to make a whole rule."""
     _check_rules(spec)
     rules = {}
-    for name in ("success", "failure", "fitness", "evaluations"):
+    for name in PATTERNS:
         if (written := getattr(spec, name)) is not None:
             try:
                 rules[name] = re.compile(written, re.MULTILINE)
@@ -66,6 +70,11 @@ class Found(NamedTuple):
     end: int
     length: int
     text: str  # the first group that took part, or the whole match
+    rest: str  # of a number that `text` stops short of
+
+    @property
+    def start(self) -> int:
+        return self.end - self.length
 
 
 class Reader:
@@ -111,15 +120,21 @@ class Reader:
                 if match.end() <= limit:
                     last = match
             if last:
-                text = next((group for group in last.groups() if group is not None), last[0])
-                found = Found(self._dropped + last.end(), len(last[0]), text)
+                group = next((n for n in range(1, rule.groups + 1) if last[n] is not None), 0)
+                rest = REST_OF_NUMBER.match(self._text, last.end(group))
+                end = self._dropped + last.end()
+                found = Found(end, len(last[0]), last[group], rest[0] if rest else "")
                 self._found[name] = max(found, self._found.get(name, found))
 
     def _by_words(self) -> bool:
         success, failure = self._found.get("success"), self._found.get("failure")
         if success and failure:
-            if success[:2] == failure[:2]:
-                raise NoOutcome(f"--success and --failure both matched {success.text!r:.80}.")
+            earlier, later = sorted((success, failure))
+            if earlier[:2] == later[:2] or earlier.start < later.start < earlier.end:
+                raise NoOutcome(
+                    f"--success and --failure both matched in one place: {success.text!r:.80} "
+                    f"and {failure.text!r:.80}."
+                )
             return success > failure
         if not (success or failure or self._spec.otherwise_failure):
             raise NoOutcome("neither --success nor --failure matched its output.")
@@ -129,6 +144,8 @@ class Reader:
         fitness = self._number("fitness")
         assert self._spec.optimum is not None
         shortfall = (self._spec.optimum - fitness) * (-1 if self._spec.minimize else 1)
+        if shortfall == -math.inf:
+            raise NoOutcome(f"--fitness read {fitness}, which would pass for a success.")
         return Outcome(shortfall <= OPTIMUM_SLACK, best_fitness=fitness)
 
     def _evaluations(self, success: bool) -> int | None:
@@ -145,9 +162,12 @@ class Reader:
     def _number(self, name: str) -> float:
         if name not in self._found:
             raise NoOutcome(f"{flag(name)} did not match its output.")
-        text = self._found[name].text
+        _, _, text, rest = self._found[name]
+        if rest and text[-1:].isdigit():
+            raise NoOutcome(f"{flag(name)} matched only {text!r:.80} of {text + rest!r:.80}.")
         numbers = NUMBER.findall(text) if not self._rules[name].groups else []
-        digits = (numbers[-1] if numbers else text).strip().rstrip(",")
+        # Fortran writes its exponent with a D.
+        digits = (numbers[-1] if numbers else text).strip().rstrip(",").lower().replace("d", "e")
         if name == "evaluations" and THOUSANDS.fullmatch(digits):
             digits = digits.replace(",", "")
         try:
