@@ -25,13 +25,18 @@ class Result:
     delta: float
     tolerance: str
     message: str
-    guaranteed: bool = True  # False for a fork from a rewound point
+    guaranteed: bool = True  # False for a fork from a rewound point, or where success falls
     notes: tuple[str, ...] = ()
     error: str | None = None  # what paused the session
     out_of_time: int = 0  # failures that only ran out of --time-budget
     unused_runs: int = 0  # done ahead by workers and never consumed
     runs_left: int | None = None
     seconds_left: float | None = None
+
+    @property
+    def has_estimate(self) -> bool:
+        """False where the runs have ruled out the method's own guess."""
+        return not self.guaranteed or self.estimate >= self.interval[0]
 
     def to_json(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -95,3 +95,24 @@ def test_a_plateau_that_rises_far_out_is_followed():
 
 def test_a_plateau_under_a_small_ceiling_is_proved():
     assert statuses(logistic(5, 40, top=0.86), repeats=4, max_size=200) == {"out_of_range": 4}
+
+
+def test_a_plateau_that_begins_far_out_is_undecided_too():
+    assert statuses(logistic(800, 6000, top=0.88), repeats=4) == {"undecided": 4}
+
+
+def test_sizes_that_a_bisection_leapt_over_are_probed():
+    def narrow(size):
+        return 50 <= size <= 90
+
+    sizer = sized(narrow, method="pb", max_size=400)
+    assert sizer.verdict().status == "out_of_range"
+    sizer.change(sizer.goal.changed(method="certified"))
+    finish(sizer, narrow)
+    assert sizer.verdict().status == "not_monotone"
+
+
+def test_a_fall_voids_the_interval_of_the_papers_methods_too():
+    result = popsizer.size(lambda size, seed: 50 <= size <= 90, method="garl", max_size=400, seed=1)
+    assert (result.status, result.guaranteed) == ("found", False)
+    assert "Success falls" in result.notes[-1]

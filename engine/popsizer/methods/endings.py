@@ -9,7 +9,7 @@ from typing import NamedTuple
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Verdict
 from popsizer.methods.evidence import Evidence, gain_per_run
-from popsizer.methods.reach import REACH, size_in_reach, smallest_safe_size
+from popsizer.methods.reach import FIRST_SIZE, REACH, size_in_reach, smallest_safe_size
 from popsizer.outcome import Bar
 
 ASSUMPTION = "assumes that success never falls as size grows"
@@ -19,10 +19,12 @@ CLEARLY_LARGER = 1.5
 PROBE_RUNS = 40  # at any one size
 PROBE_GAP = 1.3  # the widest ratio left between a size that stands out and its neighbours
 BARREN_GAP = 1.6  # and between the cheap sizes past the last success
+SKIPPED_GAP = 2.5  # and between any two, where none has succeeded
 CHEAP_SHARE = 1 / 8  # of the ceiling
 
 HUGE_SIZE = 1000
 HUGE_RATIO = 16  # to the size at which the rate came near the target
+HUGE_ANYWAY = 60_000  # but at least twice that size
 HUGE_RUNS_SEEN = 100
 HUGE_RUNS_LEFT = 200
 CLEAR_PROMISE = 6.0
@@ -99,7 +101,17 @@ def next_probe(goal: Goal, bars: list[Bar]) -> int | None:
             return min((bar for bar in bars if bar.size >= larger.size), key=_rate).size
     barren = max((bar.size for bar in bars if bar.successes), default=0)
     cheap = [size for size in sizes if barren <= size <= CHEAP_SHARE * goal.sizes[-1]]
-    return _fill_gap(goal, pairwise(cheap), BARREN_GAP)
+    return _fill_gap(goal, pairwise(cheap), BARREN_GAP) or (
+        None if barren else _skipped(goal, sizes)
+    )
+
+
+def _skipped(goal: Goal, sizes: list[int]) -> int | None:
+    """One of the small sizes that a prior or another method has leapt over."""
+    first = goal.nearest_size(FIRST_SIZE)
+    if sizes and sizes[0] > SKIPPED_GAP * first:
+        return first
+    return _fill_gap(goal, pairwise(sizes), SKIPPED_GAP)
 
 
 def _fill_gap(goal: Goal, gaps: Iterable[tuple[int, int]], widest: float) -> int | None:
@@ -152,8 +164,10 @@ def levelled_off(goal: Goal, evidence: Evidence, bars: list[Bar]) -> Verdict | N
     if not bars or bars[-1].size < HUGE_SIZE or _promise(goal, bars[-1]) > CLEAR_PROMISE:
         return None
     near = (bar.size for bar in bars if bar.runs >= 10 and _is_near(goal, bar, evidence.threshold))
-    start = next(near, math.inf)
-    huge = [bar for bar in bars if bar.size >= max(HUGE_SIZE, HUGE_RATIO * start)]
+    if (start := next(near, None)) is None:
+        return None
+    least = max(HUGE_SIZE, 2 * start, min(HUGE_RATIO * start, HUGE_ANYWAY))
+    huge = [bar for bar in bars if bar.size >= least]
     if sum(bar.runs for bar in huge) < HUGE_RUNS_SEEN or evidence.against_high > 1:
         return None
     seen, needed = _pool(huge), evidence.threshold - evidence.against(goal.sizes[-1])
@@ -167,4 +181,5 @@ def levelled_off(goal: Goal, evidence: Evidence, bars: list[Bar]) -> Verdict | N
         f"from size {seen.size:,} to {bars[-1].size:,}. Proving that would take hundreds more "
         f"runs at huge sizes. The interval {ASSUMPTION}. Start a new session with a lower "
         f"--target, or resume with --max-size {seen.size // 2} to settle the smaller sizes.",
+        estimate=goal.nearest_size(max(start, evidence.interval(goal.sizes)[0])),
     )

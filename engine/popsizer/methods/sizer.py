@@ -69,9 +69,18 @@ class Sizer:
         return Verdict(
             "undecided",
             None,
-            f"The budget of {self.goal.max_runs:,} runs ended before the method had an answer. "
+            f"The budget of {self.goal.max_runs:,} runs is spent, and the method has no answer. "
             f"The interval assumes that success never falls as size grows. {advice}",
         )
+
+    def unnoticed_fall(self) -> str | None:
+        """The paper's methods end without looking whether success falls with size."""
+        from popsizer.methods.endings import not_monotone
+
+        if self.goal.method == "certified" or not self.verdict():
+            return None
+        fall = not_monotone(self.knowledge.bars())
+        return fall.message if fall else None
 
     def estimate(self) -> int:
         """The answer if there is one, else the best guess so far."""

@@ -10,6 +10,7 @@ from popsizer.result import Result
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line, size_range
 from popsizer_sessions.catalogue import name_of
+from popsizer_sessions.lock import is_locked
 from popsizer_tui.cli.output import print_json, say, say_wrapped, table
 
 MOST_BARS_SHOWN = 12
@@ -23,7 +24,8 @@ def session_word(path: str | Path) -> str:
 def _headline(result: Result) -> str:
     if result.size is not None:
         return f"Population size: {result.size}"
-    return f"No answer: {result.status.replace('_', ' ')}. Best estimate: {result.estimate}"
+    guess = f" Best estimate: {result.estimate}" * result.has_estimate
+    return f"No answer: {result.status.replace('_', ' ')}.{guess}"
 
 
 def _bar_table(result: Result) -> str:
@@ -64,7 +66,8 @@ def print_result(result: Result, as_json: bool = False) -> None:
     if result.error:
         say(f"Paused by an error: {result.error}")
     if result.status == "unfinished" and result.session:
-        command = "open" if result.subject == MANUAL_LABEL else "resume"
+        watched = result.subject == MANUAL_LABEL or is_locked(Path(result.session))
+        command = "open" if watched else "resume"
         say(f"Carry on with: popsizer {command} {session_word(result.session)}")
 
 
