@@ -128,3 +128,19 @@ def test_the_list_fits_a_narrow_terminal(cli, monkeypatch):
     headings, row = cli("list").out.splitlines()
     assert max(len(headings), len(row)) <= 80
     assert row.split()[:2] == [name, "found"]
+
+
+def test_a_pattern_that_missed_can_be_mended(cli, tmp_path):
+    path, command = tmp_path / "s", "sh -c '[ $0 -lt 20 ] && echo gave up || echo solved' {size}"
+    rules = ("--success", "slved", "--failure", "gave up")
+    assert cli("size", "--command", command, *rules, "--seed", 1, "--session", path).status == 1
+    assert "--success changed" in cli("resume", path, "--success", "solved").err
+    result = cli("resume", path, "--success", "solved", "--accept-changes", "--json").json
+    assert result["interval"][0] <= 20 <= result["size"] <= 22
+    assert "mixed" in result["notes"][-1]
+
+
+def test_a_certified_session_goes_on_with_garl_at_the_papers_tolerance(cli, tmp_path):
+    cli("size", "--curve", "logistic:3.8,23.67", "--max-runs", 9, "--session", tmp_path / "s")
+    result = cli("resume", tmp_path / "s", "--method", "garl", "--max-size", 200, "--json").json
+    assert result["tolerance"] == "5"

@@ -57,6 +57,17 @@ def test_a_spent_budget_is_a_failure_even_if_the_program_then_claims_success(tmp
         assert subject.run(1, 1) == Outcome(False, out_of_time=True)
 
 
+def test_a_run_whose_budget_ends_while_popsizer_is_suspended_is_no_failure(tmp_path):
+    suspend_once = "mkdir once && { kill -STOP $PPID; (sleep 2.5; kill -CONT $PPID) & }"
+    write(tmp_path / "ga.sh", f"""sleep 0.3; {suspend_once}; echo '{{"success": true}}'""")
+    program = (
+        "import popsizer\n"
+        "print(popsizer.run(command='sh ga.sh {size}', size=5, runs=1, time_budget=2).successes)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) == b"1\n"
+    assert (tmp_path / "once").exists()
+
+
 def test_what_a_program_leaves_in_the_background_is_ended(tmp_path):
     write(tmp_path / "ga.sh", """sleep 300 & echo $! > pids; echo '{"success": true}'""")
     with subject_in(tmp_path, command="sh ga.sh {size}") as subject:
@@ -95,3 +106,11 @@ def test_nothing_outlives_a_killed_popsizer(tmp_path, stubborn):
     wait_until(lambda: not alive(pids))
     if "command" in stubborn:
         assert not Path((tmp_path / "folder").read_text().strip()).exists()
+
+
+def test_a_file_that_was_set_aside_comes_back_after_a_kill(tmp_path):
+    precious = write(tmp_path / "out.txt", "precious")
+    write(tmp_path / "ga.sh", "echo half > out.txt; kill -KILL $PPID; sleep 300")
+    program = "import popsizer; popsizer.run(command='sh ga.sh {size}', read='out.txt', size=5)"
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -9
+    wait_until(lambda: precious.read_text() == "precious")

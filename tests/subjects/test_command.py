@@ -175,15 +175,24 @@ def test_a_success_rule_that_never_matched_is_pointed_out(tmp_path):
         assert not subject.remarks([failed, failed._replace(success=True)])
 
 
-@pytest.mark.parametrize("command", ["sh -c 'cd build && ./myga {size}'", "env X=1 myga {size}"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sh -c 'cd build && ./ga-1.2 {size}'",
+        "env X=1 ga-1.2 {size}",
+        "sh here.sh {size}",
+        "build/beside {size}",
+    ],
+)
 def test_a_program_behind_a_wrapper_is_watched_too(command, tmp_path, monkeypatch):
-    program = tmp_path / "build" / "myga"
-    program.parent.mkdir()
-    program.touch(0o755)
+    program = write(tmp_path / "build" / "ga-1.2", "\x7fELF")
+    program.chmod(0o755)
+    write(tmp_path / "here.sh", 'exec build/ga-1.2 "$@"')
+    write(tmp_path / "build" / "beside", '#!/bin/sh\n"$(dirname "$0")"/ga-1.2 "$@"').chmod(0o755)
     monkeypatch.setenv("PATH", str(program.parent), prepend=":")
     with subject_in(tmp_path, command=command) as subject:
         before = subject.fingerprint()
-        program.write_text("rebuilt")
+        program.write_text("\x7fELF, rebuilt")
         assert subject.fingerprint() != before
 
 

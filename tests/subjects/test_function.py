@@ -180,6 +180,10 @@ def test_a_functions_open_files_are_flushed_at_the_end(tmp_path, monkeypatch):
     assert (tmp_path / "log").read_text() == "run\n" * 3
 
 
+def test_a_ga_that_never_fails_gets_a_note():
+    assert "Every run succeeded" in popsizer.size(lambda seed, size: size > 40, seed=1).notes[0]
+
+
 def test_a_ga_that_ignores_its_seed_gets_a_note():
     result = popsizer.size(lambda size, seed: random.Random(42).random() < size / 50)
     assert "ignores its seed" in result.notes[0]

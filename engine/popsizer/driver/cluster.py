@@ -62,6 +62,10 @@ class Cluster:
                     self._threads = sum(client.nthreads().values())
         return max(1, min(self._threads, self._most_slots))
 
+    @property
+    def has_no_workers(self) -> bool:
+        return self._client is not None and not self._threads
+
     def site(self, subject: Subject) -> "ClusterSite":
         return ClusterSite(subject, self)
 

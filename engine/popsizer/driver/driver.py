@@ -76,6 +76,7 @@ class Driver:
         if self.session.has_file:
             self.lock()
         if job.subject != self.session.job.subject:
+            self.session.check_patterns(job.subject, self.accept_changes)
             self._unload()
         self.session.change(job)
 

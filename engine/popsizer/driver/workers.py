@@ -66,6 +66,11 @@ class Workers:
         """How many runs may be under way at once."""
         return self._pool.slots
 
+    @property
+    def are_awaited(self) -> bool:
+        """Whether nothing can run until a cluster's first worker arrives."""
+        return bool(self._cluster and self._cluster.has_no_workers)
+
     def count_for(self, spec: SubjectSpec) -> int:
         """How many runs of this subject may be under way at once."""
         return 1 if spec.manual or (self._by_default and spec.users_code) else self.count

@@ -157,7 +157,7 @@ class Goal:
         changes = known_keys(changes, declared)
         method = parse_options(Goal, changes).get("method", self.method)
         kept = {k: v for k, v in self.to_options().items() if declared[k].applies_to(method)}
-        if "epsilon" in changes:
+        if "epsilon" in changes or (METHODS[method].needs_max_size and self.tolerance.relative):
             del kept["tolerance"]
         return self.from_options(kept | changes)
 

@@ -13,7 +13,9 @@ from typing import Any, Self
 
 from popsizer import __version__
 from popsizer.errors import SubjectChanged, UsageError
-from popsizer.job import Job
+from popsizer.job import Job, SubjectSpec
+from popsizer.job.options import flag
+from popsizer.job.subject import PATTERNS
 from popsizer.measurement import Measurement, measure
 from popsizer.outcome import Run
 from popsizer.result import Result
@@ -215,14 +217,23 @@ class Session:
         if known is None:
             self.state.fingerprint = fingerprint
         elif known != fingerprint:
-            if self.runs and not accept_changes:
-                names = [str(k) for k in known | fingerprint if known.get(k) != fingerprint.get(k)]
-                raise SubjectChanged(
-                    f"{', '.join(names)} changed since this session began, so new runs may not be "
-                    f"comparable with the {len(self.runs):,} that it has. Start a new session or, "
-                    "if the change leaves those outcomes valid, resume with --accept-changes."
-                )
-            self._record(["fingerprint", fingerprint])
+            names = [str(k) for k in known | fingerprint if known.get(k) != fingerprint.get(k)]
+            self._mix(names, fingerprint, accept_changes)
+
+    def check_patterns(self, subject: SubjectSpec, accept_changes: bool) -> None:
+        """Reading a command's output in another way is such a change too."""
+        before = self.job.subject
+        if names := [flag(n) for n in PATTERNS if getattr(subject, n) != getattr(before, n)]:
+            self._mix(names, self.state.fingerprint or {}, accept_changes)
+
+    def _mix(self, changed: list[str], fingerprint: dict[str, str], accepted: bool) -> None:
+        if self.runs and not accepted:
+            raise SubjectChanged(
+                f"{', '.join(changed)} changed since this session began, so new runs may not be "
+                f"comparable with the {len(self.runs):,} that it has. Start a new session or, "
+                "if the change leaves those outcomes valid, resume with --accept-changes."
+            )
+        self._record(["fingerprint", fingerprint])
 
     def fork(self, at: int, **changes: Any) -> "Session":
         """A new session with the first `at` runs of this one and a changed goal."""

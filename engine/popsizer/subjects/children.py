@@ -12,15 +12,22 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from popsizer.errors import Interrupted
 from popsizer.subjects import warden
 
+MOST_LATE = 0.25  # seconds after which a limit that is noticed was not being watched
+
 
 class OutOfTime(Exception):
     """A child passed its time limit and was ended."""
+
+
+class Overslept(OutOfTime):
+    """popsizer was suspended when the limit passed, so whether the child kept it is unknown."""
 
 
 class WardenLink:
@@ -49,7 +56,7 @@ class WardenLink:
             self._process.stdin.close()
         self._lock, self._process = threading.Lock(), None
 
-    def send(self, sign: str, item: int | str) -> None:
+    def send(self, sign: str, item: int | str | list[str]) -> None:
         pipe = self.start().stdin
         assert pipe is not None
         pipe.write(f"{sign}{json.dumps(item)}\n".encode())
@@ -105,10 +112,10 @@ class Children:
     @contextmanager
     def limited(self, leader: int, seconds: float | None) -> Iterator[None]:
         """Wait on a child inside this. What one says after it was told to end never counts."""
-        expired = threading.Event()
+        started, expired_at = time.monotonic(), []
 
         def expire() -> None:
-            expired.set()
+            expired_at.append(time.monotonic())
             warden.end_process_trees([leader])
 
         timer = None
@@ -119,11 +126,14 @@ class Children:
         try:
             yield
         finally:
+            ended_at = time.monotonic()
             if timer:
                 timer.cancel()
                 timer.join()
         self.check_open()
-        if expired.is_set():
+        if seconds and min([ended_at, *expired_at]) > started + seconds + MOST_LATE:
+            raise Overslept
+        if expired_at:
             raise OutOfTime
 
     def close(self) -> None:

@@ -175,11 +175,14 @@ def _set_aside(file: Path) -> Iterator[None]:
     if not file.is_file():
         yield
         return
-    kept = file.rename(file.with_name(f"{file.name}.kept-{os.getpid()}"))
+    kept = file.with_name(f"{file.name}.kept-{os.getpid()}")
+    WARDEN.send("+", [str(kept), str(file)])
+    file.rename(kept)
     try:
         yield
     finally:
         kept.replace(file)
+        WARDEN.send("-", [str(kept), str(file)])
 
 
 def _read_file(file: Path, sink: Sink) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from popsizer.errors import PopsizerError
@@ -16,18 +17,25 @@ from popsizer.subjects.template import fill, placeholders_in
 SCRIPTS = {".py", ".sh", ".bash", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".lua", ".awk", ".jar"}
 SETTINGS = {".params", ".properties", ".cfg", ".conf", ".ini", ".toml", ".yaml", ".yml"}
 PROGRAMS = {"", ".out", ".exe"}
+PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!")
+SHELL_START = re.compile(rb"#!.*\b(ba|da|k|z)?sh\b")
+LONGEST_WRAPPER = 1 << 16
 SYSTEM_FOLDERS = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/")
 OUTPUT_FLAG = re.compile(r"-o|-+(out|log|save|result)[\w-]*|\d?>+")
 
 
 def command_fingerprint(spec: SubjectSpec, words: list[str]) -> dict[str, str]:
-    """Digests of the program, and of the scripts, programs and settings among its arguments."""
+    """Digests of the program, of the scripts, programs and settings among its arguments, and of
+    the code that a shell script among those names."""
     fixed = {"length": spec.length} if spec.length else {}
     program, *arguments = (fill(word, fixed) for word in words)
     digests = {}
     if not placeholders_in(words[0], "command") - fixed.keys():
         digests[program] = file_digest(_find_program(spec, program))
-    for name, file in _named_code(spec, [program, *arguments]):
+    named = dict(_named_code(spec, [program, *arguments]))
+    for script in list(named.values()):
+        named |= _wrapped_code(spec, script)
+    for name, file in named.items():
         digests |= source_digests(spec, file) if file.suffix == ".py" else {name: file_digest(file)}
     return {os.path.normpath(name): digest for name, digest in digests.items()}
 
@@ -71,6 +79,31 @@ def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path
         elif before == "-m" and (module := find_module(name, [spec.directory])):
             yield name, module
         elif _is_file(file) and name != spec.read and not OUTPUT_FLAG.fullmatch(before):
-            suffix = file.suffix.lower()
-            if suffix in SCRIPTS | SETTINGS or (suffix in PROGRAMS and os.access(file, os.X_OK)):
+            if file.suffix.lower() in SCRIPTS | SETTINGS or _is_program(file):
                 yield name, file
+
+
+def _head(file: Path) -> bytes:
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.read(LONGEST_WRAPPER)
+    return b""
+
+
+def _is_program(file: Path) -> bool:
+    """On a Windows or a shared disk, every file may be executable."""
+    return os.access(file, os.X_OK) and (
+        file.suffix.lower() in PROGRAMS or _head(file).startswith(PROGRAM_STARTS)
+    )
+
+
+def _wrapped_code(spec: SubjectSpec, script: Path) -> dict[str, Path]:
+    """Settings are left out, as a wrapper often writes them for each run."""
+    head = _head(script)
+    if script.suffix not in (".sh", ".bash") and not SHELL_START.match(head):
+        return {}
+    text = re.sub(r"(?m)(^|\s)#.*", "", os.fsdecode(head.replace(b"\0", b"")))
+    # A path that starts with a variable or $(dirname "$0") is mostly beside the script.
+    beside = os.path.relpath(script.parent, spec.directory)
+    text = re.sub(r"""\$(\(.*?\)|\{.*?\}|\w+)"?/""", lambda _: f"{beside}/", text)
+    named = _named_code(spec, [text])
+    return {name: file for name, file in named if file.suffix.lower() not in SETTINGS}

@@ -5,6 +5,7 @@ import shlex
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,12 +14,13 @@ from popsizer.files import file_digest
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
 from popsizer.subjects.base import Subject
-from popsizer.subjects.children import Children, OutOfTime
+from popsizer.subjects.children import Children, OutOfTime, Overslept
 from popsizer.subjects.output import Tail
 from popsizer.subjects.trial import Trial
 from popsizer.text import printable
 
 TELLING_RUNS = 30
+MOST_REPEATS = 3  # of a run whose time limit passed unwatched
 
 
 class NoOutcome(Exception):
@@ -121,12 +123,19 @@ class UsersCode(Subject):
         return Trial(printable(attempt.call), attempt.printed(), outcome, error)
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
-        outcomes = {(run.size, run.success) for run in runs}
-        never_mixed = len(outcomes) == len({size for size, _ in outcomes})
-        if len(runs) < TELLING_RUNS or not never_mixed or len({won for _, won in outcomes}) < 2:
+        if len(runs) < TELLING_RUNS:
+            return []
+        if all(run.success for run in runs) and min(run.size for run in runs) <= 2:
+            return [
+                "Every run succeeded, even with a tiny population. Check that the GA gets its size, "
+                "and that a failure would be read as one."
+            ]
+        seen = {(run.size, run.success, run.evaluations, run.best_fitness) for run in runs}
+        varies = len(seen) > len({run.size for run in runs})
+        if varies or len({run.success for run in runs}) < 2:
             return []
         return [
-            "No size had both a success and a failure. If the GA ignores its seed, its runs are "
+            "At each size, every run had the same outcome. If the GA ignores its seed, its runs are "
             "not independent and the result does not hold."
         ]
 
@@ -136,14 +145,18 @@ class UsersCode(Subject):
     def _outcome(self, attempt: Attempt) -> Outcome:
         self.children.check_open()
         try:
+            for _ in range(MOST_REPEATS):
+                with suppress(Overslept):
+                    return self.attempt(attempt)
+                attempt.streams.clear()
             return self.attempt(attempt)
         except OutOfTime:
             if self.spec.time_budget:
                 return Outcome(False, out_of_time=True)
             attempt.timed_out = True
             raise NoOutcome(
-                f"it timed out after {self.time_limit:g} s. Raise --timeout, or count such runs "
-                "as failures with --time-budget."
+                f"it timed out after {self.time_limit:g} s. Raise --timeout or, to count such runs "
+                "as failures, start afresh with --time-budget."
             ) from None
         except OSError as error:
             self.children.check_open()

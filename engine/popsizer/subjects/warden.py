@@ -1,7 +1,8 @@
 """A small process that outlives popsizer just long enough to clean up after it.
 
-It reads `+ITEM` and `-ITEM` lines, where an item is a child's process id or a temporary folder.
-The pipe closes however popsizer ends, even by SIGKILL, and the warden then removes what is left.
+It reads `+ITEM` and `-ITEM` lines, where an item is a child's process id, a temporary folder, or
+the present and the proper path of a file that was set aside. The pipe closes however popsizer ends,
+even by SIGKILL, and the warden then deals with what is left.
 It runs as a script without site-packages, so this file imports only the standard library.
 """
 
@@ -55,13 +56,17 @@ def _live_groups(leaders: Collection[int]) -> set[int]:
 def main() -> None:
     # A batch system signals every process of a job at once, and this one has to go last.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    items: set[int | str] = set()
+    left: set[str] = set()
     for line in sys.stdin:
-        (items.add if line[0] == "+" else items.discard)(json.loads(line[1:]))
+        (left.add if line[0] == "+" else left.discard)(line[1:])
+    items = [json.loads(each) for each in left]
     end_process_trees({item for item in items if isinstance(item, int)})
     for item in items:
         if isinstance(item, str):
             shutil.rmtree(item, ignore_errors=True)
+        elif isinstance(item, list):
+            with suppress(OSError):  # it was not moved yet, or is back already
+                Path(item[0]).replace(item[1])
 
 
 if __name__ == "__main__":

@@ -50,7 +50,8 @@ def run_with_progress(driver: Driver) -> bool:
     with stopping_on_signals(driver.interrupt), ProgressLine() as line:
 
         def watch(snapshot: Snapshot) -> None:
-            line.show(describe(snapshot, driver.workers.count_for(driver.session.job.subject)))
+            words = describe(snapshot, driver.workers.count_for(driver.session.job.subject))
+            line.show("Waiting for Dask workers; " * driver.workers.are_awaited + words)
 
         try:
             run_to_end(driver, watch)

@@ -2,7 +2,9 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from popsizer import UsageError
 from popsizer.driver.driver import Driver
-from popsizer.job import Goal, parse_seed
+from popsizer.job import Goal, SubjectSpec, parse_seed
+from popsizer.job.options import options_of
+from popsizer.job.subject import ADJUSTABLE
 from popsizer.session.session import Session
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.driving import drive
@@ -14,13 +16,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_detach(parser)
     arguments.add_json(parser)
     parser.add_argument("--seed", help=SUPPRESS)
-    parser.add_argument("--timeout", metavar="SECONDS", help="a new time limit for each run")
     parser.add_argument("--directory", metavar="DIR", help="where the subject's files are now")
     parser.add_argument(
         "--accept-changes",
         action="store_true",
         help="go on although the subject's code or data has changed",
     )
+    fixed = options_of(SubjectSpec).keys() - set(ADJUSTABLE)
+    arguments.add_options(parser, "changes to the subject", SubjectSpec, fixed)
     title = "changes to the goal, for later runs (--target and --delta can't change)"
     arguments.add_options(parser, title, Goal, show_defaults=False)
 
@@ -29,7 +32,7 @@ def execute(args: Namespace) -> int:
     session = Session.read(args.session)
     if args.seed is not None and parse_seed(args.seed) != session.job.seed:
         raise UsageError(f"This session has seed {session.job.seed}. Another needs a new session.")
-    job = session.job.changed(args.directory, timeout=args.timeout, **arguments.given(args, Goal))
+    job = session.job.changed(args.directory, **arguments.given(args, SubjectSpec, Goal))
     with arguments.workers_from(args) as workers:
         driver = Driver(session, workers, args.accept_changes)
         driver.change(job)
