@@ -8,7 +8,14 @@ from typing import Self
 
 from popsizer.driver.runner import Runner
 from popsizer.driver.workers import Workers
-from popsizer.errors import Interrupted, PopsizerError, RunError, TimedOut, UsageError
+from popsizer.errors import (
+    Interrupted,
+    PopsizerError,
+    RunError,
+    SubjectChanged,
+    TimedOut,
+    UsageError,
+)
 from popsizer.job import Job
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
@@ -76,7 +83,11 @@ class Driver:
         if self.session.has_file:
             self.lock()
         if job.subject != self.session.job.subject:
-            self.session.check_patterns(job.subject, self.accept_changes)
+            try:
+                self.session.check_patterns(job.subject, self.accept_changes)
+            except SubjectChanged:
+                self.session.close()  # nothing will run, and so nothing else gives up the lock
+                raise
             self._unload()
         self.session.change(job)
 

@@ -101,9 +101,8 @@ def next_probe(goal: Goal, bars: list[Bar]) -> int | None:
             return min((bar for bar in bars if bar.size >= larger.size), key=_rate).size
     barren = max((bar.size for bar in bars if bar.successes), default=0)
     cheap = [size for size in sizes if barren <= size <= CHEAP_SHARE * goal.sizes[-1]]
-    return _fill_gap(goal, pairwise(cheap), BARREN_GAP) or (
-        None if barren else _skipped(goal, sizes)
-    )
+    size = _fill_gap(goal, pairwise(cheap), BARREN_GAP)
+    return size if size or barren else _skipped(goal, sizes)
 
 
 def _skipped(goal: Goal, sizes: list[int]) -> int | None:

@@ -15,7 +15,7 @@ from popsizer.subjects.code import code_fingerprint, load_function
 
 RunOnce = Callable[[int, int], Outcome]
 
-TELLING_RUNS = 20  # fewer may all fail just because their sizes were small
+TELLING_RUNS = 10  # fewer may all fail just because their sizes were small
 MOST_REMARKS = 3
 
 

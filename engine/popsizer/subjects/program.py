@@ -78,9 +78,8 @@ def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path
             yield found, Path(found)
         elif before == "-m" and (module := find_module(name, [spec.directory])):
             yield name, module
-        elif _is_file(file) and name != spec.read and not OUTPUT_FLAG.fullmatch(before):
-            if file.suffix.lower() in SCRIPTS | SETTINGS or _is_program(file):
-                yield name, file
+        elif name != spec.read and not OUTPUT_FLAG.fullmatch(before) and _is_code(file):
+            yield name, file
 
 
 def _head(file: Path) -> bytes:
@@ -89,11 +88,15 @@ def _head(file: Path) -> bytes:
     return b""
 
 
-def _is_program(file: Path) -> bool:
-    """On a Windows or a shared disk, every file may be executable."""
-    return os.access(file, os.X_OK) and (
-        file.suffix.lower() in PROGRAMS or _head(file).startswith(PROGRAM_STARTS)
-    )
+def _is_code(file: Path) -> bool:
+    if not _is_file(file):
+        return False
+    suffix = file.suffix.lower()
+    if suffix in SCRIPTS | SETTINGS:
+        return True
+    # On a Windows or a shared disk, every file may be executable.
+    executable = os.access(file, os.X_OK)
+    return executable and (suffix in PROGRAMS or _head(file).startswith(PROGRAM_STARTS))
 
 
 def _wrapped_code(spec: SubjectSpec, script: Path) -> dict[str, Path]:

@@ -19,10 +19,8 @@ WINDOW = 1 << 20  # characters searched at once
 OVERLAP = 1 << 16  # searched again, so that a match may span two windows
 OPTIMUM_SLACK = 1e-8
 # Wider than a number, so that 1.234.567 or 37/50 is refused rather than read in part.
-NUMBER = re.compile(
-    r"[-+]?(?:\.?\d(?:[.,/]?\d)*\.?(?:[ed][-+]?\d+)?|\b(?:nan|inf(?:inity)?)\b)", re.I
-)
-REST_OF_NUMBER = re.compile(r"\d+|\.\d*[1-9]\d*|(\.\d*)?[ed][-+]?\d+", re.I)
+NUMBER = re.compile(r"(?i)[-+]?(?:\.?\d(?:[.,/]?\d)*\.?(?:[ed][-+]?\d+)?|\b(?:nan|inf|infinity)\b)")
+REST_OF_NUMBER = re.compile(r"\d+|(\.\d*)?[eEdD][-+]?\d+|\.0*[1-9]\d*")
 THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 EXPECTED_LINE = '{"success": true, "evaluations": 1234}'
 

@@ -127,16 +127,16 @@ class UsersCode(Subject):
             return []
         if all(run.success for run in runs) and min(run.size for run in runs) <= 2:
             return [
-                "Every run succeeded, even with a tiny population. Check that the GA gets its size, "
-                "and that a failure would be read as one."
+                "Every run succeeded, even with a tiny population. Check that the GA gets its "
+                "size, and that a failure would be read as one."
             ]
         seen = {(run.size, run.success, run.evaluations, run.best_fitness) for run in runs}
         varies = len(seen) > len({run.size for run in runs})
         if varies or len({run.success for run in runs}) < 2:
             return []
         return [
-            "At each size, every run had the same outcome. If the GA ignores its seed, its runs are "
-            "not independent and the result does not hold."
+            "At each size, every run had the same outcome. If the GA ignores its seed, its runs "
+            "are not independent and the result does not hold."
         ]
 
     def close(self) -> None:
