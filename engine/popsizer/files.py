@@ -71,7 +71,16 @@ def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str,
         for row in reader:
             cells = [cell.strip() for cell in row]
             line = start + reader.line_num
-            if not any(cells) or COMMENT.match(cells[0]):
+            # A line of "" is how data frames write the missing value of a single column.
+            if not (any(cells) or lines[line - 1] == '""'):
+                continue
+            if COMMENT.match(cells[0]):
+                may_be_a_label = names[0] not in required and cells[0][1:2].isdigit()
+                if may_be_a_label and len(cells) == len(names):
+                    raise PopsizerError(
+                        f"{path}, line {line}: {cells[0]!r:.40} may be a value or start a comment. "
+                        "Drop the #, or the line."
+                    )
                 continue
             if any(cells[len(names) :]):
                 raise PopsizerError(f"{path}, line {line}: more values than the header has names.")

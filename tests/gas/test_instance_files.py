@@ -116,3 +116,7 @@ def test_public_instances_reach_their_published_optima(kind, name, optimum):
     outcome = built_in(ga="dsmga2", problem=kind, instance=PUBLIC / name).run(200, 1)
     assert outcome.success
     assert outcome.best_fitness == pytest.approx(optimum, abs=1e-8)
+
+
+def test_a_ground_energy_rounded_to_a_few_decimals_can_be_reached(tmp_path):
+    assert read(tmp_path, "spin-glass", "3\n-0.666667\n1 2 1\n2 3 1\n").optimum == 2 / 3

@@ -122,3 +122,16 @@ def test_a_dash_or_a_spreadsheet_error_never_changes_the_count_unseen(cli, tmp_p
     assert cli("binomiality", file, "--json").json["runs"] == 101
     file.write_text("run,success\n-,-\n1,1\n")
     assert "line 2" in cli("binomiality", file).err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("ga,success\nsga,1\nltga,0\n", "mixes runs with ga"),
+        ('success\n1\n""\n0\n', "line 3"),
+        ("run,success\n1,1\n#2,0\n", "may be a value or start a comment"),
+    ],
+)
+def test_outcomes_that_could_be_misread_are_refused(cli, tmp_path, text, cause):
+    (tmp_path / "runs.csv").write_text(text)
+    assert cause in cli("binomiality", tmp_path / "runs.csv").err

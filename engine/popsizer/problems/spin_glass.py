@@ -3,12 +3,15 @@
 The file has the number of spins, the ground energy per spin, then a line `i j J` for each bond.
 """
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from popsizer.problems.instance_file import LONGEST, InstanceFile
 from popsizer.problems.terms import TOLERANCE, Problem, decimal_scale
+
+ROUNDING = 0.1  # of the total energy
 
 
 def read(path: Path) -> Problem:
@@ -20,6 +23,9 @@ def read(path: Path) -> Problem:
         bonds.append(_read_bond(file, spins))
     pairs, couplings = np.array([bond[:2] for bond in bonds]), np.array([bond[2] for bond in bonds])
 
+    # Whole couplings give a whole energy, which a file's few decimals per spin may just miss.
+    if not (couplings % 1).any() and abs(math.remainder(optimum * spins, 1)) < ROUNDING:
+        optimum = round(optimum * spins) / spins
     strength = float(np.abs(couplings).sum())
     if not 0 <= optimum <= strength / spins + TOLERANCE:
         raise file.error(

@@ -16,6 +16,7 @@ SUCCESS_WORDS = {
     **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "success", "+"], True),
     **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "failure", "fail", "-"], False),
 }
+TELLS_RUNS_APART = ("ga", "problem", "length", "stage")  # as in a study's runs.csv
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-")
 ADAPTIVE_NOTE = (
     "A sizing chose these runs by their outcomes, so the intervals only describe them. "
@@ -77,6 +78,12 @@ def _by_size(
 
 def _table_outcomes(path: Path) -> Iterable[tuple[int | None, Outcome]]:
     rows = read_table(path, ["success"])
+    for column in TELLS_RUNS_APART:
+        if len(values := sorted({row.get(column, "") for _, row in rows})) > 1:
+            raise PopsizerError(
+                f"{path} mixes runs with {column} {values[0]!r:.40} and {values[1]!r:.40}, which "
+                "need not share a success rate. Keep the rows of one."
+            )
     words = {row["success"] for _, row in rows}
     for line, row in rows:
         try:
