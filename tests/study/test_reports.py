@@ -72,6 +72,27 @@ def test_the_latex_compiles_whatever_the_names(out, tmp_path):
         assert done.returncode == 0, done.stdout[-1000:]
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_long_names_stay_on_the_page(tmp_path):
+    gas = {
+        f"(µ+λ)-EA with Δ = {n} and a very long name to go with it": simulated(n) for n in (1, 3)
+    }
+    source = compare(study_of(**gas)).to_latex()
+    assert "U+" not in source
+    (tmp_path / "long.tex").write_text(source)
+    command = ["pdflatex", "-interaction=nonstopmode", "long.tex"]
+    assert b"Overfull" not in subprocess.check_output(command, cwd=tmp_path)
+
+
+def test_the_methods_name_each_problem_and_its_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.cnf", "b.cnf"):
+        (tmp_path / name).write_text("p cnf 2 1\n1 2 0\n")
+    problem = {"name": "mine", "problem": "maxsat", "instances": "*.cnf"}
+    methods = compare({"gas": [{"ga": "sga"}], "problems": [problem], "runs": 0}).methods
+    assert "mine: problem = maxsat, instance = one drawn for each run from a.cnf, b.cnf" in methods
+
+
 def test_figures_are_drawn_and_stale_ones_removed(out, tmp_path):
     pytest.importorskip("matplotlib")
     for kind in ("evaluations", "sizes", "fits"):
@@ -96,7 +117,8 @@ def test_compare_prints_json_and_saves_beside_the_caller(cli, tmp_path, monkeypa
     ("text", "status", "words"),
     [
         (CURVES + "max_size = 5", 3, "out of range"),
-        (CURVES + '[[gas]]\nfunction = "missing.py:f"', 1, "missing.py"),
+        (CURVES + '[[gas]]\nfunction = "missing.py:f"', 2, "missing.py"),
+        (CURVES + '[[gas]]\ncommand = "false {size}"', 1, "exited with status 1"),
         (CURVES + '[[gas]]\nga = "sga"\nproblem = "trap"\nlength = 7', 2, "sga on trap 7"),
     ],
 )

@@ -60,6 +60,48 @@ def test_a_ga_that_always_succeeds_is_saturated_and_not_marked_as_short():
     assert (cell.saturated, cell.below_target, cell.ends[0]) == (True, False, 4)
 
 
+def test_a_ga_that_a_minimum_size_holds_up_cannot_lose_and_has_no_exponent():
+    study = study_of([16, 25], free=simulated(), held=simulated())
+    study["gas"][1]["min_size"] = 100
+    result = compare(study)
+    assert [(each.first, each.winner) for each in result.comparisons] == [("free", None)] * 2
+    assert "lower min_size" in result.comparisons[0].sentence
+    assert [each.ga for each in result.scaling] == ["free"]
+
+
+def test_mostly_cheaper_runs_do_not_win_where_a_few_dear_ones_even_the_means():
+    def erratic(size, seed, length):
+        return size >= 20, 9000 if seed % 10 == 0 else 100
+
+    study = study_of(erratic=erratic, steady=lambda size, seed, length: (size >= 20, 990))
+    pairs = [compare(study, seed=seed, runs=100).comparisons[0] for seed in range(12)]
+    assert any(pair.first == "erratic" and pair.p_holm < 0.001 for pair in pairs)
+    assert not any(pair.winner for pair in pairs)
+
+
+def test_options_that_cannot_reach_a_users_ga_are_noted():
+    study = study_of(mine=simulated())
+    study["problems"][0] |= {"problem": "trap", "trap_size": 5}
+    assert "given the problem's trap_size" in compare(study, runs=0).cells[0].notes[0]
+
+
+def test_a_crash_at_the_low_end_suggests_a_minimum():
+    def fragile(size, seed, length):
+        return 1 / (size >= 4) > 0, size
+
+    (cell,) = compare(study_of(ga=fragile), method="garl", max_size=200, epsilon=0.025).cells
+    assert "set min_size" in cell.notes[0]
+
+
+def test_a_warm_start_from_before_a_length_was_added_is_noted(tmp_path, monkeypatch):
+    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    for _ in range(2):
+        before = compare(study_of([25, 50], ga=simulated()), out=tmp_path)
+        assert not any(cell.notes for cell in before.cells)
+    after = compare(study_of([16, 25, 50], ga=simulated()), out=tmp_path)
+    assert ["earlier form" in "".join(cell.notes) for cell in after.cells] == [False, True, True]
+
+
 def test_cells_in_trouble_are_shown_as_such_and_the_rest_goes_on():
     def crash(size, seed, length):
         raise KeyError("oops")

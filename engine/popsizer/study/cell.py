@@ -23,6 +23,7 @@ class Cell:
     ga: str
     case: Case
     job: Job
+    unseen: tuple[str, ...] = ()  # options of the problem that cannot reach this GA
 
     def __str__(self) -> str:
         return f"{self.ga} on {self.case}" if str(self.case) else self.ga

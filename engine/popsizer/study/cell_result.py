@@ -10,6 +10,7 @@ from popsizer.study.work import CellState
 from popsizer.text import one_line
 
 LONGEST_NOTE = 400
+SMALLEST_POPULATION = 2  # that can recombine
 
 
 class CellResult:
@@ -53,6 +54,11 @@ class CellResult:
         return self.size == smallest or bool(point and point.rate_interval[1] >= self.goal.target)
 
     @property
+    def held_up(self) -> bool:
+        """Whether a size that the study forbids might be enough too, and cheaper."""
+        return self.saturated and self.goal.sizes[0] > SMALLEST_POPULATION
+
+    @property
     def exclusion(self) -> str | None:
         """Why it stays out of comparisons and scaling, as words that follow its name."""
         if self.state.error:
@@ -86,6 +92,11 @@ class CellResult:
         troubles = [one_line(error, LONGEST_NOTE)] if error else []
         if sizing and sizing.size is None:
             troubles.append(flags_as_keys(sizing.message).replace("Resume", "Run again"))
+        if unseen := self.state.cell.unseen:
+            troubles.append(
+                f"Only built-in GAs are given the problem's {' and '.join(unseen)}. "
+                "Check that this one solves the same problem."
+            )
         return [*troubles, *map(flags_as_keys, self.state.remarks)]
 
     @property
@@ -101,6 +112,12 @@ class CellResult:
         if self.saturated:
             notes.append(
                 f"The smallest size, {self.goal.sizes[0]}, may be enough, so n* is only a bound."
+                + " It cannot lose a comparison, and is left out of the exponents." * self.held_up
+            )
+        if point and point.effort and point.effort.count < point.successes:
+            notes.append(
+                f"Only {point.effort.count} of {point.successes} successful runs reported "
+                "their evaluations, and the figures are over those."
             )
         return notes
 
@@ -109,6 +126,7 @@ class CellResult:
         return {
             "ga": self.ga,
             **self.case._asdict(),
+            "instances": list(state.cell.job.subject.instance),
             "status": self.status,
             "size": self.size,
             "interval": sizing and sizing.interval,

@@ -7,7 +7,7 @@ from popsizer.curves import Logistic
 from popsizer.outcome import Bar
 from popsizer.stats.fits import PowerLaw
 from popsizer.stats.intervals import interval
-from popsizer.study.cell_result import CellResult
+from popsizer.study.cell_result import AnyCell, CellResult
 from popsizer.study.document import Dot, Figure, Series
 from popsizer.study.folder import slug
 from popsizer.study.scaling import scalings_of
@@ -45,14 +45,21 @@ def size_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
     return Figure("sizes", title, "length", "population size n*", series, True, True)
 
 
+def first_curves(cells: list[AnyCell], problem: str) -> tuple[list[AnyCell], str]:
+    """As many as one figure can show, and words for its title that admit it."""
+    if len(cells) <= MOST_CURVES:
+        return cells, problem
+    return cells[:MOST_CURVES], f"{problem} (first {MOST_CURVES} of {len(cells)})".strip()
+
+
 def fits_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
-    fitted = [cell for cell in cells if cell.state.fit][:MOST_CURVES]
+    fitted, subject = first_curves([cell for cell in cells if cell.state.fit], problem)
     curves = [
         curve_series(short_name(cell), cell.state.sizing.bars, cell.state.fit)
         for cell in fitted
         if cell.state.sizing
     ]
-    return success_figure("fits", problem, curves, cells[0].goal.target if cells else None)
+    return success_figure("fits", subject, curves, cells[0].goal.target if cells else None)
 
 
 def short_name(cell: CellResult) -> str:

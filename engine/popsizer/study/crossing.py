@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from popsizer.errors import UsageError
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.options import nearest, options_of, parse_options, parse_value, switch, text
-from popsizer.job.subject import KINDS, code_name
+from popsizer.job.subject import KINDS, USERS_CODE, code_name
 from popsizer.study.cell import Case, Cell
 from popsizer.text import one_line
 
@@ -197,7 +197,8 @@ def _cell(name: str, ga: Options, problem: Problem | None, goal: Options, direct
         spec = SubjectSpec.from_options(subject, directory)
         job = Job(spec, _goal(goal, problem.options if problem else {}, ga), seed=0)
     case = problem.case if problem else Case(_problem_name(spec.to_options()), spec.length, None)
-    return Cell(name, case, job)
+    shaping = [key for key in ("trap_size", "shuffle") if problem and problem.options.get(key)]
+    return Cell(name, case, job, tuple(shaping) if spec.kind in USERS_CODE else ())
 
 
 def _on_problem(ga: Options, problem: Problem) -> Options:

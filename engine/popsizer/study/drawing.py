@@ -14,7 +14,7 @@ from popsizer.study.document import Figure, Series
 from popsizer.study.folder import Folder
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; markers do so in print.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 MARKERS = "os^Dv<>P"
 MOST_IN_LEGEND = 12
 MOST_LENGTH_TICKS = 8

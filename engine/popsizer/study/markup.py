@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from popsizer.study.document import Row, Section, Table
 from popsizer.text import one_line
 
+PAGE_WIDTH, COLUMN_GAP, NARROWEST = 100, 2.4, 10  # in digits, of half an em each
+
 
 def _markdown_text(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", one_line(text))
@@ -41,11 +43,14 @@ _GREEK = (  # in the order of their code points
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi mathnormal{o} pi rho "
     "varsigma sigma tau upsilon phi chi psi omega"
 )
+_CAPITALS = "ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega"
 _LATEX = {
     **{character: "\\" + character for character in "#$%&_{}"},
     # Bare, these would be read as part of the line break that ends the row above.
     **{character: "{" + character + "}" for character in "[]*`"},
     **{chr(ord("α") + index): f"$\\{name}$" for index, name in enumerate(_GREEK.split())},
+    **{each[0]: f"$\\{each[1:]}$" for each in _CAPITALS.split()},
+    "µ": r"$\mu$",  # the keyboard's micro sign
     **{character: f"${character}$" for character in "<>|"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -87,8 +92,24 @@ def _latex_row(row: Row) -> str:
     return " & ".join(map(_latex_text, row)) + r" \\"
 
 
+def _latex_columns(table: Table) -> str:
+    """The longest columns of words wrap, so that the table stays on the page."""
+    widths = [max(map(len, column)) for column in zip(table.headings, *table.rows, strict=True)]
+
+    def width_under(cap: int) -> float:
+        capped = (min(w, cap) if index in table.left else w for index, w in enumerate(widths))
+        return sum(capped) + COLUMN_GAP * len(widths)
+
+    fitting = (cap for cap in range(NARROWEST, PAGE_WIDTH) if width_under(cap) <= PAGE_WIDTH)
+    cap = max(fitting, default=NARROWEST)
+    return "".join(
+        "r" if index not in table.left else "l" if width <= cap else f"p{{{cap / 2:g}em}}"
+        for index, width in enumerate(widths)
+    )
+
+
 def _latex_table(table: Table) -> str:
-    columns = "".join("rl"[index in table.left] for index in range(len(table.headings)))
+    columns = _latex_columns(table)
     head = [r"\toprule", _latex_row(table.headings), r"\midrule", r"\endhead"]
     body = [*map(_latex_row, table.rows), r"\bottomrule"]
     return "\n".join([rf"\begin{{longtable}}[l]{{{columns}}}", *head, *body, r"\end{longtable}"])

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
+from pathlib import PurePath
 from typing import Any
 
 from popsizer import __version__
@@ -15,7 +16,9 @@ from popsizer.study.ends import OWN_BRACKET
 from popsizer.study.verdict import LEVEL
 from popsizer.text import counted, one_line
 
-IN_THE_TABLES = ("ga", "problem", "length", "instance")
+IN_THE_TABLES = ("ga", "length")
+OF_THE_PROBLEM = ("problem", "instance", "trap_size", "shuffle")
+MOST_FILES_NAMED = 12
 IN_WORDS = ("method", "target", "delta", "tolerance")
 
 
@@ -25,7 +28,7 @@ def versions() -> dict[str, str]:
 
 
 def _settings(options: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {one_line(str(value), 200)}" for key, value in options.items())
+    return ", ".join(f"{key} = {one_line(str(value), 400)}" for key, value in options.items())
 
 
 def _by_ga(cells: Sequence[CellResult], descriptions: Iterable[str]) -> dict[str, str]:
@@ -38,13 +41,27 @@ def _by_ga(cells: Sequence[CellResult], descriptions: Iterable[str]) -> dict[str
 
 def _subject_words(cell: CellResult) -> str:
     spec = cell.state.cell.job.subject
-    options = {k: v for k, v in spec.to_options().items() if k not in IN_THE_TABLES}
-    if len(spec.instance) > 1:
-        options["instances"] = f"{len(spec.instance)}, of which each run drew one"
+    elsewhere = IN_THE_TABLES + OF_THE_PROBLEM
+    options = {k: v for k, v in spec.to_options().items() if k not in elsewhere}
     if spec.ga is None:
         return _settings(options)
     built_in = f"the built-in {GAS[spec.ga].title}, version {GAS[spec.ga].version}"
     return f"{built_in}, on {cell.problem} with {_settings(options)}" if options else built_in
+
+
+def _problem_words(cell: CellResult) -> str:
+    """What the tables' name for it leaves out."""
+    spec = cell.state.cell.job.subject
+    options = {k: v for k, v in spec.to_options().items() if k in OF_THE_PROBLEM}
+    files = [PurePath(file).name for file in options.pop("instance", ())]
+    if options.get("problem") == cell.problem:
+        del options["problem"]
+    if files and not cell.instance:
+        more = f" and {len(files) - MOST_FILES_NAMED:,} more" * (len(files) > MOST_FILES_NAMED)
+        drawn = "one drawn for each run from " * (len(files) > 1)
+        options["instance"] = drawn + ", ".join(files[:MOST_FILES_NAMED]) + more
+    name = f"{cell.problem} {cell.length}" if files and cell.length else cell.problem
+    return f"{name}: {_settings(options)}" if options else ""
 
 
 def _goal_words(goal: Goal) -> str:
@@ -58,7 +75,9 @@ def setting_words(cells: Sequence[CellResult], seed: int) -> str:
     used = ", ".join(f"{name} {number}" for name, number in versions().items())
     subjects = _by_ga(cells, map(_subject_words, cells))
     named = "; ".join(f"{names}: {words}" for words, names in subjects.items())
-    return f"The runs were made with {used} and study seed {seed}. The GAs were {named}."
+    problems = "; ".join(dict.fromkeys(filter(None, map(_problem_words, cells))))
+    words = f"The runs were made with {used} and study seed {seed}. The GAs were {named}."
+    return words + f" The problems' settings were {problems}." * bool(problems)
 
 
 def sizing_words(cells: Sequence[CellResult]) -> str:
@@ -93,7 +112,8 @@ def comparison_methods(cells: Sequence[CellResult], runs: int, seed: int) -> str
         f"interval. {EXPECTED_WORDS} GAs were compared by two-sided Mann-Whitney tests on "
         f"successful runs, with Holm's correction over the whole study, at level {LEVEL:g}. A "
         "winner had to win both at n* (p) and at the least favourable ends of the two intervals "
-        "(p, ends). Cells whose measured rate was clearly and materially below the target were "
-        "left out. Scaling exponents are least-squares slopes on log-log axes."
+        "(p, ends), each time with the 95% interval of the ratio of means under 1. Cells whose "
+        "measured rate was clearly and materially below the target were left out. "
+        "Scaling exponents are least-squares slopes on log-log axes."
     )
     return " ".join([setting_words(cells, seed), sizing_words(cells), *[measuring] * bool(runs)])

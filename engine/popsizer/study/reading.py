@@ -29,6 +29,8 @@ PROBLEM_KEYS = [
     *("trap_size", "optimum", "minimize", "shuffle", *OWN_GOAL),
 ]
 PLACES = (
+    (("sizes",), "is a sweep's population sizes and goes at the top; a problem has lengths"),
+    (("k",), "is called trap_size, under [[problems]]"),
     (STUDY_ONLY, "holds for the whole study: put it above the first [[table]]"),
     (PROBLEM_KEYS, "belongs under [[problems]]"),
     (GA_KEYS, "belongs under each [[gas]]"),

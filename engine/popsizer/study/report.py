@@ -90,8 +90,8 @@ def run_rows(cells: Sequence[CellResult]) -> Iterator[dict[str, Any]]:
         state = cell.state
         for stage, runs in (("sizing", state.sizing_runs), ("measuring", state.measured)):
             for run in runs:
-                instance = state.cell.job.subject.instance_for(run.seed)
-                row = {"ga": cell.ga, **cell.case._asdict(), "instance": instance, "stage": stage}
+                file = state.cell.job.subject.instance_for(run.seed)
+                row = {"ga": cell.ga, **cell.case._asdict(), "file": file, "stage": stage}
                 yield row | dict(zip(RUN_COLUMNS, run, strict=False))
 
 
@@ -103,7 +103,7 @@ def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
             flat[f"{key}_low"], flat[f"{key}_high"] = value or (None, None)
         elif key in ("fit", "prior"):
             flat |= {f"{key}_{part}": value and value[part] for part in CURVE_PARTS}
-        elif key != "measurements":
+        elif key not in ("measurements", "instances"):
             flat[key] = " ".join(value) if key == "notes" else value
     return flat
 

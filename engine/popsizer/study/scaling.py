@@ -32,7 +32,7 @@ def scalings_of(cells: Sequence[CellResult]) -> list[Scaling]:
     """One for each GA and problem with sound cells at two lengths or more."""
     series: dict[tuple[str, str], list[CellResult]] = defaultdict(list)
     for cell in cells:
-        if cell.length and not cell.exclusion:
+        if cell.length and not (cell.exclusion or cell.held_up):
             series[cell.ga, cell.problem].append(cell)
     return [_scaling(each) for each in series.values() if len({c.length for c in each}) > 1]
 

@@ -8,7 +8,7 @@ from popsizer.outcome import Bar
 from popsizer.stats.effort import Estimate
 from popsizer.stats.fits import fit_logistic
 from popsizer.study.cell_result import CellResult
-from popsizer.study.charts import MOST_CURVES, curve_series, numbered, short_name, success_figure
+from popsizer.study.charts import curve_series, first_curves, numbered, short_name, success_figure
 from popsizer.study.conductor import Conductor, Watcher
 from popsizer.study.document import Dot, Figure, Section, Series, amount, span, table_of
 from popsizer.study.methods_text import EXPECTED_WORDS, setting_words, versions
@@ -79,7 +79,7 @@ class SweptCell(CellResult):
             f"({span(cost.interval)})."
         )
         if others := [str(size) for size in self.contenders if size != self.best_size]:
-            words += f" The data cannot tell it from {', '.join(others)}."
+            words += f" Its interval overlaps those of {', '.join(others)}."
         if self.best_size > 1 and self.best_size in (min(self.points), max(self.points)):
             words += " It is at the edge of the sweep, so a size beyond may be cheaper."
         return words
@@ -135,13 +135,13 @@ class SweepResult(Report[SweptCell]):
     def figures(self) -> list[Figure]:
         figures = []
         for number, (problem, cells) in enumerate(by_problem(self.cells).items(), start=1):
-            shown = [cell for cell in cells if cell.points][:MOST_CURVES]
+            shown, subject = first_curves([cell for cell in cells if cell.points], problem)
             curves = [curve_series(short_name(cell), cell.bars, cell.fit) for cell in shown]
             costs = [series for cell in shown if (series := cell.cost_series()).dots]
             labels = "population size", "expected evaluations to a success"
-            title = titled("Expected evaluations by size", problem)
+            title = titled("Expected evaluations by size", subject)
             pair = (
-                success_figure("sweep-rates", problem, curves, cells[0].goal.target),
+                success_figure("sweep-rates", subject, curves, cells[0].goal.target),
                 Figure("sweep-evaluations", title, *labels, costs, log_y=True),
             )
             figures += [numbered(figure, number, problem) for figure in pair if figure.series]

@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import Any
 
 from popsizer.job import Tolerance
-from popsizer.stats.effort import Sample, holm, mann_whitney, ratio
+from popsizer.stats.effort import Estimate, Sample, holm, mann_whitney, ratio
 from popsizer.study.cell import Case
 from popsizer.study.cell_result import CellResult
 from popsizer.study.point import FEWEST_SUCCESSES
@@ -61,7 +61,9 @@ class _Contest:
             cheapest = min(theirs, key=lambda sample: sample.mean)
             self.ratio_at_ends = dearest.mean / cheapest.mean
             tests = self.test, mann_whitney(dearest, cheapest)
-            if self.ratio_at_ends < 1 and all(test.chance_fewer > 0.5 for test in tests):
+            # Ranks can differ where means do not, as when a GA's few slow runs are very slow.
+            fewer = _clearly_fewer(self.ratio) and _clearly_fewer(ratio(dearest, cheapest))
+            if fewer and not self.second.held_up and all(t.chance_fewer > 0.5 for t in tests):
                 self.p_at_ends = max(test.p_value for test in tests)
 
     def conclude(self, p_holm: float, p_holm_at_ends: float) -> Comparison:
@@ -87,6 +89,15 @@ class _Contest:
             finding = "the data shows no difference"
         elif self.test.chance_fewer <= 0.5:
             finding = f"{first} has the lower mean, but most of its runs take more evaluations"
+        elif not _clearly_fewer(self.ratio):
+            finding = f"most runs of {first} take fewer evaluations, but the means may be equal"
+        elif self.second.held_up:
+            sentence = (
+                f"No winner between {first} and {second}: {first} took {times} evaluations, but "
+                f"{second} may need fewer under its smallest size, {self.second.goal.sizes[0]}. "
+                "A lower min_size or size_step might settle it."
+            )
+            return replace(comparison, sentence=sentence)
         else:
             finding = f"{first} took {times} evaluations, but the error in n* could explain that"
         tolerance = self._settling_tolerance()
@@ -116,11 +127,14 @@ class _Contest:
     def _advice(self, tolerance: str | None) -> str:
         if any(cell.goal.method == "bisection" for cell in (self.first, self.second)):
             return "The certified method, which narrows the interval for n*, might settle it."
-        measured_apart = self.ratio.interval and self.ratio.interval[1] < 1
         if tolerance is None:
             return "More measurement runs might settle it."
-        more_runs = "" if measured_apart else " and more measurement runs"
+        more_runs = "" if _clearly_fewer(self.ratio) else " and more measurement runs"
         return f"A tolerance of {tolerance}{more_runs} might settle it."
+
+
+def _clearly_fewer(quotient: Estimate) -> bool:
+    return quotient.interval is not None and quotient.interval[1] < 1
 
 
 def _effort(cell: CellResult) -> Sample:

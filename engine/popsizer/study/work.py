@@ -11,7 +11,7 @@ from typing import Any
 from popsizer.curves import Logistic
 from popsizer.driver.driver import Driver
 from popsizer.driver.workers import Workers
-from popsizer.errors import Interrupted, PopsizerError, SubjectChanged, UsageError
+from popsizer.errors import Interrupted, PopsizerError, RunError, SubjectChanged, UsageError
 from popsizer.job import Job
 from popsizer.outcome import Run
 from popsizer.result import Result
@@ -26,6 +26,10 @@ from popsizer.text import counted
 from popsizer_sessions.errors import SessionError
 
 PUBLISH_SECONDS = 0.2
+EARLIER_PRIOR = (
+    "It was sized with the warm start of an earlier form of the study. That is sound, but the "
+    "same file and seed give other runs in a fresh folder."
+)
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,11 @@ class CellWork:
         self._driver: Driver | None = None
         self._interrupted = threading.Event()
         self.on_stop: Callable[[], None] = self.interrupt  # when `popsizer stop` asks
-        try:
-            with located(str(cell)):
+        with located(str(cell)):
+            try:
                 self._inspect_subject()
-        except UsageError:
-            raise
-        except PopsizerError as error:
-            self._update(phase="done", error=str(error))
+            except PopsizerError as error:  # a missing file is a mistake in the study too
+                raise UsageError(str(error)) from None
 
     def _inspect_subject(self) -> None:
         subject = build_subject(self.cell.job.subject)
@@ -133,9 +135,9 @@ class CellWork:
     def _size(self, workers: Workers, warm_start: Callable[[], Logistic | None]) -> None:
         job, session = self.cell.job, self._saved("sizing")
         # A sizing keeps the prior that it began with, whatever lengths were added since.
-        prior = session.state.history.stages[0].job.goal.prior if session else warm_start()
-        if prior and not job.goal.prior:
-            job = replace(job, goal=job.goal.changed(prior=str(prior)))
+        fresh = _with_prior(job, warm_start())
+        job = _with_prior(job, session.state.history.stages[0].job.goal.prior) if session else fresh
+        if not self.cell.job.goal.prior:
             self._update(prior=job.goal.prior)
         session = session or Session(job, self._paths.get("sizing"), listed=False)
         self._update(phase="sizing")
@@ -147,7 +149,8 @@ class CellWork:
             self._update(sizing_runs=session.runs, runs=len(session.runs))
             self._update(session=session.path if session.has_file else None)
         result = session.result()
-        self._update(phase="sized", sizing=result, estimate=result.estimate, remarks=result.notes)
+        remarks = [*result.notes, *[EARLIER_PRIOR] * (job.goal != fresh.goal)]
+        self._update(phase="sized", sizing=result, estimate=result.estimate, remarks=remarks)
 
     def _measure(self, workers: Workers, choose: SizesToMeasure, runs: int) -> None:
         session: Session | None = None
@@ -158,12 +161,20 @@ class CellWork:
             session = self._saved("measuring") or session or Session(job, path, listed=False)
             try:
                 self._fill(session, job, workers)
+            except RunError as error:
+                raise RunError(self._floor_advice(session) + str(error)) from error.__cause__
             finally:
                 self._update(measured=_first_runs(session.runs, sizes, runs))
             done = sizes
         if session and not self.state.sizing:
             out_of_time = sum(run.out_of_time for run in self.state.measured)
             self._update(remarks=notes_on(session.state, out_of_time))
+
+    def _floor_advice(self, session: Session) -> str:
+        size, tried = session.plan.ask(), [run.size for run in self.state.sizing_runs]
+        if size and size < min(tried, default=0):
+            return f"If the GA can't run with a population of {size}, set min_size. "
+        return ""
 
     def _fill(self, session: Session, job: Job, workers: Workers) -> None:
         """Do those of the job's runs that the session lacks."""
@@ -207,6 +218,12 @@ class CellWork:
         self._interrupted.set()
         if driver := self._driver:
             driver.interrupt()
+
+
+def _with_prior(job: Job, prior: Logistic | None) -> Job:
+    if job.goal.prior or not prior:
+        return job
+    return replace(job, goal=job.goal.changed(prior=str(prior)))
 
 
 def _first_runs(runs: Sequence[Run], sizes: Sequence[int], most: int) -> list[Run]:
