@@ -73,7 +73,7 @@ def test_bisection_bias(play):
 
 
 def test_stall(play):
-    opening, arrival, wandering, end, cured = play("stall")
+    opening, arrival, wandering, end, cured, usual = play("stall")
     assert arrival.run < 100 and said(arrival, "true_rate") == pytest.approx(0.9, abs=0.002)
     assert abs(said(arrival, "focus") - said(opening, "true_size")) <= said(opening, "tolerance")
     assert 0.1 < said(wandering, "gauge") < 0.9 < said(wandering, "threshold")
@@ -81,6 +81,7 @@ def test_stall(play):
     assert len(outcomes(end, 37)) == said(end, "bar_runs") > 0.95 * end.run
     assert said(cured, "answer") and cured.run < end.run / 2
     assert cured.moment.job.goal.tolerance == end.moment.job.goal.tolerance
+    assert cured.run < said(usual, "median_runs") < said(usual, "most_runs") < end.run
 
 
 def test_hand_overs(play):

@@ -56,7 +56,9 @@ async def test_the_screen_is_saved_as_text_and_as_self_contained_svg(tmp_path, m
     monkeypatch.chdir(tmp_path)
     (tmp_path / "<&>.csv").write_text("size,rate\n1,0\n50,1\n")
     async with exploring(new_session({"curve": "<&>.csv"})) as user:
-        await user.press("S", "S", "t", "s")
+        for key, name in (("S", "1.txt"), ("S", "2.txt"), ("s", "1.svg")):
+            await user.press("t", key)
+            await user.until((tmp_path / f"popsizer-{name}").exists)
     assert "Certified · <&>.csv" in (tmp_path / "popsizer-2.txt").read_text()
     svg = (tmp_path / "popsizer-1.svg").read_text()
     assert "<&>.csv" in ElementTree.fromstring(svg).itertext()

@@ -37,6 +37,21 @@ def test_marks_land_on_their_ticks():
     assert all(row.count("|") == 1 for row in rows if "o" not in row)
 
 
+@given(st.floats(0.01, 0.99), st.floats(0, 1), st.integers(4, 40))
+def test_a_rule_is_labelled_and_no_dot_is_on_its_wrong_side(level, rate, height):
+    chart = Chart([Rule("", level), Dots("", [(1, rate), (2, level)])], Axis(0, 3), Axis(0, 1))
+    rows = picture(chart, ["~", "o"], height=height)
+    (rule,) = (number for number, row in enumerate(rows) if "~" in row)
+    dots = [number for number, row in enumerate(rows) if "o" in row]
+    assert rows[rule].lstrip().startswith(f"{level:.3g}")
+    assert rule in dots and all((rule - dot) * (rate - level) >= 0 for dot in dots)
+
+
+def test_a_curve_just_under_a_rule_does_not_hide_it():
+    chart = Chart([Rule("", 0.95), Curve("", [(0, 0.94), (1, 0.94)])], y=Axis(0, 1))
+    assert any("~" in row and "*" in row for row in picture(chart, ["~", "*"]))
+
+
 def test_thinning_keeps_a_spike_and_a_nan_is_passed_over():
     points = [(x, 1 if x == 50_001 else math.nan if x == 9 else 0) for x in range(100_000)]
     assert picture(Chart([Curve("", points)]), ["*"])[0].count("*") == 1

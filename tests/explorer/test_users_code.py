@@ -46,7 +46,7 @@ async def test_a_crash_pauses_with_its_cause_and_a_fix_carries_on(tmp_path):
         await user.sees("Paused by an error", "status 7", "[bold]no ")
         assert "\x1b" not in user.text
         await user.press("escape")
-        await user.sees("paused by an error", "! error")
+        await user.sees("paused by error", "! error")
         assert len(user.session.runs) == 3
         (tmp_path / "broken").unlink()
         await user.press("exclamation_mark", "y")

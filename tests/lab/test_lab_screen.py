@@ -41,7 +41,7 @@ async def test_typed_and_stepped_values_give_the_five_intervals():
         assert "95% intervals for 9 of 10" in text
         assert "0.5958  0.9821  0.3863" in text and "0.6187  0.9890" in text
         assert "must be a whole number from 0 to 10" in await press("enter", "1", "1", "enter")
-        assert "Wilson gives 0.596 to 0.982" in await press("escape")
+        assert "Wilson gives 0.5958 to 0.9821" in await press("escape")
 
 
 async def test_both_figures_of_the_paper_fit_a_projector():

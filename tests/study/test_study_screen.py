@@ -36,8 +36,8 @@ async def shown(app, words):
 async def test_the_grid_names_the_winner_and_enter_opens_a_cell(app_on):
     app, study = app_on(study_of([25, 100], **{"[b]dear": simulated(3), "cheap": simulated()}))
     async with app.run_test(size=(80, 24)) as pilot:
-        text = await shown(app, "wins")
-        assert "[b]dear" in text and text.count("wins") == 2
+        text = await shown(app, " best")
+        assert "[b]dear" in text and text.count(" best") == 2
         await pilot.press("down", "right", "enter")
         await shown(app, "Bars")
         assert isinstance(app.screen, ExplorerScreen)

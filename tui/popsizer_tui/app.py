@@ -78,9 +78,14 @@ class Popsizer(App[None]):
     def action_switch_theme(self) -> None:
         self.theme = LIGHT.name if self.theme == DARK.name else DARK.name
 
-    def action_save(self, kind: str) -> None:
+    async def action_save(self, kind: str) -> None:
+        self.clear_notifications()  # they don't belong on a slide
+        await self.screen.query("Toast").remove()
+        self.screen.call_after_refresh(self._save, kind)
+
+    def _save(self, kind: str) -> None:
         content = screenshot.as_svg(self) if kind == "svg" else screenshot.as_text(self)
         try:
-            self.notify(f"Saved {screenshot.save(content, '.' + kind)}", markup=False)
+            self.notify(f"Saved {screenshot.save(content, '.' + kind).name}", timeout=2)
         except OSError as error:
             self.notify(f"Cannot save the screen here: {error.strerror}.", severity="error")

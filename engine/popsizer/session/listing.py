@@ -31,7 +31,9 @@ class Entry(NamedTuple):
     @property
     def state(self) -> str:
         """One word for a table."""
-        return "running" if self.running else "error" if self.failed else self.status
+        if self.running and self.status == "unfinished":  # a finished one is merely open
+            return "running"
+        return "error" if self.failed else self.status
 
 
 def list_sessions() -> list[Entry]:

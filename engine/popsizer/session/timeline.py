@@ -135,4 +135,4 @@ def _opening(number: int, run: Run | None) -> str:
     if run is None:
         return ""
     happened = "succeeded" if run.success else "ran out of time" if run.out_of_time else "failed"
-    return f"Run {number:,}: n={run.size} {happened}. "
+    return f"Run {number:,}: n={run.size:,} {happened}. "

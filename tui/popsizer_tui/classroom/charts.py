@@ -124,13 +124,13 @@ def guesses(moments: Sequence[Moment]) -> Chart:
     for moment in moments:
         method = moment.frame.job.goal.method
         digit, tone = method_key(method)
-        points = [(point.run, point.estimate) for point in moment.trace]
+        points = [(max(point.run, 1), point.estimate) for point in moment.trace]
         lines.append(Curve("", points, tone))
         heads.append(Dots(method, points[-1:], f"bold {tone}", digit))
     sizes = [point.estimate for moment in moments for point in moment.trace]
     sizes += [truth] if truth else []
     longest = max(moment.frame.run for moment in moments)
-    x = Axis(0, round_up(max(100, longest)), whole=True)
+    x = Axis(1, round_up(max(100, longest)), log=True)  # one method may take ten times another's
     return Chart(lines + heads[::-1], x, Axis(min(sizes) / 1.2, max(sizes) * 1.2, log=True))
 
 

@@ -109,8 +109,9 @@ class LessonScreen(Screen[None]):
 
     def _entitle(self, place: int) -> None:
         lesson = self.performance.lesson
-        job = lesson.moments[place].job
-        self.title_bar.show(lesson.title, goal_words(job), f"{place + 1} of {len(lesson.moments)}")
+        moment = lesson.moments[place]
+        goal = "" if _hides_method(moment.panel) else goal_words(moment.job)
+        self.title_bar.show(lesson.title, goal, f"{place + 1} of {len(lesson.moments)}")
 
     async def _compute(self) -> Scene:
         coming = self._backstage.do(lambda: next(self._coming))
@@ -137,14 +138,16 @@ class LessonScreen(Screen[None]):
         began = time.monotonic()
         while (spent := time.monotonic() - began) < seconds and not self._stirred.is_set():
             moment = await self._draw(scene, start + int((scene.run - start) * spent / seconds))
-            self.caption.show([(moment.frame.sentence, False)], "space: skip")
+            told = "" if _hides_method(scene.moment.panel) else moment.frame.sentence
+            self.caption.show([(told, False)], "space: skip")
             await asyncio.sleep(FRAME_SECONDS)
 
     async def _draw(self, scene: Scene, run: int) -> Moment:
         moment = await self._backstage.do(partial(self._look, scene.history, run))
         job, panel = scene.moment.job, scene.moment.panel
         where = counted(len(scene.tally.sizings), "sizing") if scene.tally else f"run {run:,}"
-        self.caption.entitle(f"{METHODS[job.goal.method].title} · {job.subject.label} · {where}")
+        method = "" if _hides_method(panel) else f"{METHODS[job.goal.method].title} · "
+        self.caption.entitle(f"{method}{job.subject.label} · {where}")
         if scene.tally:
             self._put_up(self.repeats)
             self.repeats.show(scene.tally, len(scene.tally.sizings))
@@ -209,3 +212,8 @@ class LessonScreen(Screen[None]):
 
         scene = self.scenes[self.place]
         self.app.push_screen(ExplorerScreen(session_at(scene.history, scene.run)))
+
+
+def _hides_method(panel: str | None) -> bool:
+    """The five intervals are about one size's runs, whoever asked for them."""
+    return panel == "five-intervals"

@@ -22,6 +22,7 @@ from popsizer_tui.widgets.chart import (
 )
 
 MOST_DOTS = 256
+MOST_RUNS_SEEN = 2048
 TRUTH_POINTS = 60
 BAND_COLUMNS = 300
 CURVE_TONES = ("primary", "secondary", "success")
@@ -46,9 +47,9 @@ def _by_run(moment: Moment) -> Axis:
     return Axis(0, round_up(max(moment.frame.run, 10)), whole=True)
 
 
-def _spread(numbers: Sequence[int]) -> list[int]:
-    """At most about MOST_DOTS of them, which stay the same as more arrive, and the last."""
-    stride = 1 << (len(numbers) // MOST_DOTS).bit_length()
+def _spread(numbers: Sequence[int], most: int = MOST_DOTS) -> list[int]:
+    """At most about `most` of them, which stay the same as more arrive, and the last."""
+    stride = 1 << (len(numbers) // most).bit_length()
     # A plain stride would show only one of two sizes that take turns.
     places = (block * stride + block % stride for block in range(len(numbers) // stride))
     return [*(numbers[place] for place in places), *numbers[-1:]]
@@ -59,8 +60,11 @@ def _sizes_that_matter(moment: Moment) -> Axis:
     frame = moment.frame
     recent = _spread(range(max(0, frame.run - max(20, frame.run // 3)), frame.run))
     sizes = [frame.focus, frame.estimate, *(moment.runs[index].size for index in recent)]
+    if frame.job.goal.method != "certified":
+        sizes += frame.view.bracket or ()
     margin = 2 * frame.job.goal.slack(frame.estimate)
     low, high = max(0, min(sizes) - 2 * margin), max(sizes) + margin
+    high = min(high, max(*sizes, frame.job.goal.max_size))
     step = 10.0 ** math.floor(math.log10(max(high - low, 2) / 2))
     return Axis(math.floor(low / step) * step, math.ceil(high / step) * step, whole=True)
 
@@ -90,7 +94,10 @@ def rate(moment: Moment, lens: Lens) -> Titled:
 
 def sizes(moment: Moment, lens: Lens) -> Titled:
     frame = moment.frame
-    runs = [(number, moment.runs[number - 1]) for number in _spread(range(1, frame.run + 1))]
+    seen = _spread(range(1, frame.run + 1), MOST_RUNS_SEEN)
+    # Thinned apart, so that the rarer outcome is shown in full for as long as it fits.
+    kinds = ([n for n in seen if moment.runs[n - 1].success == kind] for kind in (True, False))
+    runs = [(number, moment.runs[number - 1]) for kind in kinds for number in _spread(kind)]
     tried = [run.size for _, run in runs] or [frame.focus]
     low, high = min(tried), max(tried)
     # The top is left to the milestones.

@@ -28,7 +28,8 @@ GLOSSARY = (
     (
         "n* is ...",
         "The sizes that the runs have not ruled out. It holds n* with chance 1−δ, whenever you "
-        "stop, if success never falls as size grows.",
+        "stop, if success never falls as size grows. The paper's methods answer before their runs "
+        "prove as much, so for them it is labelled proven, and is wider than their own claim.",
     ),
     (
         "GARL",

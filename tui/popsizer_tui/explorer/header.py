@@ -30,7 +30,7 @@ def _state(player: Player) -> Piece:
     if player.cursor is not None:
         return f"◀ rewound, {speed}", "bold accent"
     if snapshot.error:
-        return "! paused by an error", "bold error"
+        return "! paused by error", "bold error"
     if snapshot.following:
         return "▶ following", "bold secondary"
     if snapshot.finished:
@@ -78,7 +78,7 @@ class Header(Canvas):
         run, total = frame.run if frame else player.run, player.snapshot.runs
         where = f"run {run:,}" + f" of {total:,}" * (player.cursor is not None)
         state, tone = _state(player)
-        left = self.spelled([(state.ljust(21), tone), (where.ljust(16) + " ", "")])
+        left = self.spelled([(state.ljust(20) + " ", tone), (where.ljust(16) + " ", "")])
         cost = ""
         if frame and frame.evaluations is not None:
             cost = f"{frame.evaluations:,} evaluations".rjust(22)

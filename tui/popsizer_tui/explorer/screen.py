@@ -98,10 +98,10 @@ class ExplorerScreen(WatchingScreen):
                 tone,
             )
         if frame.run == 0 and possible["play"]:
-            return f"{text} Press space to play, → for one run, or ? for what it all means.", tone
+            return f"{text} Press space to play, → for one run, l for lessons or ? for help.", tone
         if frame.verdict and snapshot.result:
             text = " ".join([text, *snapshot.result.notes])
-        if frame.verdict and possible["certify"]:
+        if frame.verdict and possible["certify"] and frame.interval[0] <= frame.job.goal.max_size:
             return f"{text} Press c to carry on to a guaranteed answer.", tone
         if frame.verdict and possible["adjust"]:
             return f"{text} Press a to carry on with another goal.", tone

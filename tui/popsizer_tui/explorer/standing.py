@@ -94,8 +94,12 @@ class Standing(Canvas):
         holds = self.guaranteed and not (frame.verdict and frame.verdict.voids_interval)
         promise = f", with {sure} confidence" if holds else ", with no guarantee"
         brief = f" ({sure})" if holds else " (unproven)"
+        # The paper's methods answer well before the runs prove as much.
+        apart = holds and frame.job.goal.method != "certified"
+        proven = [("Proven so far: n* is ", ""), sizes], [("Proven: n* ", ""), sizes]
         return self._fitting(
             width,
+            *([*words, (brief, "muted")] for words in proven if apart),
             [("n* is ", ""), sizes, (promise, "muted")],
             [("n* is ", ""), sizes, (brief, "muted")],
             [("n* ", ""), sizes],
@@ -134,4 +138,6 @@ def _headline(frame: Frame) -> str:
         return f"Best guess: {frame.estimate:,}"
     if frame.verdict.size is not None:
         return f"Answer: {frame.verdict.size:,}"
-    return f"{frame.verdict.status.replace('_', ' ').capitalize()}: ~{frame.estimate:,}"
+    status = frame.verdict.status.replace("_", " ").capitalize()
+    ruled_out = frame.estimate < frame.interval[0] and not frame.verdict.voids_interval
+    return status if ruled_out else f"{status}: ~{frame.estimate:,}"

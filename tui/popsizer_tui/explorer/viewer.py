@@ -4,6 +4,7 @@ may run off the UI thread, one call at a time."""
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from popsizer.classroom.truth import true_size
@@ -26,7 +27,7 @@ class Moment(NamedTuple):
     frame: Frame
     trace: list[Point]
     runs: Sequence[Run]  # the history's; those past `frame.run` are the future
-    milestones: Sequence[int]  # up to this moment
+    milestones: Sequence[int]  # the method's own, up to this moment
     truth: Truth | None
 
 
@@ -39,10 +40,21 @@ class Viewer:
         timeline = self.timeline
         trace = timeline.trace(run)
         frame = timeline.frame(run)
-        passed = timeline.milestones[: bisect_right(timeline.milestones, run)]
+        span = _method_began(timeline.history, frame), run
+        passed = timeline.milestones[slice(*(bisect_right(timeline.milestones, n) for n in span))]
         if frame.job not in self._truths:
             self._truths[frame.job] = _truth(frame.job)
         return Moment(frame, trace, timeline.history.runs, passed, self._truths[frame.job])
+
+
+def _method_began(history: History, frame: Frame) -> int:
+    """After how many runs the frame's method took over."""
+    began = 0
+    for before, stage in pairwise(history.stages):
+        takes_over = before.job.goal.method != stage.job.goal.method == frame.job.goal.method
+        if takes_over and stage.start <= frame.run:
+            began = stage.start
+    return began
 
 
 def _truth(job: Job) -> Truth | None:

@@ -44,7 +44,7 @@ def intervals_page(settings: Settings) -> Page:
     verb = "holds" if low <= settings.rate <= high else "misses"
     coverage = by_rate(runs, settings.rate, settings.confidence)[settings.method].coverage[0]
     sentence = (
-        f"{settings.title} gives {low:.3f} to {high:.3f}, which {verb} a true rate of "
+        f"{settings.title} gives {low:.4f} to {high:.4f}, which {verb} a true rate of "
         f"{settings.rate:g}. The counts whose intervals hold it come up {coverage:.1%} of the "
         "time: its coverage."
     )

@@ -34,7 +34,7 @@ def _finished(cell: CellResult, wins: bool) -> Piece:
     if cell.below_target:
         return f"{size}  below target", "error"
     mean = amount(cell.effort.mean) if cell.effort else "-"
-    return f"{size}  {mean:>7}{' wins' * wins}", "bold success" if wins else ""
+    return f"{size}  {mean:>7}{' best' * wins}", "bold success" if wins else ""
 
 
 def _fitted(text: str, width: int) -> str:

@@ -18,7 +18,7 @@ HELP = (
 GLOSSARY = (
     ("~62  run 300", "Being sized: the best guess so far, and the runs done."),
     ("62  2,985", "The size found, and the mean evaluations of its successful runs."),
-    ("wins", "Needs fewer evaluations than each other GA, even at the least favourable sizes."),
+    ("best", "Needs fewer evaluations than each other GA, even at the least favourable sizes."),
     ("≤5", "Saturated: the smallest size may be enough."),
     ("below target", "Its measured success rate is too low, so it is left out of the verdict."),
 )

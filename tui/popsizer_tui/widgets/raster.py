@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import TypeGuard
 
 import plotext
 from plotext._kernel.tools import clink
@@ -14,6 +15,7 @@ from popsizer_tui.widgets.chart import BRAILLE, Chart, Curve, Dots, Mark, Rule, 
 from popsizer_tui.widgets.lines import Line, Piece
 from popsizer_tui.widgets.scale import Place, Scale, clamp, thinned, visible_pieces
 
+DASH_EVERY = 6  # columns
 _COLOURED = re.compile(r"(?:\x1b\[38;5;(\d+)m)?([^\x1b]+)|\x1b\[[\d;]*m")
 
 
@@ -38,6 +40,10 @@ def _values(mark: Mark, upright: bool) -> Iterator[float]:
             yield from [x] if upright else ys
 
 
+def _is_level(mark: Mark) -> TypeGuard[Rule]:
+    return isinstance(mark, Rule) and not mark.upright
+
+
 class Raster:
     """Each mark is drawn in the palette colour of its index, which then stands for its tone."""
 
@@ -45,6 +51,9 @@ class Raster:
         self.chart, self.markers, self.width, self.height = chart, markers, width, height
         self.x = Scale(chart.x, (x for mark in chart.marks for x in _values(mark, True)))
         self.y = Scale(chart.y, (y for mark in chart.marks for y in _values(mark, False)))
+        self.tall = height > 12
+        self.steps = height - 2 - self.tall  # from the middle of the lowest row to the highest's
+        self.y.pin((mark.at for mark in chart.marks if _is_level(mark)), self.steps)
 
     def lines(self) -> list[Line]:
         figure = plotext.figure
@@ -52,32 +61,55 @@ class Raster:
         figure.plot_size(self.width, self.height)
         figure.theme("colorless")
         self._draw_axes()
-        for index, mark in enumerate(self.chart.marks):
-            marker = plotext.marker(self.markers[index], plotext.pixel(index + 16))
+        marks = self.chart.marks
+        last_curve = max((i for i, m in enumerate(marks) if isinstance(m, Curve)), default=0)
+        for index, mark in enumerate(marks):
             if isinstance(mark, Spans):
-                if spans := self._spans(mark):
-                    xs, lows, highs = map(list, zip(*spans, strict=True))
-                    signal = figure.signal(xs, highs, marker=marker)
-                    figure.draw(signal.fill(figure.signal(xs, lows, marker=marker)))
-                continue
-            for places, joined in self._strokes(mark, self.markers[index] == BRAILLE):
-                if places:
-                    xs, ys = map(list, zip(*places, strict=True))
-                    figure.draw(figure.signal(xs, ys, marker=marker).lines(joined))
+                self._fill(index, self._spans(mark))
+            else:
+                self._stroke(index, self._strokes(mark, self.markers[index] == BRAILLE))
+            if index == last_curve:
+                self._uncover_levels(marks[:index])
         return [self._toned(line) for line in figure.build().string().splitlines()]
+
+    def _marker(self, index: int) -> object:
+        return plotext.marker(self.markers[index], plotext.pixel(index + 16))
+
+    def _fill(self, index: int, spans: list[tuple[float, float, float]]) -> None:
+        if spans:
+            figure, marker = plotext.figure, self._marker(index)
+            xs, lows, highs = map(list, zip(*spans, strict=True))
+            signal = figure.signal(xs, highs, marker=marker)
+            figure.draw(signal.fill(figure.signal(xs, lows, marker=marker)))
+
+    def _stroke(self, index: int, strokes: list[tuple[list[Place], bool]]) -> None:
+        figure, marker = plotext.figure, self._marker(index)
+        for places, joined in strokes:
+            if places:
+                xs, ys = map(list, zip(*places, strict=True))
+                figure.draw(figure.signal(xs, ys, marker=marker).lines(joined))
+
+    def _uncover_levels(self, marks: Sequence[Mark]) -> None:
+        """A curve that runs in a rule's row would hide it, just where the gap matters."""
+        columns = range(2, self.width, DASH_EVERY)
+        for index, mark in enumerate(marks):
+            for ((_, level), _), _ in self._strokes(mark, False) if _is_level(mark) else []:
+                self._stroke(index, [([(c / self.width, level) for c in columns], False)])
 
     def _draw_axes(self) -> None:
         figure = plotext.figure
         figure.axes(False)
         figure.axes(True, axis="y", side=0)
-        tall = self.height > 12
-        if tall:
+        if self.tall:
             figure.axes(True, axis="x", side=0)
         for name, scale, most in (
             ("x", self.x, self.width // 9),
-            ("y", self.y, min((self.height - tall) // 2, 6)),
+            ("y", self.y, min((self.height - self.tall) // 2, 6)),
         ):
             ticks = scale.ticks(max(most, 2))
+            for at, label in scale.pinned_ticks().items():
+                ticks = {p: text for p, text in ticks.items() if abs(p - at) * self.steps > 0.99}
+                ticks[at] = label
             # Labels of a fixed width keep the plot still as its scale changes.
             labels = [label.rjust(4 * (name == "y")) for label in ticks.values()]
             figure.ruler(name).lim(0, 1)

@@ -22,6 +22,23 @@ class Scale:
         if self.high - self.low <= 1e-9 * max(abs(self.low), 1e-9):
             margin = 0.3 if axis.log else max(abs(self.low) / 10, 1)
             self.low, self.high = self.low - margin, self.low + margin
+        self._knots: list[Place] = [(0.0, 0.0), (1.0, 1.0)]  # an even place, and where it is drawn
+        self._pinned: list[float] = []
+
+    def pin(self, values: Iterable[float], steps: int) -> None:
+        """Give each threshold one of `steps` + 1 rows to itself, stretching the scale on either
+        side. Otherwise a mark just over it could be drawn in a row under it."""
+        for value in sorted(filter(self.can_show, values)):
+            even, (before, drawn) = self._even_place(value), self._knots[-2]
+            row = min(max(round(clamp(even) * steps), round(drawn * steps) + 1), steps - 1)
+            if before < even < 1 and row / steps > drawn:
+                self._knots.insert(-1, (even, row / steps))
+                self._pinned.append(value)
+            elif even == 1:
+                self._pinned.append(value)
+
+    def pinned_ticks(self) -> dict[float, str]:
+        return {self.place(v): _label(float(f"{v:.3g}") if v < 100 else v) for v in self._pinned}
 
     def can_show(self, value: float) -> bool:
         return (0 if self.axis.log else -LARGEST) < value < LARGEST
@@ -29,8 +46,16 @@ class Scale:
     def _warp(self, value: float) -> float:
         return math.log10(value) if self.axis.log else value
 
-    def place(self, value: float) -> float:
+    def _even_place(self, value: float) -> float:
         return (self._warp(value) - self.low) / (self.high - self.low)
+
+    def place(self, value: float) -> float:
+        even = self._even_place(value)
+        if self._pinned and 0 < even < 1:
+            for (start, first), (end, last) in pairwise(self._knots):
+                if even <= end:
+                    return first + (even - start) / (end - start) * (last - first)
+        return even
 
     def ticks(self, most: int) -> dict[float, str]:
         """Round values and their labels, by place."""
