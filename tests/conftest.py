@@ -1,5 +1,7 @@
 import json
 import os
+from random import Random
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -17,6 +19,12 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("POPSIZER_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def fresh_seeds(monkeypatch):
+    """A job that is given no seed gets the same one each time that a test is run."""
+    monkeypatch.setattr("popsizer.job.secrets", SimpleNamespace(randbelow=Random(1).randrange))
 
 
 class Printed(NamedTuple):
