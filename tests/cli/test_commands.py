@@ -135,6 +135,7 @@ def test_a_pattern_that_missed_can_be_mended(cli, tmp_path):
     rules = ("--success", "slved", "--failure", "gave up")
     assert cli("size", "--command", command, *rules, "--seed", 1, "--session", path).status == 1
     assert "--success changed" in cli("resume", path, "--success", "solved").err
+    assert cli("resume", path, "--fitness", "x", "--accept-changes").status == 2
     result = cli("resume", path, "--success", "solved", "--accept-changes", "--json").json
     assert result["interval"][0] <= 20 <= result["size"] <= 22
     assert "mixed" in result["notes"][-1]

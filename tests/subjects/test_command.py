@@ -196,6 +196,15 @@ def test_a_program_behind_a_wrapper_is_watched_too(command, tmp_path, monkeypatc
         assert subject.fingerprint() != before
 
 
+@pytest.mark.parametrize(
+    "making", ["sed s/N/$1/ plan > job.sh", "cp plan job.sh", "cat plan | tee 'job.sh'"]
+)
+def test_a_script_that_a_wrapper_makes_is_not_watched(making, tmp_path):
+    write(tmp_path / "job.sh", "")
+    with script(tmp_path, f"{making}\nsh ./job.sh") as subject:
+        assert "job.sh" not in subject.fingerprint()
+
+
 def test_a_fitness_past_the_optimum_prompts_minimize():
     command = {"command": "echo best 17 {size} {seed}", "fitness": r"best (\d+)", "optimum": 0}
     assert "add --minimize" in popsizer.run(**command, size=5, runs=2).notes[0]

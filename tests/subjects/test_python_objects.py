@@ -13,6 +13,8 @@ from deap import base, tools
 
 import popsizer
 from popsizer.errors import SubjectChanged
+from popsizer.job import SubjectSpec
+from popsizer.subjects.code import load_function
 from popsizer.subjects.definition import definition_digest
 
 MEMORY = {}
@@ -41,7 +43,7 @@ class Settings:
 
 
 def reading(setting):
-    return lambda size, seed: bool(setting)
+    return lambda size, seed: setting.rate
 
 
 def toolbox_with(rate):
@@ -76,14 +78,73 @@ def test_what_runs_write_is_no_change(tmp_path):
     assert popsizer.resume(tmp_path / "s", ga.run, max_runs=30).runs == ga.calls == 30
 
 
-def test_state_that_runs_alter_unseen_does_not_end_a_study():
-    order = list(range(9))
+def test_state_that_runs_alter_unseen_is_no_change(tmp_path, monkeypatch):
+    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    order, logbook = list(range(9)), tools.Logbook()
 
     def ga(size, seed):
         random.shuffle(order)
+        logbook.record(size=size)
         return random.random() < size / 20, size
 
-    assert popsizer.compare({"gas": [ga], "runs": 10, "seed": 1}).cells[0].status == "found"
+    study = {"gas": [ga], "runs": 10, "seed": 1}
+    assert popsizer.compare(study, out=tmp_path).cells[0].status == "found"
+    runs = len(logbook)
+    popsizer.compare(study, out=tmp_path)
+    assert len(logbook) == runs
+
+
+def test_what_the_ga_never_reads_is_no_change():
+    def ga_with(options):
+        return lambda size, seed: size > options.rate["a"]
+
+    one = ga_with(SimpleNamespace(rate={"a": 1, "b": 1 << 20_000}, verbose=True))
+    other = ga_with(SimpleNamespace(rate={"b": 1 << 20_000, "a": 1}, verbose=False))
+    assert definition_digest(one) == definition_digest(other)
+
+
+WAYS_TO_WRITE_IT = {
+    "numba helper": "@numba.njit\ndef f(): return EDIT\ndef ga(size, seed): return draw(f())",
+    "cache": "@functools.lru_cache\ndef ga(size, seed): return draw(EDIT)",
+    "bound method": "roll = random.Random(1).random\ndef ga(size, seed): return draw(EDIT, roll())",
+    "large table": "table = [[EDIT] * 600] * 600\ndef ga(size, seed): return draw(table[0][0])",
+    "property": (
+        "class Ga:\n    @property\n    def result(self): return draw(EDIT)\n"
+        "    def __call__(self, size, seed): return self.result\nga = Ga()"
+    ),
+    "slots": (
+        "@dataclasses.dataclass(slots=True)\nclass Ga:\n    own: object\n"
+        "    def run(self, size, seed): return draw(EDIT, self.own.random())\n"
+        "ga = Ga(random.Random(1)).run"
+    ),
+    "wrapped object": (
+        "class Ga:\n    def __call__(self, size, seed): return draw(EDIT)\n"
+        "inner = Ga()\nga = functools.wraps(inner)(lambda size, seed: inner(size, seed))"
+    ),
+}
+
+
+def written_as(way, file, edit):
+    file.write_text(
+        "import dataclasses, functools, random\n"
+        + "import numba\n" * ("numba" in way)
+        + "rng = random.Random(1)\n"
+        "def draw(_, share=None): return True, int(1e12 * (share or rng.random()))\n"
+        + WAYS_TO_WRITE_IT[way].replace("EDIT", edit)
+    )
+    return f"{file}:ga"
+
+
+@pytest.mark.parametrize("way", WAYS_TO_WRITE_IT)
+def test_however_it_is_written_it_is_seeded_and_an_edit_is_seen(way, tmp_path):
+    digests, costs = set(), set()
+    for edit in ("1", "22"):
+        name = written_as(way, tmp_path / f"ga{edit}.py", edit)
+        ga = load_function(SubjectSpec.from_options({"function": name}), name)
+        digests.add(definition_digest(ga))
+    for seed in (1, 1, 2):
+        costs.add(popsizer.run(ga, size=5, runs=3, seed=seed).mean_evaluations)
+    assert (len(digests), len(costs)) == (2, 2)
 
 
 @pytest.mark.parametrize("ga", [Ga(), Ga().run, partial(Ga.run, Ga())])

@@ -19,6 +19,8 @@ from popsizer.errors import (
 from popsizer.job import Job
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
+from popsizer.subjects import build_subject
+from popsizer.subjects.code import note_runs_over
 from popsizer_sessions.errors import SessionError
 
 CHECKPOINT_SECONDS = 1.0
@@ -80,6 +82,8 @@ class Driver:
         """Carry on under another job, from the runs so far."""
         if job == self.session.job:
             return
+        if job.subject.command:
+            build_subject(job.subject).close()  # so that a pattern that makes no sense is not saved
         if self.session.has_file:
             self.lock()
         if job.subject != self.session.job.subject:
@@ -192,6 +196,8 @@ class Driver:
         self._prepared = self._checked = False
         if runner:
             runner.close()
+            if runner.subject.runs_in_caller:
+                note_runs_over(runner.subject.spec)
 
     def close(self) -> None:
         try:

@@ -18,7 +18,7 @@ from typing import Any
 from popsizer.errors import PopsizerError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
-from popsizer.subjects.definition import definition_digest
+from popsizer.subjects.definition import definition_digest, discount_runs
 
 TRACEBACK_FRAMES = 8
 OWN_CODE = (str(Path(__file__).parent), str(Path(importlib.__file__).parent), "<frozen importlib")
@@ -64,6 +64,13 @@ def code_fingerprint(spec: SubjectSpec, code: Code) -> dict[str, str]:
     place, _ = _split(code)
     file = _named_file(spec, place) or find_module(place, [spec.directory, *sys.path])
     return source_digests(spec, file) if file else {}
+
+
+def note_runs_over(spec: SubjectSpec) -> None:
+    """What runs in this process did to a Python object is no change to it."""
+    code = spec.function or spec.problem
+    if callable(code) and (before := spec.first_digests.get(code_name(code))):
+        discount_runs(code, before)
 
 
 def module_of(function: Callable[..., Any]) -> ModuleType | None:

@@ -4,12 +4,15 @@ import random
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
+from pathlib import PurePath
+from types import FunctionType
 from typing import Any
 
 from numpy import random as numpy_random
 
 from popsizer.seeds import derive_seed
-from popsizer.subjects.reachable import Trail, reachable
+from popsizer.subjects.reachable import Trail, is_users, reachable
 
 KINDS = (random.Random, numpy_random.RandomState, numpy_random.Generator)
 _BORROWING = threading.RLock()
@@ -40,13 +43,25 @@ class Generators:
     `rng`. Left alone, each worker's copy would repeat the others' draws."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._kept: dict[Trail, Any] = {}
+        found: list[tuple[Trail, Any]] = []
+        modules: dict[int, dict[str, Any]] = {}
         for trail, value in reachable(function):
-            if type(value) in KINDS and value not in self._kept.values():
-                self._kept[trail] = value
+            found += [(trail, value)] * (type(value) in KINDS)
+            if type(value) is FunctionType and is_users(value):
+                modules[id(value.__globals__)] = value.__globals__
+        # And all of each module's own, as code can get at them in ways that no walk sees.
+        by_name = [
+            ((PurePath(str(names.get("__file__"))).stem, name), value)
+            for names in modules.values()
+            for name, value in names.items()
+            if type(value) in KINDS
+        ]
+        self._kept: dict[Any, Trail] = {}
+        for trail, generator in [*found, *sorted(by_name, key=itemgetter(0))]:
+            self._kept.setdefault(generator, trail)
 
     def seed(self, seed: int) -> None:
-        for trail, generator in self._kept.items():
+        for generator, trail in self._kept.items():
             own_seed = derive_seed(seed, "generator", *trail)
             if isinstance(generator, numpy_random.Generator):
                 _restore(generator, type(generator.bit_generator)(own_seed).state)
@@ -58,7 +73,7 @@ class Generators:
     def borrowed(self) -> Iterator[None]:
         """Have them to oneself, and leave them as they were."""
         with _BORROWING:
-            states = [(g, _state(g)) for g in (random, numpy_random, *self._kept.values())]
+            states = [(g, _state(g)) for g in (random, numpy_random, *self._kept)]
             try:
                 yield
             finally:

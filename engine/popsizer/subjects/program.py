@@ -19,6 +19,7 @@ SETTINGS = {".params", ".properties", ".cfg", ".conf", ".ini", ".toml", ".yaml",
 PROGRAMS = {"", ".out", ".exe"}
 PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!")
 SHELL_START = re.compile(rb"#!.*\b(ba|da|k|z)?sh\b")
+WRITTEN = re.compile(r"""(?:>|\s-o|\btee|\b(?:cp|mv|sed -i)\b.*(?= \S))\s*['"]?([^\s'";&|]+)""")
 LONGEST_WRAPPER = 1 << 16
 SYSTEM_FOLDERS = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/")
 OUTPUT_FLAG = re.compile(r"-o|-+(out|log|save|result)[\w-]*|\d?>+")
@@ -63,7 +64,9 @@ def _on_the_users_path(name: str) -> str | None:
     return found if found and not found.startswith(SYSTEM_FOLDERS) else None
 
 
-def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path]]:
+def _named_code(
+    spec: SubjectSpec, words: list[str], search_path: bool = True
+) -> Iterator[tuple[str, Path]]:
     """Words that are no file are split further, to see inside `--config=…` and `sh -c '…'`."""
     names: list[str] = []
     for word in words:
@@ -74,7 +77,7 @@ def _named_code(spec: SubjectSpec, words: list[str]) -> Iterator[tuple[str, Path
             folder = name
         name = os.path.join(folder, name)  # noqa: PTH118
         file = spec.path(name)
-        if (found := _on_the_users_path(name)) and not _is_file(file):
+        if search_path and (found := _on_the_users_path(name)) and not _is_file(file):
             yield found, Path(found)
         elif before == "-m" and (module := find_module(name, [spec.directory])):
             yield name, module
@@ -100,7 +103,7 @@ def _is_code(file: Path) -> bool:
 
 
 def _wrapped_code(spec: SubjectSpec, script: Path) -> dict[str, Path]:
-    """Settings are left out, as a wrapper often writes them for each run."""
+    """Not what it writes, nor any settings, as a wrapper often makes those for each run."""
     head = _head(script)
     if script.suffix not in (".sh", ".bash") and not SHELL_START.match(head):
         return {}
@@ -108,5 +111,9 @@ def _wrapped_code(spec: SubjectSpec, script: Path) -> dict[str, Path]:
     # A path that starts with a variable or $(dirname "$0") is mostly beside the script.
     beside = os.path.relpath(script.parent, spec.directory)
     text = re.sub(r"""\$(\(.*?\)|\{.*?\}|\w+)"?/""", lambda _: f"{beside}/", text)
-    named = _named_code(spec, [text])
-    return {name: file for name, file in named if file.suffix.lower() not in SETTINGS}
+    written = {Path(name).name for name in WRITTEN.findall(text)}
+    return {
+        name: file
+        for name, file in _named_code(spec, [text], search_path=False)
+        if file.suffix.lower() not in SETTINGS and file.name not in written
+    }

@@ -20,7 +20,7 @@ OVERLAP = 1 << 16  # searched again, so that a match may span two windows
 OPTIMUM_SLACK = 1e-8
 # Wider than a number, so that 1.234.567 or 37/50 is refused rather than read in part.
 NUMBER = re.compile(r"(?i)[-+]?(?:\.?\d(?:[.,/]?\d)*\.?(?:[ed][-+]?\d+)?|\b(?:nan|inf|infinity)\b)")
-REST_OF_NUMBER = re.compile(r"\d+|(\.\d*)?[eEdD][-+]?\d+|\.0*[1-9]\d*")
+REST_OF_NUMBER = re.compile(r"(?<=\d)\d*(\.\d+)?([eEdD][-+]?\d+)?")
 THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 EXPECTED_LINE = '{"success": true, "evaluations": 1234}'
 
@@ -120,8 +120,8 @@ class Reader:
             if last:
                 group = next((n for n in range(1, rule.groups + 1) if last[n] is not None), 0)
                 rest = REST_OF_NUMBER.match(self._text, last.end(group))
-                end = self._dropped + last.end()
-                found = Found(end, len(last[0]), last[group], rest[0] if rest else "")
+                end = self._dropped + last.start() + len(last[0].rstrip())
+                found = Found(end, len(last[0].strip()), last[group], rest[0] if rest else "")
                 self._found[name] = max(found, self._found.get(name, found))
 
     def _by_words(self) -> bool:
@@ -161,8 +161,9 @@ class Reader:
         if name not in self._found:
             raise NoOutcome(f"{flag(name)} did not match its output.")
         _, _, text, rest = self._found[name]
-        if rest and text[-1:].isdigit():
+        if rest[:1].isdigit() and "." not in text:
             raise NoOutcome(f"{flag(name)} matched only {text!r:.80} of {text + rest!r:.80}.")
+        text += rest
         numbers = NUMBER.findall(text) if not self._rules[name].groups else []
         # Fortran writes its exponent with a D.
         digits = (numbers[-1] if numbers else text).strip().rstrip(",").lower().replace("d", "e")
