@@ -22,11 +22,12 @@ class Verdict(NamedTuple):
     size: int | None  # None unless found
     message: str  # why; without an answer, also what was assumed and what to try next
     estimate: int | None = None  # where it overrules the method's running guess
+    fall: str = ""  # how success fell with size, where the method took no notice of it
 
     @property
     def voids_interval(self) -> bool:
         """Whether the runs contradict what the interval for n* assumes."""
-        return self.status == "not_monotone"
+        return self.status == "not_monotone" or bool(self.fall)
 
 
 class Method(ABC):

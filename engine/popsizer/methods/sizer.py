@@ -42,7 +42,7 @@ class Sizer:
 
     def ask(self) -> int | None:
         """The size to run next, or None once there is a verdict."""
-        return None if self.verdict() else self.method.ask()
+        return None if self._ending() else self.method.ask()
 
     def forecast(self, size: int) -> float:
         """q: the chance of success at `size`, judged from the runs so far."""
@@ -59,6 +59,16 @@ class Sizer:
         return self.method.tell(size, success)
 
     def verdict(self) -> Verdict | None:
+        verdict = self._ending()
+        if verdict is None or self.goal.method == "certified":
+            return verdict
+        from popsizer.methods.endings import not_monotone
+
+        # The paper's methods end without looking whether success falls with size.
+        fall = not_monotone(self.knowledge.bars())
+        return verdict._replace(fall=fall.message) if fall else verdict
+
+    def _ending(self) -> Verdict | None:
         verdict = self.method.verdict()
         if verdict or self.knowledge.runs < self.goal.max_runs:
             return verdict
@@ -72,15 +82,6 @@ class Sizer:
             f"The budget of {self.goal.max_runs:,} runs is spent, and the method has no answer. "
             f"The interval assumes that success never falls as size grows. {advice}",
         )
-
-    def unnoticed_fall(self) -> str | None:
-        """The paper's methods end without looking whether success falls with size."""
-        from popsizer.methods.endings import not_monotone
-
-        if self.goal.method == "certified" or not self.verdict():
-            return None
-        fall = not_monotone(self.knowledge.bars())
-        return fall.message if fall else None
 
     def estimate(self) -> int:
         """The answer if there is one, else the best guess so far."""

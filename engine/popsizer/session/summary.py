@@ -17,7 +17,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
     hopeless = status == "out_of_range" or (verdict and sizer.interval()[0] > job.goal.max_size)
     if hopeless and job.subject.success and not any(bar.successes for bar in bars):
         message = "No run was read as a success. The cause may be --success rather than the GA."
-    fall = sizer.unnoticed_fall()
+    fall = [verdict.fall] if verdict and verdict.fall else []
     runs_left, seconds_left = replay.work_left()
     return Result(
         status=status,
@@ -35,8 +35,8 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         delta=job.goal.delta,
         tolerance=str(job.goal.tolerance),
         message=message,
-        guaranteed=state.guaranteed and not (fall or (verdict and verdict.voids_interval)),
-        notes=(*remarks, *notes_on(state, replay.out_of_time), *filter(None, [fall])),
+        guaranteed=state.guaranteed and not (verdict and verdict.voids_interval),
+        notes=(*remarks, *notes_on(state, replay.out_of_time), *fall),
         out_of_time=replay.out_of_time,
         unused_runs=len(state.ahead),
         runs_left=runs_left,
