@@ -114,7 +114,7 @@ class PreciseBisection(Method):
     def gauges(self) -> tuple[Gauge, ...]:
         size = next(reversed(self._decided)) if self.verdict() else self._probe
         chance = self._chance_below(size)
-        text = f"n={size}: {chance:.4f}, δ′ {self.residual:.4f}"
+        text = f"n={size}: {chance:.4f}, δ′ {self.residual:.3g}"
         return (Gauge("P(p < p*)", chance, 1 - self.residual, 1.0, text, self.residual),)
 
     def view(self) -> View:
