@@ -102,6 +102,9 @@ def test_a_spreadsheets_file_with_generations(cli, tmp_path):
         ("success,generations\n1,-4\n", "line 2: generations must be"),
         ("1\n0\n", "needs a header"),
         ("success\n", "has no runs"),
+        ("ga,success\nsga,1\nltga,0\n", "mixes runs with ga"),
+        ('success\n1\n""\n0\n', "line 3"),
+        ("run,success\n1,1\n#2,0\n", "may be a value or start a comment"),
     ],
 )
 def test_a_doubtful_file_is_refused(cli, tmp_path, text, cause):
@@ -122,16 +125,3 @@ def test_a_dash_or_a_spreadsheet_error_never_changes_the_count_unseen(cli, tmp_p
     assert cli("binomiality", file, "--json").json["runs"] == 101
     file.write_text("run,success\n-,-\n1,1\n")
     assert "line 2" in cli("binomiality", file).err
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("ga,success\nsga,1\nltga,0\n", "mixes runs with ga"),
-        ('success\n1\n""\n0\n', "line 3"),
-        ("run,success\n1,1\n#2,0\n", "may be a value or start a comment"),
-    ],
-)
-def test_outcomes_that_could_be_misread_are_refused(cli, tmp_path, text, cause):
-    (tmp_path / "runs.csv").write_text(text)
-    assert cause in cli("binomiality", tmp_path / "runs.csv").err

@@ -9,7 +9,7 @@ from typing import Any, Self
 from popsizer.errors import UsageError
 from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS, Goal, Tolerance
 from popsizer.job.options import flag, known_keys, options_of, parse_value, whole
-from popsizer.job.subject import ADJUSTABLE, SubjectSpec
+from popsizer.job.subject import OPEN_TO_CHANGE, SubjectSpec
 from popsizer.seeds import LARGEST_SEED, derive_seed
 
 __all__ = ["Goal", "Job", "SubjectSpec", "Tolerance", "parse_seed"]
@@ -59,11 +59,11 @@ class Job:
 
     def changed(self, directory: str | Path | None = None, **changes: Any) -> Self:
         """The job that carries this one on with other options, from the runs that it has."""
-        changes = known_keys(changes, [*options_of(Goal), *ADJUSTABLE])
+        changes = known_keys(changes, [*options_of(Goal), *OPEN_TO_CHANGE])
         subject = self.subject
         if directory is not None and not Path(directory).is_dir():
             raise UsageError(f"--directory {directory} is not a folder.", "directory")
-        adjusted = {name: changes.pop(name) for name in ADJUSTABLE if name in changes}
+        adjusted = {name: changes.pop(name) for name in OPEN_TO_CHANGE if name in changes}
         if adjusted or directory is not None:
             options = {name: getattr(subject, name) for name in subject.to_options()}
             subject = SubjectSpec.from_options(options | adjusted, directory or subject.directory)

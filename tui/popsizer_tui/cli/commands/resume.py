@@ -4,7 +4,7 @@ from popsizer import UsageError
 from popsizer.driver.driver import Driver
 from popsizer.job import Goal, SubjectSpec, parse_seed
 from popsizer.job.options import options_of
-from popsizer.job.subject import ADJUSTABLE
+from popsizer.job.subject import OPEN_TO_CHANGE
 from popsizer.session.session import Session
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.driving import drive
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="go on although the subject's code or data has changed",
     )
-    fixed = options_of(SubjectSpec).keys() - set(ADJUSTABLE)
+    fixed = options_of(SubjectSpec).keys() - set(OPEN_TO_CHANGE)
     arguments.add_options(parser, "changes to the subject", SubjectSpec, fixed)
     title = "changes to the goal, for later runs (--target and --delta can't change)"
     arguments.add_options(parser, title, Goal, show_defaults=False)
