@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from popsizer.gas import GAS
+from popsizer.job.gas import GAS
 from popsizer.job.subject import SubjectSpec
 from popsizer.subjects.builtin import BuiltinSubject
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from popsizer.classroom.truth import CONCLUSIONS, is_right, true_size
 from popsizer.curves import Logistic
 from popsizer.job.goal import Goal
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.methods.sizer import Sizer
 
 Rate = Callable[[int], float]

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import popsizer
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.session.timeline import Timeline
 

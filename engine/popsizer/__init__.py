@@ -8,23 +8,23 @@ from popsizer.outcome import Outcome
 from popsizer_sessions.errors import SessionError
 
 if TYPE_CHECKING:
-    from popsizer.api import export, resume, run, show, size
+    from popsizer.api.sizing import export, resume, run, show, size
+    from popsizer.api.studies import compare, sweep
     from popsizer.classroom.repeat import repeat
-    from popsizer.measurement import Measurement
     from popsizer.methods.sizer import Sizer
-    from popsizer.result import Result
-    from popsizer.study import compare, sweep
+    from popsizer.session.result import Result
+    from popsizer.stats.measurement import Measurement
 
 __version__ = "0.1.0"
 
 # Loaded on first use: workers and quick commands import this package for far less.
 _LAZY = {
-    "Measurement": "popsizer.measurement",
-    "Result": "popsizer.result",
+    "Measurement": "popsizer.stats.measurement",
+    "Result": "popsizer.session.result",
     "Sizer": "popsizer.methods.sizer",
     "repeat": "popsizer.classroom.repeat",
-    **dict.fromkeys(["compare", "sweep"], "popsizer.study"),
-    **dict.fromkeys(["export", "resume", "run", "show", "size"], "popsizer.api"),
+    **dict.fromkeys(["compare", "sweep"], "popsizer.api.studies"),
+    **dict.fromkeys(["export", "resume", "run", "show", "size"], "popsizer.api.sizing"),
 }
 
 __all__ = [

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from certified_kit import finish, flat, logistic, sized, step
 from popsizer.errors import UsageError
 from popsizer.job.goal import Goal
-from popsizer.methods.planning import window_top
+from popsizer.methods.certified.planning import window_top
 from popsizer.methods.reach import largest_safe_size
 from popsizer.methods.sizer import Sizer
 
@@ -144,7 +144,7 @@ def test_a_replay_and_a_copy_are_exactly_where_the_live_session_was(curve):
 
 def test_a_replay_fits_no_curve(monkeypatch):
     log = finish(Sizer(), logistic(3.8, 24))
-    monkeypatch.delattr("popsizer.methods.forecast.Fit.posterior")
+    monkeypatch.delattr("popsizer.methods.evidence.forecast.Fit.posterior")
     replay = Sizer()
     milestones = sum(replay.tell(*run) for run in log)
     monkeypatch.undo()

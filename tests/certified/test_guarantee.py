@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from certified_kit import flat, logistic, sized, step
-from popsizer.methods.evidence import Evidence
+from popsizer.methods.evidence.wealth import Evidence
 from popsizer.methods.sizer import Sizer
 
 

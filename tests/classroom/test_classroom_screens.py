@@ -7,8 +7,8 @@ import pytest
 
 import popsizer
 from popsizer.classroom import DEMO_JOB
-from popsizer.classroom.lesson import read_lesson
-from popsizer.classroom.performance import Performance
+from popsizer.classroom.lessons.lesson import read_lesson
+from popsizer.classroom.lessons.runner import LessonRunner
 from popsizer.job import Job
 from popsizer.session.session import Session
 from popsizer_tui.app import Popsizer
@@ -75,7 +75,7 @@ async def test_a_teachers_text_is_not_markup_and_a_broken_ga_is_reported(tmp_pat
         'title = "[/x] a"\n[job]\ncommand = "false {size} {seed}"\n'
         '[[moments]]\ncaption = "[/b] [red]b"\n[[moments]]\nuntil = "end"\ncaption = "c"\n'
     )
-    async with showing(LessonScreen(Performance(read_lesson(path), approved=True))) as room:
+    async with showing(LessonScreen(LessonRunner(read_lesson(path), approved=True))) as room:
         await room.see("[/x] a", "[/b] [red]b")
         await room.press("space")
         await room.see("the lesson cannot go on")

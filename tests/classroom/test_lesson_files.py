@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from popsizer import PopsizerError, UsageError
-from popsizer.classroom.figures import FIGURES
-from popsizer.classroom.lesson import read_lesson
-from popsizer.classroom.performance import MISSED, Performance
-from popsizer.classroom.wording import fill_in, parse_caption, parse_condition
+from popsizer.classroom.lessons.lesson import read_lesson
+from popsizer.classroom.lessons.quantities import FIGURES
+from popsizer.classroom.lessons.runner import MISSED, LessonRunner
+from popsizer.classroom.lessons.wording import fill_in, parse_caption, parse_condition
 
 JOB = '[job]\ncurve = "logistic:3.8,23.67"\nmethod = "garl"\nmax_size = 200\n'
 MOMENT = "[[moments]]\n"
@@ -27,7 +27,7 @@ def lesson(tmp_path):
 
 
 def captions(path):
-    return [scene.caption for scene in Performance(read_lesson(path), workers=1).scenes()]
+    return [scene.caption for scene in LessonRunner(read_lesson(path), workers=1).scenes()]
 
 
 def test_moments_wait_restart_change_and_recall(lesson):
@@ -107,7 +107,7 @@ def test_code_in_a_lesson_runs_only_once_it_is_trusted(cli, lesson, tmp_path, ho
     refused = cli("demo", path)
     assert refused.status == 1 and "ga.py" in refused.err and "--trust" in refused.err
     with pytest.raises(PopsizerError, match="would run"):
-        Performance(read_lesson(path))
+        LessonRunner(read_lesson(path))
     assert not (tmp_path / "ran").exists()
     assert "2. 1 run" in cli("demo", path, "--trust").out and (tmp_path / "ran").exists()
     assert list(home.iterdir()) == []

@@ -5,9 +5,9 @@ import pytest
 
 import popsizer
 from popsizer.classroom.race import Race, options_for_all, rival_goals
-from popsizer.driver.workers import Workers
 from popsizer.job import Goal, Job
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
+from popsizer.workers.workers import Workers
 
 CURVE = "logistic:3.8,23.67"
 

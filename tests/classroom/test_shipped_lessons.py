@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import binom
 from statsmodels.stats.proportion import proportion_confint
 
-from popsizer.classroom.lesson import find_lesson, shelf
-from popsizer.classroom.performance import Performance
-from popsizer.classroom.wording import parse_reference
+from popsizer.classroom.lessons.lesson import find_lesson, shelf
+from popsizer.classroom.lessons.runner import LessonRunner
+from popsizer.classroom.lessons.wording import parse_reference
 from popsizer.curves import Logistic
 
 SGA = Logistic(3.80, 23.67)
@@ -19,7 +19,7 @@ CAPTION_AT_80_COLUMNS = 4 * 74
 @pytest.fixture
 def play(home):
     def scenes(name):
-        played = list(Performance(find_lesson(name), workers=1).scenes())
+        played = list(LessonRunner(find_lesson(name), workers=1).scenes())
         for scene in played:
             assert scene.reached and "(none)" not in scene.caption
             assert len(scene.caption) <= CAPTION_AT_80_COLUMNS

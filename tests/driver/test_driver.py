@@ -6,8 +6,8 @@ import threading
 import pytest
 
 import popsizer
+from popsizer.driver.background import BackgroundDriver
 from popsizer.driver.driver import Driver
-from popsizer.driver.engine import Engine
 from popsizer.job import Job
 from popsizer.session.session import Session
 from process_kit import GATED_GA, wait_until
@@ -24,7 +24,7 @@ def engine_on():
     engines = []
 
     def start(session):
-        engines.append(Engine(Driver(session)))
+        engines.append(BackgroundDriver(Driver(session)))
         return engines[-1]
 
     yield start

@@ -1,8 +1,8 @@
 import shutil
 
 from explorer_kit import CURVE, GARL, exploring, new_session, saved_session
+from popsizer.driver.background import BackgroundDriver
 from popsizer.driver.driver import Driver
-from popsizer.driver.engine import Engine
 from popsizer.session.session import Session
 from popsizer_sessions.lock import stop_writer
 
@@ -65,7 +65,7 @@ async def test_the_runs_of_a_changed_subject_are_mixed_only_on_request(tmp_path)
 
 
 async def test_a_running_session_is_followed_taken_over_and_halted():
-    other = Engine(Driver(new_session(GARL)))
+    other = BackgroundDriver(Driver(new_session(GARL)))
     other.step()
     other.wait_for_rest()
     path = other.session.path

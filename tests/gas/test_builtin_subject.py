@@ -7,7 +7,8 @@ import pytest
 
 from gas_helpers import built_in
 from popsizer.errors import Interrupted, RunError, UsageError
-from popsizer.gas import GAS, memory
+from popsizer.gas import memory
+from popsizer.job.gas import GAS
 from popsizer.outcome import Run
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from popsizer.errors import Interrupted
 from popsizer.gas import compiler
+from popsizer.gas.intrinsics import allocator
 from popsizer.gas.landscape import lay_out
-from popsizer.gas.machine import allocator
 from popsizer.gas.state import RUN
 from popsizer.problems import onemax
 

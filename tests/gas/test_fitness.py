@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gas_helpers import built_in
-from popsizer.gas import GAS
+from popsizer.job.gas import GAS
 
 
 def trap_points(block):

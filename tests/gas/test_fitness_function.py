@@ -6,7 +6,7 @@ import pytest
 
 from gas_helpers import built_in
 from popsizer.errors import RunError
-from popsizer.gas import GAS
+from popsizer.job.gas import GAS
 
 
 @numba.njit

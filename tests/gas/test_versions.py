@@ -9,8 +9,8 @@ import hashlib
 import pytest
 
 from gas_helpers import INSTANCES, built_in
-from popsizer.gas import GAS
-from popsizer.problems import PROBLEMS
+from popsizer.job.gas import GAS
+from popsizer.job.problems import PROBLEMS
 
 # A GA's pin goes by its version; a problem's by its own and the sGA's.
 PINS = {

@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from popsizer.outcome import Outcome
+from popsizer.session.samples import Sample
 from popsizer.stats.coverage import by_rate
-from popsizer.stats.samples import Sample
 from popsizer_tui.app import Popsizer
 from popsizer_tui.lab.screen import PAGES, LabScreen
 from popsizer_tui.lab.settings import Settings

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import popsizer
 from popsizer.driver.driver import Driver
 from popsizer.job import Job
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.listing import describe
 from popsizer.session.session import Session
 from popsizer.session.timeline import Timeline

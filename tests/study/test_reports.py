@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from popsizer.study import compare
-from popsizer.study.document import Section
-from popsizer.study.markup import latex, markdown
+from popsizer import compare
+from popsizer.study.report.document import Section
+from popsizer.study.report.markup import latex, markdown
 from study_kit import simulated, study_of
 
 HOSTILE = ["=1+1 & $x^$ \\input{y} 100% #_~", "[a|b]* <i> \x1b[2J é ß α 漢 🙂 --x", "_`\"'"]
@@ -123,7 +123,7 @@ def test_compare_prints_json_and_saves_beside_the_caller(cli, tmp_path, monkeypa
     ],
 )
 def test_exit_status(cli, tmp_path, monkeypatch, text, status, words):
-    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
     (tmp_path / "s.toml").write_text(text)
     printed = cli("compare", tmp_path / "s.toml", "--out", tmp_path / "out")
     assert printed.status == status

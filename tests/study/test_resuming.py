@@ -3,13 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from popsizer import PopsizerError
-from popsizer.driver.workers import Workers
+from popsizer import PopsizerError, compare
 from popsizer.errors import Interrupted
-from popsizer.study import compare
-from popsizer.study.comparing import run_comparison
-from popsizer.study.conductor import Conductor
-from popsizer.study.reading import read_study
+from popsizer.study.report.comparison import run_comparison
+from popsizer.study.run.runner import StudyRunner
+from popsizer.study.spec.reading import read_study
+from popsizer.workers.workers import Workers
 from study_kit import GA_FILE, simulated, study_of
 
 CURVES = {
@@ -23,7 +22,7 @@ CURVES = {
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
 
 
 def outcome(result):
@@ -115,7 +114,7 @@ def test_interrupted_again_and_again_it_ends_as_if_it_never_was(tmp_path):
     for cells in range(4):
         with (
             Workers(3) as workers,
-            Conductor(read_study(CURVES), workers, tmp_path) as conductor,
+            StudyRunner(read_study(CURVES), workers, tmp_path) as conductor,
             pytest.raises(Interrupted),
         ):
             run_comparison(conductor, interrupt_after(cells))
@@ -131,7 +130,7 @@ def test_sessions_cut_short_by_a_kill_are_carried_on(tmp_path, share):
 
 
 def test_a_folder_takes_one_study_at_a_time(tmp_path):
-    held = Conductor(read_study(CURVES), Workers(1), tmp_path)
+    held = StudyRunner(read_study(CURVES), Workers(1), tmp_path)
     with held, pytest.raises(PopsizerError, match="already running"):
         compare(CURVES, out=tmp_path)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from popsizer import PopsizerError, UsageError
-from popsizer.study.reading import parse_sizes, read_study
+from popsizer.study.spec.reading import parse_sizes, read_study
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STUDY = """\

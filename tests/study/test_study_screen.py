@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from popsizer.driver.workers import Workers
-from popsizer.study import compare
-from popsizer.study.conductor import Conductor
-from popsizer.study.reading import read_study
+from popsizer import compare
+from popsizer.study.run.runner import StudyRunner
+from popsizer.study.spec.reading import read_study
+from popsizer.workers.workers import Workers
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.screenshot import as_text
@@ -17,10 +17,10 @@ from study_kit import simulated, study_of
 
 @pytest.fixture
 def app_on(tmp_path, monkeypatch):
-    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
 
     def app_on(study, ascii_only=False):
-        running = RunningStudy("toy.toml", Conductor(read_study(study), Workers(1), tmp_path))
+        running = RunningStudy("toy.toml", StudyRunner(read_study(study), Workers(1), tmp_path))
         return Popsizer(StudyScreen(running), ascii_only), running
 
     return app_on

@@ -1,7 +1,7 @@
 import pytest
 
+from popsizer import compare, sweep
 from popsizer.curves import Logistic
-from popsizer.study import compare, sweep
 from study_kit import curve_at, simulated, study_of
 
 
@@ -94,7 +94,7 @@ def test_a_crash_at_the_low_end_suggests_a_minimum():
 
 
 def test_a_warm_start_from_before_a_length_was_added_is_noted(tmp_path, monkeypatch):
-    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
     for _ in range(2):
         before = compare(study_of([25, 50], ga=simulated()), out=tmp_path)
         assert not any(cell.notes for cell in before.cells)

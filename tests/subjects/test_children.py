@@ -9,7 +9,7 @@ import pytest
 
 from popsizer.errors import Interrupted, RunError
 from popsizer.outcome import Outcome
-from popsizer.subjects.children import Children
+from popsizer.processes.groups import ProcessGroups
 from user_programs import alive, pids_in, subject_in, wait_until, write
 
 STUBBORN_FUNCTION = """
@@ -78,12 +78,12 @@ def test_what_a_program_leaves_in_the_background_is_ended(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and timeout")
 @pytest.mark.parametrize("closed_as_it_starts", [False, True])
 def test_a_group_that_a_script_starts_is_ended_too(tmp_path, monkeypatch, closed_as_it_starts):
-    def adopt_late(children, leader, adopt=Children.adopt):
+    def adopt_late(children, leader, adopt=ProcessGroups.adopt):
         wait_until(lambda: children.closed)
         adopt(children, leader)
 
     if closed_as_it_starts:
-        monkeypatch.setattr(Children, "adopt", adopt_late)
+        monkeypatch.setattr(ProcessGroups, "adopt", adopt_late)
     write(tmp_path / "ga.sh", "timeout 300 sh -c 'echo $$ > pids; exec sleep 300'; true")
     with ThreadPoolExecutor(1) as pool, subject_in(tmp_path, command="sh ga.sh {size}") as subject:
         pool.submit(subject.run, 1, 1)

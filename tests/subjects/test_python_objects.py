@@ -14,8 +14,8 @@ from deap import base, tools
 import popsizer
 from popsizer.errors import SubjectChanged
 from popsizer.job import SubjectSpec
-from popsizer.subjects.code import load_function
-from popsizer.subjects.definition import definition_digest
+from popsizer.subjects.python.definition import definition_digest
+from popsizer.subjects.python.loading import load_function
 
 MEMORY = {}
 
@@ -79,7 +79,7 @@ def test_what_runs_write_is_no_change(tmp_path):
 
 
 def test_state_that_runs_alter_unseen_is_no_change(tmp_path, monkeypatch):
-    monkeypatch.setattr("popsizer.study.report.can_draw", lambda: False)
+    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
     order, logbook = list(range(9)), tools.Logbook()
 
     def ga(size, seed):

@@ -4,7 +4,7 @@ import pytest
 
 from popsizer.job import SubjectSpec
 from popsizer.outcome import Outcome
-from popsizer.subjects import reading
+from popsizer.subjects.command import parser as reading
 from popsizer.subjects.users_code import NoOutcome
 
 WORDS = {"success": "solved$", "failure": "not solved$"}

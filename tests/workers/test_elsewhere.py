@@ -16,13 +16,13 @@ from contextlib import ExitStack, closing
 import pytest
 
 import popsizer
-from popsizer.driver import cluster
 from popsizer.driver.driver import Driver
-from popsizer.driver.parcel import Parcel, do_batch, send_away
-from popsizer.driver.workers import Workers
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.job import Job
 from popsizer.session.session import Session
+from popsizer.workers import dask as cluster
+from popsizer.workers.bundle import SubjectBundle, do_batch, send_away
+from popsizer.workers.workers import Workers
 from user_programs import alive, pids_in, subject_in, wait_until, write
 
 GOAL = {"seed": 3, "tolerance": "25%"}
@@ -90,7 +90,7 @@ def test_a_parcel_runs_where_its_files_are_missing(tmp_path, kind):
     instance = write(home / "data/two.txt", "2")
     code = {"function": f"{home}/code/ga.py:run", "command": "./ga {size} {instance}"}[kind]
     with subject_in(home, **{kind: code}, instance=instance) as subject:
-        parcel = pickle.loads(pickle.dumps(Parcel.of(subject)))
+        parcel = pickle.loads(pickle.dumps(SubjectBundle.of(subject)))
     shutil.rmtree(home)
     assert do_batch("token", None, [(5, 6)]) is None
     try:

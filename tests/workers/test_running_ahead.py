@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from popsizer.curves import Logistic
-from popsizer.driver import workers as workers_module
 from popsizer.driver.driver import Driver
-from popsizer.driver.lookahead import Lookahead
-from popsizer.driver.workers import Workers
 from popsizer.errors import Interrupted, RunError, UsageError
 from popsizer.job import Job, SubjectSpec
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
 from popsizer.subjects.base import Subject
+from popsizer.workers import workers as workers_module
+from popsizer.workers.lookahead import Lookahead
+from popsizer.workers.workers import Workers
 from popsizer_sessions.errors import SessionError
 from user_programs import wait_until
 

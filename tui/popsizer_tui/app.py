@@ -12,9 +12,9 @@ from textual.geometry import Size
 from textual.screen import Screen
 
 from popsizer_tui import screenshot
-from popsizer_tui.ascii import ASCII_CLASS, AsciiFilter
 from popsizer_tui.terminal import TerminalDriver
-from popsizer_tui.themes import DARK, LIGHT, PLAIN, THEMES
+from popsizer_tui.widgets.ascii import ASCII_CLASS, AsciiFilter
+from popsizer_tui.widgets.themes import DARK, LIGHT, PLAIN, THEMES
 
 if TYPE_CHECKING:
     from popsizer_tui.explorer.player import Player

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, Self
 
 from popsizer.classroom.truth import CONCLUSIONS, is_right, true_size
 from popsizer.driver.driver import Driver
-from popsizer.driver.workers import Workers
 from popsizer.errors import UsageError
 from popsizer.job import Goal, Job
+from popsizer.job.methods import METHODS
 from popsizer.job.options import flag, one_of, options_of, parse_value
-from popsizer.methods import METHODS
 from popsizer.outcome import Run
-from popsizer.result import Result
+from popsizer.session.result import Result
 from popsizer.session.session import Session
 from popsizer.session.state import RunKey
 from popsizer.subjects.curve import CurveSubject
+from popsizer.workers.workers import Workers
 
 PAPER_CEILING = 200
 HEADROOM = 4  # a ceiling made up for the paper's methods is this many times the estimate

@@ -14,13 +14,13 @@ from typing import Any, Self
 
 from popsizer.classroom.tally import Sizing, Tally
 from popsizer.classroom.truth import true_size
-from popsizer.driver.workers import available_cores, parse_count
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job import Job
 from popsizer.job.options import parse_value, whole
 from popsizer.seeds import derive_seed
 from popsizer.session.records import job_fields
 from popsizer.subjects.curve import CurveSubject
+from popsizer.workers.workers import available_cores, parse_count
 
 USUAL_REPEATS = 500
 MOST_REPEATS = 100_000

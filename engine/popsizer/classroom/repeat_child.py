@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from popsizer.classroom.tally import Sizing
 from popsizer.driver.driver import Driver
-from popsizer.driver.workers import Workers
 from popsizer.job import Job
 from popsizer.session.records import read_job
 from popsizer.session.session import Session
+from popsizer.workers.workers import Workers
 
 
 def size_once(job: Job, workers: Workers) -> Sizing:

@@ -1,1 +1,1 @@
-"""The loop that runs sessions, its background thread and its workers."""
+"""The loop that runs a session, and its background thread."""

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
-from popsizer.driver.runner import Runner
-from popsizer.driver.workers import Workers
 from popsizer.errors import (
     Interrupted,
     PopsizerError,
@@ -20,7 +18,9 @@ from popsizer.job import Job
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
-from popsizer.subjects.code import note_runs_over
+from popsizer.subjects.python.loading import note_runs_over
+from popsizer.workers.runner import Runner
+from popsizer.workers.workers import Workers
 from popsizer_sessions.errors import SessionError
 
 CHECKPOINT_SECONDS = 1.0

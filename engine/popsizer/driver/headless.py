@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from popsizer.driver.background import BackgroundDriver, Snapshot
 from popsizer.driver.driver import Driver
-from popsizer.driver.engine import Engine, Snapshot
 from popsizer.errors import Interrupted
 
 REPORT_SECONDS = 0.2
@@ -19,7 +19,7 @@ def run_to_end(driver: Driver, report: Callable[[Snapshot], object] = lambda _: 
         with driver:
             driver.run()
         return
-    engine = Engine(driver, watched=False)
+    engine = BackgroundDriver(driver, watched=False)
     try:
         engine.play()
         while not engine.wait_for_rest(REPORT_SECONDS):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popsizer.gas.machine import inner_step
+from popsizer.gas.intrinsics import inner_step
 
 ONE = np.uint64(1)
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from popsizer.gas.bits import bit_of, only, used_bits, words_for
-from popsizer.gas.chance import drawn
+from popsizer.gas.intrinsics import Record, Words, allocator, inner_step, step
 from popsizer.gas.linkage import transpose
-from popsizer.gas.machine import Record, Words, allocator, inner_step, step
+from popsizer.gas.rng import drawn
 from popsizer.gas.state import is_over
 from popsizer.problems.terms import Integers
 

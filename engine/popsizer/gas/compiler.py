@@ -12,10 +12,10 @@ import numpy as np
 from numba.core import event
 
 from popsizer.errors import Interrupted
-from popsizer.gas import GAS
+from popsizer.gas.intrinsics import OPTIONS
 from popsizer.gas.landscape import Landscape, lay_out
-from popsizer.gas.machine import OPTIONS
 from popsizer.gas.state import RUN
+from popsizer.job.gas import GAS
 from popsizer.problems import onemax
 
 Result = tuple[int, int, int, float]  # ending, evaluations, generations, best fitness

@@ -15,11 +15,10 @@ from popsizer.gas.census import (
     start_pattern,
     take_census,
 )
-from popsizer.gas.chance import random_below, shuffle_into
+from popsizer.gas.intrinsics import Record, allocator, inner_step, step
 from popsizer.gas.landscape import Landscape
 from popsizer.gas.linkage import empty_linkage, linkage_bytes, measure_linkage
 from popsizer.gas.linkage_sets import LinkageSets, empty_sets, extend_set, forget_sets, sets_bytes
-from popsizer.gas.machine import Record, allocator, inner_step, step
 from popsizer.gas.population import (
     Population,
     attempt,
@@ -27,6 +26,7 @@ from popsizer.gas.population import (
     population_bytes,
     randomise,
 )
+from popsizer.gas.rng import random_below, shuffle_into
 from popsizer.gas.state import all_equal, is_over, start_generation
 from popsizer.problems.terms import Integers
 

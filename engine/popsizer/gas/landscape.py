@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from popsizer.gas.machine import Record, Words, call_address, count_ones, inner_step, step
+from popsizer.gas.intrinsics import Record, Words, call_address, count_ones, inner_step, step
 from popsizer.gas.state import Ending, count_evaluation, is_over
 from popsizer.problems.terms import Integers, Problem, Reals
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from popsizer.gas.bits import bit_of, words_for
-from popsizer.gas.chance import hold_tournaments
-from popsizer.gas.machine import Record, Words, allocator, count_ones, inner_step, step
+from popsizer.gas.intrinsics import Record, Words, allocator, count_ones, inner_step, step
 from popsizer.gas.population import Population
+from popsizer.gas.rng import hold_tournaments
 from popsizer.gas.state import is_over
 from popsizer.problems.terms import Integers
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popsizer.gas.chance import drawn, reserve
+from popsizer.gas.intrinsics import Record, allocator, inner_step, step
 from popsizer.gas.linkage import INFORMATION_BITS
-from popsizer.gas.machine import Record, allocator, inner_step, step
+from popsizer.gas.rng import drawn, reserve
 from popsizer.problems.terms import Integers
 
 # A score holds, from the top: summed information, a random tie-break and the bit itself. The next

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from popsizer.gas.bits import only, words_for
-from popsizer.gas.chance import random_below, shuffle_into
-from popsizer.gas.machine import Record, Words, allocator, inner_step, step
+from popsizer.gas.intrinsics import Record, Words, allocator, inner_step, step
+from popsizer.gas.rng import random_below, shuffle_into
 from popsizer.gas.state import is_over
 from popsizer.problems.terms import Integers
 

@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from popsizer.gas.bits import words_for
-from popsizer.gas.chance import random_below
+from popsizer.gas.intrinsics import Record, Words, allocator, inner_step, step
 from popsizer.gas.landscape import Landscape
 from popsizer.gas.linkage import empty_linkage, linkage_bytes, measure_linkage
 from popsizer.gas.linkage_tree import empty_tree, grow_tree, tree_bytes
-from popsizer.gas.machine import Record, Words, allocator, inner_step, step
 from popsizer.gas.population import (
     Population,
     attempt,
@@ -19,6 +18,7 @@ from popsizer.gas.population import (
     population_bytes,
     randomise,
 )
+from popsizer.gas.rng import random_below
 from popsizer.gas.state import all_equal, is_over, start_generation
 
 MAX_GENERATIONS = None

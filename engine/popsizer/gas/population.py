@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popsizer.gas.bits import ONE, bit_of, only, used_bits, words_for
-from popsizer.gas.chance import reserve, scramble
+from popsizer.gas.intrinsics import Record, Words, allocator, inner_step, lowest_one, step
 from popsizer.gas.landscape import Landscape, ask_function, cell_of
-from popsizer.gas.machine import Record, Words, allocator, inner_step, lowest_one, step
+from popsizer.gas.rng import reserve, scramble
 from popsizer.gas.state import count_evaluation, is_over
 from popsizer.problems.terms import Reals
 

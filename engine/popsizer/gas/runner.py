@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from popsizer.errors import Interrupted, RunError, UsageError
-from popsizer.gas import GAS
 from popsizer.gas.compiler import Result, load_kernel
 from popsizer.gas.landscape import lay_out
 from popsizer.gas.memory import holding, memory_for_runs, shortfall
 from popsizer.gas.state import RUN, Ending
+from popsizer.job.gas import GAS
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome
 from popsizer.problems.terms import TOLERANCE, Problem

@@ -6,9 +6,9 @@ Genomes are held as `genomes[word, member]`, so that each loop runs along the po
 import numpy as np
 
 from popsizer.gas.bits import used_bits, words_for
-from popsizer.gas.chance import drawn, hold_tournaments, reserve
+from popsizer.gas.intrinsics import Record, Words, allocator, step
 from popsizer.gas.landscape import Landscape, evaluate_all
-from popsizer.gas.machine import Record, Words, allocator, step
+from popsizer.gas.rng import drawn, hold_tournaments, reserve
 from popsizer.gas.state import is_over, start_generation
 from popsizer.problems.terms import Integers
 

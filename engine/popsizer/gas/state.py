@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from popsizer.gas.machine import Record, inner_step, read_flag, step
+from popsizer.gas.intrinsics import Record, inner_step, read_flag, step
 from popsizer.problems.terms import Reals
 
 RUN = np.dtype(

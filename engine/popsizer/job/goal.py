@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from popsizer.curves import Logistic
 from popsizer.errors import UsageError
+from popsizer.job.methods import METHODS
 from popsizer.job.options import (
     known_keys,
     number,
@@ -17,7 +18,6 @@ from popsizer.job.options import (
     refuse_unused,
     whole,
 )
-from popsizer.methods import METHODS
 
 LARGEST_SIZE = 100_000_000
 MOST_RUNS = 10_000_000

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, Self
 
 from popsizer.errors import UsageError
-from popsizer.gas import GAS
+from popsizer.job.gas import GAS
 from popsizer.job.options import (
     flag,
     number,
@@ -21,7 +21,7 @@ from popsizer.job.options import (
     text,
     whole,
 )
-from popsizer.problems import PROBLEMS
+from popsizer.job.problems import PROBLEMS
 from popsizer.seeds import derive_seed
 
 KINDS = ("ga", "function", "command", "curve", "manual")

@@ -14,7 +14,7 @@ from popsizer.job.goal import Goal
 from popsizer.methods.view import Gauge, View
 
 if TYPE_CHECKING:
-    from popsizer.methods.knowledge import Knowledge
+    from popsizer.methods.evidence.knowledge import Knowledge
 
 
 class Verdict(NamedTuple):

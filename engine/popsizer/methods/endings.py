@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Verdict
-from popsizer.methods.evidence import Evidence, gain_per_run
+from popsizer.methods.evidence.wealth import Evidence, gain_per_run
 from popsizer.methods.reach import FIRST_SIZE, REACH, size_in_reach, smallest_safe_size
 from popsizer.outcome import Bar
 

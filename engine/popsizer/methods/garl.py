@@ -11,7 +11,7 @@ from itertools import pairwise
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Method, Verdict
 from popsizer.methods.bracket import Bracket
-from popsizer.methods.knowledge import Knowledge
+from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.priors import chance_below, prior_rate
 from popsizer.methods.view import Column, Curve, Gauge, View
 from popsizer.seeds import derive_uniform

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Method, Verdict
 from popsizer.methods.bracket import Bracket
-from popsizer.methods.knowledge import Knowledge
+from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.priors import chance_below
 from popsizer.methods.view import Gauge, View
 from popsizer.seeds import derive_uniform

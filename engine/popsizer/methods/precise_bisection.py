@@ -5,7 +5,7 @@ import math
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Method, Verdict
 from popsizer.methods.bracket import Bracket
-from popsizer.methods.knowledge import Knowledge
+from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.priors import chance_below
 from popsizer.methods.view import Column, Gauge, View
 

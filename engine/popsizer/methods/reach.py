@@ -1,8 +1,8 @@
 """Which sizes may be tried. Large populations are expensive and many GAs crash on tiny ones."""
 
 from popsizer.job.goal import Goal
-from popsizer.methods import METHODS
-from popsizer.methods.knowledge import Knowledge
+from popsizer.job.methods import METHODS
+from popsizer.methods.evidence.knowledge import Knowledge
 
 FIRST_SIZE = 16
 REACH = 4

@@ -6,14 +6,14 @@ from typing import Any, Self
 
 from popsizer.errors import UsageError
 from popsizer.job.goal import LARGEST_SIZE, Goal
+from popsizer.job.methods import METHODS
 from popsizer.job.options import parse_value, whole
-from popsizer.methods import METHODS
 from popsizer.methods.base import Method, Verdict
 
 
 def _checked(size: Any, returned: Any) -> tuple[int, bool]:
     """A tuple or a fitness is truthy, and must not pass for a success."""
-    from popsizer.subjects.returned import outcome_from
+    from popsizer.returned import outcome_from
 
     try:
         success = outcome_from(returned).success
@@ -29,7 +29,9 @@ class Sizer:
     """
 
     def __init__(self, goal: Goal | None = None, seed: int = 0, **options: Any) -> None:
-        from popsizer.methods.knowledge import Knowledge  # needs numpy, which `show` does not
+        from popsizer.methods.evidence.knowledge import (
+            Knowledge,  # needs numpy, which `show` does not
+        )
 
         self.goal = goal or Goal.from_options(options)
         self.seed = seed

@@ -8,8 +8,8 @@ import numpy as np
 
 from popsizer.errors import UsageError
 from popsizer.job.options import flag
+from popsizer.job.problems import PROBLEMS
 from popsizer.job.subject import SubjectSpec, code_name
-from popsizer.problems import PROBLEMS
 from popsizer.problems.terms import TOLERANCE, Problem
 
 

@@ -16,16 +16,16 @@ from popsizer.errors import SubjectChanged, UsageError
 from popsizer.job import Job, SubjectSpec
 from popsizer.job.options import flag
 from popsizer.job.subject import PATTERNS
-from popsizer.measurement import Measurement, measure
 from popsizer.outcome import Run
-from popsizer.result import Result
 from popsizer.session import trust
 from popsizer.session.history import History
 from popsizer.session.plan import Plan, Schedule
 from popsizer.session.records import history_records, job_fields, read_job
 from popsizer.session.replay import Replay
+from popsizer.session.result import Result
 from popsizer.session.state import State
 from popsizer.session.summary import notes_on, progress_fields, summarise
+from popsizer.stats.measurement import Measurement, measure
 from popsizer_sessions import catalogue
 from popsizer_sessions.errors import SessionError
 from popsizer_sessions.framing import Record

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Any
 
 from popsizer.outcome import Run
-from popsizer.result import Result
 from popsizer.session.history import History
 from popsizer.session.records import read_job, read_run
+from popsizer.session.result import Result
 from popsizer_sessions.framing import Record
 
 RunKey = tuple[int, int]  # size, and index among the runs at that size

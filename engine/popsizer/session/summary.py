@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from popsizer.result import Result
 from popsizer.session.replay import Replay
+from popsizer.session.result import Result
 from popsizer.session.state import State
 from popsizer.text import counted
 

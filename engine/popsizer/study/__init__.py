@@ -1,5 +1,1 @@
-"""Studies: several GAs on several problems, sized, measured, compared and reported."""
-
-from popsizer.study.api import compare, sweep
-
-__all__ = ["compare", "sweep"]
+"""Studies: several GAs on several problems, sized, compared and reported."""

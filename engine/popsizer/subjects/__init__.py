@@ -7,8 +7,8 @@ from popsizer.subjects.base import Subject
 
 SUBJECTS = {
     "ga": "popsizer.subjects.builtin:BuiltinSubject",
-    "function": "popsizer.subjects.function:FunctionSubject",
-    "command": "popsizer.subjects.command:CommandSubject",
+    "function": "popsizer.subjects.python.function:FunctionSubject",
+    "command": "popsizer.subjects.command.subject:CommandSubject",
     "curve": "popsizer.subjects.curve:CurveSubject",
     "manual": "popsizer.subjects.manual:ManualSubject",
 }

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from threading import Lock
 
 from popsizer.files import file_digest
-from popsizer.gas import GAS
+from popsizer.job.gas import GAS
+from popsizer.job.problems import PROBLEMS
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
-from popsizer.problems import PROBLEMS
 from popsizer.problems.choose import choose_problems
 from popsizer.problems.terms import TOLERANCE
 from popsizer.subjects.base import Subject
-from popsizer.subjects.code import code_fingerprint, load_function
+from popsizer.subjects.python.loading import code_fingerprint, load_function
 
 RunOnce = Callable[[int, int], Outcome]
 
@@ -46,7 +46,7 @@ class BuiltinSubject(Subject):
 
     def _load_runners(self) -> dict[str | None, RunOnce]:
         from popsizer.gas.runner import Runner
-        from popsizer.subjects.fitness_function import FitnessFunction
+        from popsizer.subjects.python.fitness_function import FitnessFunction
 
         spec, stop_flag = self.spec, self._stop_flag
         if spec.problem and spec.users_code:

@@ -13,9 +13,9 @@ from popsizer.errors import PopsizerError, RunError, SubjectChanged, TimedOut
 from popsizer.files import file_digest
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
+from popsizer.processes.groups import OutOfTime, ProcessGroups, SuspendedPastLimit
+from popsizer.processes.output import Tail
 from popsizer.subjects.base import Subject
-from popsizer.subjects.children import Children, OutOfTime, Overslept
-from popsizer.subjects.output import Tail
 from popsizer.subjects.trial import Trial
 from popsizer.text import printable
 
@@ -43,7 +43,7 @@ class Attempt:
         return "\n".join(f"--- {name} ---\n{text}" for name, text in texts.items() if text)
 
 
-class _Vouched:
+class WatchedFile:
     """A file as the session knows it. Checking it costs one stat while it stays untouched."""
 
     def __init__(self, path: Path, digest: str) -> None:
@@ -70,9 +70,9 @@ class _Vouched:
 class UsersCode(Subject):
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
-        self.children = Children()
+        self.children = ProcessGroups()
         self.time_limit = spec.timeout or spec.time_budget
-        self._vouched: list[_Vouched] = []
+        self._vouched: list[WatchedFile] = []
 
     @abstractmethod
     def attempt(self, attempt: Attempt) -> Outcome:
@@ -87,7 +87,9 @@ class UsersCode(Subject):
             raise PopsizerError(f"The job's folder, {self.spec.directory}, is missing.")
         digests = {name: file_digest(self.spec.path(name)) for name in self.spec.instance}
         digests |= self.code_digests()
-        self._vouched = [_Vouched(self.spec.path(name), digest) for name, digest in digests.items()]
+        self._vouched = [
+            WatchedFile(self.spec.path(name), digest) for name, digest in digests.items()
+        ]
         return digests
 
     def check_unchanged(self) -> None:
@@ -146,7 +148,7 @@ class UsersCode(Subject):
         self.children.check_open()
         try:
             for _ in range(MOST_REPEATS):
-                with suppress(Overslept):
+                with suppress(SuspendedPastLimit):
                     return self.attempt(attempt)
                 attempt.streams.clear()
             return self.attempt(attempt)

@@ -5,7 +5,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from popsizer.text import one_line, printable
-from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.ascii import spell
 
 
 class Caption(VerticalScroll):
@@ -18,7 +18,7 @@ class Caption(VerticalScroll):
         super().__init__(self._text)
         self.plain = ""
 
-    def entitle(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         self.border_title = Content(spell(self, one_line(title)))
 
     def show(self, pieces: Sequence[tuple[str, bool]], hint: str = "") -> None:

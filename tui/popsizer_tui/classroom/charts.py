@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from popsizer.classroom.situation import HandOver
+from popsizer.classroom.lessons.state import HandOver
 from popsizer.classroom.tally import Tally
 from popsizer.classroom.truth import CONCLUSIONS, is_right
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.stats.intervals import interval
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up

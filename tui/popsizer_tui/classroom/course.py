@@ -7,7 +7,7 @@ from textual.containers import Grid
 from textual.widget import Widget
 
 from popsizer.classroom.race import Race
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer_tui.classroom import charts
 from popsizer_tui.classroom.lanes import Lanes
 from popsizer_tui.explorer.charts import PLOTS, Lens

@@ -5,7 +5,7 @@ from typing import Any
 from popsizer.classroom.race import Race, options_for_all
 from popsizer.classroom.stand_in import session_at
 from popsizer.errors import PopsizerError
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.classroom.picker import LessonPicker
 from popsizer_tui.classroom.race import RaceScreen

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from popsizer.classroom.race import Race
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.timeline import Frame
 from popsizer.text import size_range
 from popsizer_tui.classroom.charts import method_key
@@ -43,7 +43,7 @@ class Lanes(Canvas):
         if (race := self._race) is None:
             return ()
         truth = f"{race.true_size:,}" if race.true_size else "above the ceiling"
-        self.entitle("Standings" + f" · the true n* is {truth}" * race.is_simulated)
+        self.set_title("Standings" + f" · the true n* is {truth}" * race.is_simulated)
         rows = [[(heading, "bold muted") for heading in HEADINGS]]
         rows += [self._cells(race, frame) for frame in self._frames]
         # The least widths keep the columns still as the figures change.

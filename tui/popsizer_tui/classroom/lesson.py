@@ -11,16 +11,16 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
-from popsizer.classroom.performance import Performance, Scene
+from popsizer.classroom.lessons.runner import LessonRunner, Scene
 from popsizer.classroom.stand_in import session_at
 from popsizer.errors import PopsizerError
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.history import History
 from popsizer.text import counted
 from popsizer_tui.classroom import charts
-from popsizer_tui.classroom.backstage import Backstage
 from popsizer_tui.classroom.caption import Caption
 from popsizer_tui.classroom.intervals_view import IntervalsView
+from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.classroom.tally_view import TallyView
 from popsizer_tui.explorer import guide
 from popsizer_tui.explorer.charts import PLOTS
@@ -54,7 +54,7 @@ class LessonScreen(Screen[None]):
         ),
     ]
 
-    def __init__(self, performance: Performance) -> None:
+    def __init__(self, performance: LessonRunner) -> None:
         super().__init__()
         self.performance = performance
         self.scenes: list[Scene] = []
@@ -65,7 +65,7 @@ class LessonScreen(Screen[None]):
         self.hand_overs = Plot("Runs at each bar until its hand-over, by size")
         self._panels = (self.dashboard, self.hand_overs, self.intervals, self.repeats)
         self._coming = performance.scenes()
-        self._backstage = Backstage()
+        self._backstage = SerialExecutor()
         self._viewer: Viewer | None = None
         self._stirred = asyncio.Event()
 
@@ -147,7 +147,7 @@ class LessonScreen(Screen[None]):
         job, panel = scene.moment.job, scene.moment.panel
         where = counted(len(scene.tally.sizings), "sizing") if scene.tally else f"run {run:,}"
         method = "" if _hides_method(panel) else f"{METHODS[job.goal.method].title} · "
-        self.caption.entitle(f"{method}{job.subject.label} · {where}")
+        self.caption.set_title(f"{method}{job.subject.label} · {where}")
         if scene.tally:
             self._put_up(self.repeats)
             self.repeats.show(scene.tally, len(scene.tally.sizings))

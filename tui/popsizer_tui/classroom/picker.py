@@ -6,10 +6,10 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
-from popsizer.classroom.lesson import read_lesson, shelf
-from popsizer.classroom.performance import Performance
-from popsizer_tui.ascii import spell
+from popsizer.classroom.lessons.lesson import read_lesson, shelf
+from popsizer.classroom.lessons.runner import LessonRunner
 from popsizer_tui.classroom.lesson import LessonScreen
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar
 
 
@@ -48,4 +48,4 @@ class LessonPicker(ModalScreen[None]):
         choices = self.query_one(OptionList)
         place = (choices.highlighted or 0) if place is None else place
         choices.highlighted = min(place + 1, len(self.lessons) - 1)
-        self.app.push_screen(LessonScreen(Performance(self.lessons[place])))
+        self.app.push_screen(LessonScreen(LessonRunner(self.lessons[place])))

@@ -13,10 +13,10 @@ from textual.screen import Screen
 from popsizer.classroom.race import Race
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.job import Job, parse_seed
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.text import counted
-from popsizer_tui.classroom.backstage import Backstage
 from popsizer_tui.classroom.course import Course
+from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.explorer.player import SPEEDS, WATCHING_SPEED
 from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.screens.notice import Notice
@@ -29,7 +29,7 @@ THE_END = 10**9
 RULE = "Run j at size n has the same outcome for every method, so only their choices differ."
 
 
-class Heat:
+class RaceCursor:
     """A race with what is needed to look at it. Only the backstage thread calls it."""
 
     def __init__(self, race: Race) -> None:
@@ -83,13 +83,13 @@ class RaceScreen(Screen[None]):
 
     def __init__(self, race: Race) -> None:
         super().__init__()
-        self.heat = Heat(race)
+        self.heat = RaceCursor(race)
         self.title_bar, self.course, self.sentence = TitleBar("Race"), Course(), Sentence()
         self.moments: list[Moment] = []
         self.wanted = 0.0  # the run to show; it may be ahead of the race
         self.playing = False
         self.speed: int | None = WATCHING_SPEED
-        self._backstage = Backstage()
+        self._backstage = SerialExecutor()
         self._stirred = asyncio.Event()
 
     def compose(self) -> ComposeResult:
@@ -134,7 +134,7 @@ class RaceScreen(Screen[None]):
                 gain = (time.monotonic() - started) * self.speed if self.speed else THE_END
                 self.wanted = min(self.wanted, self.run + 1) + gain
 
-    async def _look(self, heat: Heat, run: int) -> None:
+    async def _look(self, heat: RaceCursor, run: int) -> None:
         try:
             moments = await self._backstage.do(lambda: heat.look(run))
         except Interrupted:
@@ -210,7 +210,7 @@ class RaceScreen(Screen[None]):
     def _start_again(self, job: Job, methods: list[str]) -> None:
         old = self.heat.race
         try:
-            self.heat = Heat(Race(job, methods, old.options, old.workers))
+            self.heat = RaceCursor(Race(job, methods, old.options, old.workers))
         except PopsizerError as error:
             self.notify(str(error), severity="error", markup=False)
             return

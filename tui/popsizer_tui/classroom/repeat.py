@@ -12,11 +12,11 @@ from popsizer.classroom.race import goal_for, options_for_all
 from popsizer.classroom.repeat import MOST_REPEATS, USUAL_REPEATS, Repeater
 from popsizer.classroom.stand_in import PILOT_RUNS, stand_in, wants_pilot
 from popsizer.classroom.tally import Tally
+from popsizer.driver.background import BackgroundDriver
 from popsizer.driver.driver import Driver
-from popsizer.driver.engine import Engine
 from popsizer.errors import PopsizerError
 from popsizer.job import Job, parse_seed
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.classroom.tally_view import TallyView
@@ -85,7 +85,7 @@ class RepeatScreen(Screen[None]):
     async def _pilot(self) -> None:
         if not await asyncio.to_thread(wants_pilot, self.session):
             return
-        engine = Engine(Driver(self.session))
+        engine = BackgroundDriver(Driver(self.session))
         try:
             engine.play()
             while not engine.wait_for_rest(0) and engine.snapshot.runs < PILOT_RUNS:

@@ -4,8 +4,8 @@ from typing import Any
 
 from popsizer.classroom.race import options_for_all
 from popsizer.job import Goal
+from popsizer.job.methods import METHODS
 from popsizer.job.options import options_of
-from popsizer.methods import METHODS
 from popsizer.session.timeline import Frame
 from popsizer.text import counted
 from popsizer_tui.screens.form import OptionsForm

@@ -8,7 +8,7 @@ from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.options import Option, flag, options_of
 
 if TYPE_CHECKING:
-    from popsizer.driver.workers import Workers
+    from popsizer.workers.workers import Workers
 
 
 def _described(option: Option, show_default: bool) -> str:
@@ -95,7 +95,7 @@ def job_from(args: Namespace) -> Job:
 
 
 def workers_from(args: Namespace) -> "Workers":
-    from popsizer.driver.workers import Workers
+    from popsizer.workers.workers import Workers
 
     if args.scheduler:
         import logging

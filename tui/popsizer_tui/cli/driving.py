@@ -3,17 +3,17 @@
 from argparse import Namespace
 
 from popsizer import PopsizerError
+from popsizer.driver.background import Snapshot
 from popsizer.driver.driver import Driver
-from popsizer.driver.engine import Snapshot
 from popsizer.driver.headless import run_to_end
 from popsizer.errors import Interrupted, RunError
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line
-from popsizer_tui.cli.background import detach, stopping_on_signals
-from popsizer_tui.cli.output import INTERRUPTED, NO_ANSWER, say, warn
-from popsizer_tui.cli.progress import ProgressLine, describe
-from popsizer_tui.cli.results import report, session_word
+from popsizer_tui.console.background import detach, stopping_on_signals
+from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, say, warn
+from popsizer_tui.console.progress import ProgressLine, describe
+from popsizer_tui.console.results import report, session_word
 
 
 def drive(driver: Driver, args: Namespace) -> int:

@@ -14,7 +14,7 @@ from popsizer import PopsizerError, SessionError, UsageError, __version__
 from popsizer.errors import Interrupted
 from popsizer.job.options import nearest
 from popsizer_tui.cli.commands import COMMANDS
-from popsizer_tui.cli.output import INTERRUPTED, warn
+from popsizer_tui.console.output import INTERRUPTED, warn
 
 OVERVIEW = """\
 usage: popsizer [COMMAND] [OPTIONS]

@@ -8,8 +8,8 @@ from popsizer.methods.view import Column
 from popsizer.outcome import Bar
 from popsizer.session.timeline import Frame
 from popsizer.stats.intervals import INTERVALS
-from popsizer_tui.ascii import spell
 from popsizer_tui.explorer.charts import bar_interval
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line
 
@@ -111,7 +111,7 @@ class BarsTable(Canvas):
         ]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        self.entitle(f"Bars · {INTERVALS[self.interval].title} 95%")
+        self.set_title(f"Bars · {INTERVALS[self.interval].title} 95%")
         if (frame := self.frame) is None:
             return ()
         bars = self._in_view(frame, max(height - 1, 1))

@@ -6,11 +6,11 @@ from rich.cells import cell_len
 from textual import events
 from textual.message import Message
 
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.timeline import Frame
 from popsizer.text import one_line
-from popsizer_tui.ascii import spell
 from popsizer_tui.explorer.player import Player
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, Piece, line_width, shortened
 

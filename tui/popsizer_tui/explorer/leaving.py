@@ -2,9 +2,9 @@
 
 from popsizer.errors import PopsizerError
 from popsizer_sessions.errors import SessionError
-from popsizer_tui.cli.background import detach, stopping_on_signals
-from popsizer_tui.cli.output import say, warn
-from popsizer_tui.cli.results import print_result, session_word
+from popsizer_tui.console.background import detach, stopping_on_signals
+from popsizer_tui.console.output import say, warn
+from popsizer_tui.console.results import print_result, session_word
 from popsizer_tui.explorer.player import Player
 
 SIGNAL_SECONDS = 0.2

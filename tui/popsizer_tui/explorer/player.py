@@ -3,23 +3,17 @@
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from popsizer.driver.background import BackgroundDriver, Snapshot
 from popsizer.driver.driver import Driver
-from popsizer.driver.engine import Engine, Snapshot
-from popsizer.driver.workers import Workers
 from popsizer.outcome import Outcome
 from popsizer.session.session import Session
+from popsizer.workers.options import WorkerOptions
+from popsizer.workers.workers import Workers
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, None)  # runs a second; None is flat out
 WATCHING_SPEED = 20
-
-
-class WorkerOptions(NamedTuple):
-    """As typed, so that a detached process can be given the same."""
-
-    workers: str | None = None
-    scheduler: str | None = None
 
 
 class Player:
@@ -36,17 +30,19 @@ class Player:
         self.milestones: Sequence[int] = ()
         self.unapproved: Callable[[], object] | None = None  # waits for the user's consent
         self.detach_wanted = False
-        self._engine: Engine | None = None
+        self._engine: BackgroundDriver | None = None
         self._replayed_at: float | None = None  # while playing through the history
 
-    def start(self) -> Engine:
+    def start(self) -> BackgroundDriver:
         """Not before it is needed, as the engine's imports would hold up the first frame."""
         if self._engine is None:
-            self._engine = Engine(Driver(self.session, self.workers), lambda: self.on_change())
+            self._engine = BackgroundDriver(
+                Driver(self.session, self.workers), lambda: self.on_change()
+            )
         return self._engine
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> BackgroundDriver:
         return self.start()
 
     @property

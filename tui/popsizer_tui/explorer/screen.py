@@ -8,16 +8,17 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
-from popsizer.driver.engine import Snapshot
+from popsizer.driver.background import Snapshot
 from popsizer.errors import PopsizerError, SubjectChanged
 from popsizer.session.session import Session
 from popsizer.stats.intervals import INTERVALS
 from popsizer.text import one_line
+from popsizer.workers.options import WorkerOptions
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer import guide, keys
 from popsizer_tui.explorer.header import Header
-from popsizer_tui.explorer.player import SPEEDS, Player, WorkerOptions
+from popsizer_tui.explorer.player import SPEEDS, Player
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.explorer.watching import WatchingScreen
 from popsizer_tui.screens.notice import Notice

@@ -47,10 +47,10 @@ class Standing(Canvas):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         if self.moment is None:
-            self.entitle("Best guess")
+            self.set_title("Best guess")
             return ()
         frame = self.moment.frame
-        self.entitle(_headline(frame))
+        self.set_title(_headline(frame))
         self.footnote(self._work_left(frame, width - 4))
         return list(islice(self._lines(self.moment, width, height), height))
 

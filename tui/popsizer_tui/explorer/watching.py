@@ -10,7 +10,7 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from popsizer.driver.engine import Snapshot
+from popsizer.driver.background import Snapshot
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.explorer.dashboard import Dashboard
 from popsizer_tui.explorer.header import Header

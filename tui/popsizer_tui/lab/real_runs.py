@@ -2,14 +2,14 @@
 
 from popsizer.driver.driver import Driver
 from popsizer.driver.headless import run_to_end
-from popsizer.driver.workers import Workers
 from popsizer.job import Job
+from popsizer.session.samples import Sample, session_samples
 from popsizer.session.session import Session
 from popsizer.stats.binomiality import Binomiality, check_binomiality
 from popsizer.stats.generations import rate_by_generation
 from popsizer.stats.intervals import interval
-from popsizer.stats.samples import Sample, session_samples
 from popsizer.text import counted, one_line
+from popsizer.workers.workers import Workers
 from popsizer_tui.lab.page import Figure, Page
 from popsizer_tui.lab.settings import Settings
 from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Spans, round_up

@@ -15,15 +15,15 @@ from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from popsizer import PopsizerError, SessionError
+from popsizer.session.samples import Sample, read_samples, session_samples
 from popsizer.stats.intervals import INTERVALS
-from popsizer.stats.samples import Sample, read_samples, session_samples
 from popsizer.text import one_line
-from popsizer_tui.ascii import spell
 from popsizer_tui.lab import exact_pages, glossary
 from popsizer_tui.lab.page import Page
 from popsizer_tui.lab.real_runs import demo_samples, real_runs_page
 from popsizer_tui.lab.settings import LABELS, Settings
 from popsizer_tui.lab.widgets import Choices, IntervalTable
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.plot import Plot
 

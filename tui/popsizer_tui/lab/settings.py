@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from popsizer.job.options import Parser, number, one_of, whole
+from popsizer.session.samples import Sample
 from popsizer.stats.binomiality import default_batch_size, usable_batch_sizes
 from popsizer.stats.intervals import INTERVALS
-from popsizer.stats.samples import Sample
 
 MOST_RUNS = 10_000
 LABELS = {

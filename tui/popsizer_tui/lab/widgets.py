@@ -63,7 +63,7 @@ class IntervalTable(Canvas):
 
     def show(self, table: Table, method: str) -> None:
         self.table, self.method = table, method
-        self.entitle(table.title)
+        self.set_title(table.title)
         self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:

@@ -71,7 +71,7 @@ class SessionList(Canvas):
         return f" {columns[0]}", "".join(columns[1:])
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        self.entitle("Sessions")
+        self.set_title("Sessions")
         count, rows = len(self.entries), max(height - 1, 1)
         self.footnote(
             [(f"{self.place + 1:,} of {counted(count, 'session')}", "muted")] * bool(count)

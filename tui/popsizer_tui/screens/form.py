@@ -14,7 +14,7 @@ from textual.widgets import Button, Input, Static
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.options import Option
 from popsizer.text import printable
-from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.fields import Field
 from popsizer_tui.widgets.key_bar import KeyBar
 

@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
-from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar, key_name
 
 

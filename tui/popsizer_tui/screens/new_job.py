@@ -9,17 +9,17 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, HorizontalGroup, VerticalGroup
 from textual.widgets import Button, Static
 
-from popsizer.driver.workers import Workers
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.goal import LARGEST_SIZE, PAPER_EPSILON
+from popsizer.job.methods import METHODS
 from popsizer.job.options import Option, flag, options_of, parse_value, text, whole
 from popsizer.job.subject import KINDS
-from popsizer.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
-from popsizer_tui.explorer.player import WorkerOptions
+from popsizer.workers.options import WorkerOptions
+from popsizer.workers.workers import Workers
 from popsizer_tui.screens.form import OptionsForm
 from popsizer_tui.screens.trial import TrialScreen
 from popsizer_tui.widgets.key_bar import KeyBar

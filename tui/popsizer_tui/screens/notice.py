@@ -7,7 +7,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from popsizer.text import printable
-from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar
 
 

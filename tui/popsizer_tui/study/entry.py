@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from popsizer.driver.workers import Workers
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.options import Option, text
-from popsizer.study.cell import Study
-from popsizer.study.conductor import Conductor
-from popsizer.study.reading import read_study
+from popsizer.study.run.runner import StudyRunner
+from popsizer.study.spec.cell import Study
+from popsizer.study.spec.reading import read_study
+from popsizer.workers.workers import Workers
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.screens.form import OptionsForm
@@ -35,7 +35,7 @@ def open_study(explorer: ExplorerScreen) -> None:
             return
         file, study, out = chosen
         try:
-            conductor = Conductor(study, Workers(*explorer.player.options), out)
+            conductor = StudyRunner(study, Workers(*explorer.player.options), out)
         except (PopsizerError, SessionError) as error:
             explorer.notify(str(error), severity="error", markup=False)
         else:

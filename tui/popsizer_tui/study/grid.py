@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from rich.cells import cell_len, set_cell_size
 from textual import events
 
-from popsizer.study.cell import Case
-from popsizer.study.cell_result import CellResult
-from popsizer.study.document import amount
-from popsizer.study.work import CellState
+from popsizer.study.analysis.cell_result import CellResult
+from popsizer.study.report.document import amount
+from popsizer.study.run.work import CellState
+from popsizer.study.spec.cell import Case
 from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, Piece, shortened
@@ -95,7 +95,7 @@ class Grid(Canvas):
         self._top = _scrolled(self._top, self.row, rows, len(self.cases))
         self._left = _scrolled(self._left, self.column, columns, len(self.gas))
         gas = self.gas[self._left : self._left + columns]
-        self.entitle("n* and mean evaluations")
+        self.set_title("n* and mean evaluations")
         more = [f"row {self.row + 1:,} of {len(self.cases):,}"] * (rows < len(self.cases))
         more += [f"GA {self.column + 1} of {len(self.gas)}"] * (columns < len(self.gas))
         self.footnote([(", ".join(more), "muted")] * bool(more))

@@ -2,7 +2,7 @@
 
 from itertools import cycle
 
-from popsizer.study.document import Figure
+from popsizer.study.report.document import Figure
 from popsizer_tui.widgets.chart import BRAILLE, Axis, Chart, Curve, Dots, Mark, Rule, Spans
 
 TONES = ("primary", "accent", "success", "secondary", "error")

@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from popsizer.errors import Interrupted
-from popsizer.study.cell_result import CellResult
-from popsizer.study.comparing import StudyResult, run_comparison
-from popsizer.study.conductor import Conductor
-from popsizer.study.work import CellState
+from popsizer.study.analysis.cell_result import CellResult
+from popsizer.study.report.comparison import StudyResult, run_comparison
+from popsizer.study.run.runner import StudyRunner
+from popsizer.study.run.work import CellState
 
 
 def default_folder(study_file: str) -> str:
@@ -18,7 +18,7 @@ def default_folder(study_file: str) -> str:
 class RunningStudy:
     """Once started, it owns the conductor and its workers, and closes them."""
 
-    def __init__(self, title: str, conductor: Conductor) -> None:
+    def __init__(self, title: str, conductor: StudyRunner) -> None:
         self.title = title
         self.conductor = conductor
         self.result: StudyResult | None = None

@@ -14,19 +14,19 @@ from textual.screen import Screen
 
 from popsizer.errors import PopsizerError
 from popsizer.session.session import Session
-from popsizer.study.cell_result import CellResult
-from popsizer.study.charts import effort_figure, fits_figure, size_figure
-from popsizer.study.document import Figure
-from popsizer.study.verdict import Comparison
+from popsizer.study.analysis.cell_result import CellResult
+from popsizer.study.analysis.verdict import Comparison
+from popsizer.study.report.charts import effort_figure, fits_figure, size_figure
+from popsizer.study.report.document import Figure
 from popsizer.text import counted, one_line
 from popsizer_sessions.errors import SessionError
 from popsizer_tui.app import Popsizer
+from popsizer_tui.cli.studies import sections_text
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.screens.notice import Notice
 from popsizer_tui.study import wording
 from popsizer_tui.study.grid import Grid
 from popsizer_tui.study.plots import chart_of, plot_title
-from popsizer_tui.study.printing import sections_text
 from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.plot import Plot

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from popsizer.study.cell import Case
-from popsizer.study.cell_result import CellResult
-from popsizer.study.document import amount
-from popsizer.study.verdict import Comparison
-from popsizer.study.work import CellState
+from popsizer.study.analysis.cell_result import CellResult
+from popsizer.study.analysis.verdict import Comparison
+from popsizer.study.report.document import amount
+from popsizer.study.run.work import CellState
+from popsizer.study.spec.cell import Case
 from popsizer.text import counted, size_range
 
 HELP = (

@@ -11,9 +11,9 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
-from popsizer_tui.ascii import spell
-from popsizer_tui.themes import tone_style
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.lines import Line, Piece, first_that_fits, line_width, shortened
+from popsizer_tui.widgets.themes import tone_style
 
 __all__ = ["Canvas", "Line", "Piece", "first_that_fits", "line_width", "shortened"]
 
@@ -41,7 +41,7 @@ class Canvas(Widget):
     def spelled(self, line: Line) -> Line:
         return [(spell(self, text), tone) for text, tone in line]
 
-    def entitle(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         # Setting a title repaints the whole widget, even if it is the same.
         if (title := spell(self, title)) != self._title:
             self._title, self.border_title = title, Content(title)

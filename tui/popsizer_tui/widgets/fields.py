@@ -13,7 +13,7 @@ from textual.widgets import Input, Label, Static
 from popsizer.errors import UsageError
 from popsizer.job.options import Option
 from popsizer.text import one_line, printable
-from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, line_width
 

@@ -4,7 +4,7 @@ from textual import events
 from textual.binding import Binding
 from textual.dom import DOMNode
 
-from popsizer_tui.ascii import is_ascii
+from popsizer_tui.widgets.ascii import is_ascii
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, Piece, line_width
 

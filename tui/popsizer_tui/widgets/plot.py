@@ -2,7 +2,7 @@ import re
 from collections.abc import Sequence
 from itertools import cycle
 
-from popsizer_tui.ascii import is_ascii, spell
+from popsizer_tui.widgets.ascii import is_ascii, spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.chart import BRAILLE, Chart, Curve, Rule
 from popsizer_tui.widgets.lines import Line, line_width, shortened
@@ -28,7 +28,7 @@ class Plot(Canvas):
         return self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        self.entitle(self.title)
+        self.set_title(self.title)
         if self.chart is None:
             return ()
         if width < SMALLEST[0] or height < SMALLEST[1]:

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 
 from popsizer.text import printable
-from popsizer_tui.ascii import spell
+from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line
 

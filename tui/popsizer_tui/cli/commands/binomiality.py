@@ -7,16 +7,16 @@ from popsizer.driver.driver import Driver
 from popsizer.job import SubjectSpec
 from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS
 from popsizer.job.options import flag, one_of, parse_value, whole
+from popsizer.session.samples import Sample, read_samples, session_samples
 from popsizer.session.session import Session
 from popsizer.stats.generations import GenerationRate, rate_by_generation
 from popsizer.stats.intervals import INTERVALS, interval
-from popsizer.stats.samples import Sample, read_samples, session_samples
 from popsizer.text import counted, one_line
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.confidence import add_confidence, confidence_from
 from popsizer_tui.cli.driving import announce, run_with_progress
-from popsizer_tui.cli.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
-from popsizer_tui.cli.results import session_word
+from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
+from popsizer_tui.console.results import session_word
 
 if TYPE_CHECKING:
     from popsizer.stats.binomiality import Binomiality

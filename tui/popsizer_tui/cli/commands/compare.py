@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from popsizer_tui.cli import arguments
 
 if TYPE_CHECKING:
-    from popsizer.study.conductor import Conductor
+    from popsizer.study.run.runner import StudyRunner
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,24 +24,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.study.comparing import run_comparison
-    from popsizer.study.conductor import Conductor
-    from popsizer.study.reading import read_study
-    from popsizer_tui.study.printing import run_and_print
+    from popsizer.study.report.comparison import run_comparison
+    from popsizer.study.run.runner import StudyRunner
+    from popsizer.study.spec.reading import read_study
+    from popsizer_tui.cli.studies import run_and_print
     from popsizer_tui.study.running import default_folder
 
     study = read_study(args.study, seed=args.seed, runs=args.runs)
     workers = arguments.workers_from(args)
-    conductor = Conductor(study, workers, args.out or default_folder(args.study))
+    conductor = StudyRunner(study, workers, args.out or default_folder(args.study))
     with workers, conductor:
         if args.screen:
             return _watch(conductor, args)
         return run_and_print(conductor, run_comparison, args.json)
 
 
-def _watch(conductor: "Conductor", args: Namespace) -> int:
-    from popsizer_tui.launch import launch
-    from popsizer_tui.study.printing import conclude, interrupted
+def _watch(conductor: "StudyRunner", args: Namespace) -> int:
+    from popsizer_tui.cli.launch import launch
+    from popsizer_tui.cli.studies import conclude, interrupted
     from popsizer_tui.study.running import RunningStudy
     from popsizer_tui.study.screen import StudyScreen
 

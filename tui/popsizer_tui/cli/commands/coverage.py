@@ -9,7 +9,7 @@ from popsizer.stats.intervals import INTERVALS
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.confidence import add_confidence, confidence_from
-from popsizer_tui.cli.output import NO_ANSWER, print_json, say, table
+from popsizer_tui.console.output import NO_ANSWER, print_json, say, table
 
 MOST_CURVE_RUNS = {"rate": 10_000, "runs": 1_000}
 

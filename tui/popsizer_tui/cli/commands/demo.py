@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from popsizer.errors import PopsizerError
 from popsizer.text import one_line
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.output import say, table, warn
+from popsizer_tui.console.output import say, table, warn
 
 if TYPE_CHECKING:
-    from popsizer.classroom.lesson import Lesson
-    from popsizer.classroom.performance import Performance
+    from popsizer.classroom.lessons.lesson import Lesson
+    from popsizer.classroom.lessons.runner import LessonRunner
 
 LINE_LENGTH = 79
 
@@ -29,8 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     # These load numpy, which --help does without.
-    from popsizer.classroom.lesson import find_lesson, read_lesson, shelf
-    from popsizer.classroom.performance import Performance
+    from popsizer.classroom.lessons.lesson import find_lesson, read_lesson, shelf
+    from popsizer.classroom.lessons.runner import LessonRunner
 
     if args.lesson is None:
         rows = [(name, read_lesson(path).title) for name, path in shelf().items()]
@@ -40,12 +40,12 @@ def execute(args: Namespace) -> int:
     lesson = find_lesson(args.lesson)
     if lesson.users_code and not args.trust:
         _ask_to_trust(lesson)
-    performance = Performance(lesson, approved=True)
+    performance = LessonRunner(lesson, approved=True)
     if args.text or not sys.stdout.isatty():
         _print_captions(performance)
         return 0
     from popsizer_tui.classroom.lesson import LessonScreen
-    from popsizer_tui.launch import launch
+    from popsizer_tui.cli.launch import launch
 
     return launch(LessonScreen(performance), args.ascii, "popsizer demo --text").return_code or 0
 
@@ -61,7 +61,7 @@ def _ask_to_trust(lesson: "Lesson") -> None:
     raise PopsizerError("Nothing was run. If you trust the file, add --trust.")
 
 
-def _print_captions(performance: "Performance") -> None:
+def _print_captions(performance: "LessonRunner") -> None:
     say(performance.lesson.title)
     with closing(performance.scenes()) as scenes:
         for number, scene in enumerate(scenes, start=1):

@@ -29,9 +29,9 @@ def _job(args: Namespace) -> Job:
 
 
 def explore(session: Session, args: Namespace, instead: str) -> int:
-    from popsizer_tui.explorer.player import WorkerOptions
+    from popsizer.workers.options import WorkerOptions
+    from popsizer_tui.cli.launch import launch
     from popsizer_tui.explorer.screen import ExplorerScreen
-    from popsizer_tui.launch import launch
 
     screen = ExplorerScreen(session, WorkerOptions(args.workers, args.scheduler))
     return launch(screen, args.ascii, instead).return_code or 0

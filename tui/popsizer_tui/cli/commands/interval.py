@@ -6,7 +6,7 @@ from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.confidence import add_confidence, confidence_from
-from popsizer_tui.cli.output import print_json, say, table
+from popsizer_tui.console.output import print_json, say, table
 
 MOST_RUNS = 10**9
 

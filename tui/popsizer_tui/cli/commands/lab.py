@@ -9,9 +9,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.stats.samples import read_samples
+    from popsizer.session.samples import read_samples
+    from popsizer_tui.cli.launch import launch
     from popsizer_tui.lab.screen import REAL_RUNS, LabScreen
-    from popsizer_tui.launch import launch
 
     if args.source is None:
         screen, instead = LabScreen(), "popsizer coverage"

@@ -5,7 +5,7 @@ from popsizer.session.listing import Entry, list_sessions
 from popsizer.text import one_line, size_range
 from popsizer_sessions.catalogue import home, running_studies
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.output import print_json, say, say_wrapped, screen_width, table
+from popsizer_tui.console.output import print_json, say, say_wrapped, screen_width, table
 
 HEADINGS = ("name", "state", "runs", "left", "size", "n*", "method", "changed", "subject")
 WORDS = {"name", "state", "n*", "method", "changed", "subject"}

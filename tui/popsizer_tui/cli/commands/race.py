@@ -7,12 +7,12 @@ from popsizer.classroom import DEMO_JOB
 from popsizer.classroom.race import Race, parse_methods, refuse_untaken
 from popsizer.errors import Interrupted
 from popsizer.job import Goal, Job, SubjectSpec
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.text import counted, one_line, size_range
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.background import stopping_on_signals
-from popsizer_tui.cli.output import INTERRUPTED, print_json, say, table
-from popsizer_tui.cli.progress import ProgressLine
+from popsizer_tui.console.background import stopping_on_signals
+from popsizer_tui.console.output import INTERRUPTED, print_json, say, table
+from popsizer_tui.console.progress import ProgressLine
 
 REPORT_SECONDS = 0.2
 
@@ -51,7 +51,7 @@ def execute(args: Namespace) -> int:
             _print_json(race) if args.json else _print_table(race)
             return 0 if finished else INTERRUPTED
         from popsizer_tui.classroom.race import RaceScreen
-        from popsizer_tui.launch import launch
+        from popsizer_tui.cli.launch import launch
 
         return launch(RaceScreen(race), args.ascii, "popsizer race --text").return_code or 0
 

@@ -7,13 +7,13 @@ from popsizer.classroom.repeat import USUAL_REPEATS, Repeater, parse_repeats
 from popsizer.classroom.stand_in import stand_in
 from popsizer.classroom.tally import Tally
 from popsizer.job import Goal, Job, parse_seed
-from popsizer.methods import METHODS
+from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.background import stopping_on_signals
-from popsizer_tui.cli.output import INTERRUPTED, print_json, say
-from popsizer_tui.cli.progress import ProgressLine
+from popsizer_tui.console.background import stopping_on_signals
+from popsizer_tui.console.output import INTERRUPTED, print_json, say
+from popsizer_tui.console.progress import ProgressLine
 
 REPORT_SECONDS = 0.2
 
@@ -45,7 +45,7 @@ def execute(args: Namespace) -> int:
     repeats = parse_repeats(args.repeats)
     if args.live:
         from popsizer_tui.classroom.repeat import RepeatScreen
-        from popsizer_tui.launch import launch
+        from popsizer_tui.cli.launch import launch
 
         screen = RepeatScreen(Session(job), repeats, args.workers, origin)
         return launch(screen, args.ascii, "popsizer repeat").return_code or 0

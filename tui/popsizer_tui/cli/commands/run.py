@@ -5,14 +5,14 @@ from contextlib import closing
 from popsizer import RunError
 from popsizer.driver.driver import Driver
 from popsizer.job import Job
-from popsizer.measurement import measure
 from popsizer.outcome import Run
 from popsizer.session.session import Session
+from popsizer.stats.measurement import measure
 from popsizer.subjects import build_subject
 from popsizer.subjects.trial import Trial
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.driving import drive
-from popsizer_tui.cli.output import print_json, say
+from popsizer_tui.console.output import print_json, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:

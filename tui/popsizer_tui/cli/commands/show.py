@@ -3,8 +3,8 @@ from argparse import ArgumentParser, Namespace
 from popsizer.session.session import Session
 from popsizer_sessions.lock import is_locked
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.output import warn
-from popsizer_tui.cli.results import report
+from popsizer_tui.console.output import warn
+from popsizer_tui.console.results import report
 
 
 def add_arguments(parser: ArgumentParser) -> None:

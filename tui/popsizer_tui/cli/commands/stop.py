@@ -4,8 +4,8 @@ from popsizer_sessions.catalogue import STUDY_LOCK, find
 from popsizer_sessions.lock import stop_writer
 from popsizer_sessions.reader import LogReader
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.output import print_json, say
-from popsizer_tui.cli.results import session_word
+from popsizer_tui.console.output import print_json, say
+from popsizer_tui.console.results import session_word
 
 
 def add_arguments(parser: ArgumentParser) -> None:

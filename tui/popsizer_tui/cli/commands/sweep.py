@@ -27,10 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.study.conductor import Conductor
-    from popsizer.study.reading import read_study, study_of_one
-    from popsizer.study.sweeping import run_sweep
-    from popsizer_tui.study.printing import run_and_print
+    from popsizer.study.report.sweep import run_sweep
+    from popsizer.study.run.runner import StudyRunner
+    from popsizer.study.spec.reading import read_study, study_of_one
+    from popsizer_tui.cli.studies import run_and_print
 
     subject = arguments.given(args, SubjectSpec)
     if args.study and subject:
@@ -39,5 +39,8 @@ def execute(args: Namespace) -> int:
     study = read_study(
         args.study or study_of_one(subject), **settings, **arguments.given(args, Goal)
     )
-    with arguments.workers_from(args) as workers, Conductor(study, workers, args.out) as conductor:
+    with (
+        arguments.workers_from(args) as workers,
+        StudyRunner(study, workers, args.out) as conductor,
+    ):
         return run_and_print(conductor, run_sweep, args.json)

@@ -1,0 +1,1 @@
+"""The public Python calls. Import them from `popsizer` itself."""

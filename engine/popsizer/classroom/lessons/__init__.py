@@ -1,0 +1,1 @@
+"""Lessons: their TOML files, and the code that reads and runs them."""

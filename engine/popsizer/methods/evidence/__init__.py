@@ -1,0 +1,1 @@
+"""What any method's runs prove about n*, and the forecast of the next run."""

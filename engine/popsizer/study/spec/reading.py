@@ -1,0 +1,135 @@
+"""From a study file, or a dict of the same shape, to validated cells. Nothing is run."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from popsizer.errors import UsageError
+from popsizer.files import read_toml
+from popsizer.job import Goal, SubjectSpec, parse_seed
+from popsizer.job.goal import LARGEST_SIZE
+from popsizer.job.options import known_keys, options_of, parse_value, switch, whole
+from popsizer.study.spec.cell import Study
+from popsizer.study.spec.expand import GOAL_KEYS, Entry, as_list, cross, located
+
+MOST_GAS = 200
+MOST_PROBLEMS = 10_000
+MOST_MEASUREMENT_RUNS = 1_000_000
+MOST_SIZES = 1_000
+DEFAULT_RUNS = 100
+
+# GAs are comparable only at one target.
+STUDY_ONLY = ("target", "delta", "seed", "runs", "warm_start", "sizes", "gas")
+OWN_GOAL = [key for key in GOAL_KEYS if key not in STUDY_ONLY]
+STUDY_KEYS = [*STUDY_ONLY, *OWN_GOAL, "problems"]
+GA_KEYS = ["name", "problems", *(k for k in options_of(SubjectSpec) if k != "manual"), *OWN_GOAL]
+PROBLEM_KEYS = [
+    *("name", "problem", "length", "lengths", "instance", "instances", "pooled"),
+    *("trap_size", "optimum", "minimize", "shuffle", *OWN_GOAL),
+]
+PLACES = (
+    (("sizes",), "is a sweep's population sizes and goes at the top; a problem has lengths"),
+    (("k",), "is called trap_size, under [[problems]]"),
+    (STUDY_ONLY, "holds for the whole study: put it above the first [[table]]"),
+    (PROBLEM_KEYS, "belongs under [[problems]]"),
+    (GA_KEYS, "belongs under each [[gas]]"),
+    (("workers", "scheduler", "out"), "is given to the command, not in the study"),
+)
+
+Source = str | Path | Mapping[str, Any]
+
+
+def read_study(source: Source, **overrides: Any) -> Study:
+    """`overrides` replace top-level keys. A file's paths start in its own folder."""
+    if isinstance(source, Mapping):
+        return _study(source, overrides, Path())
+    path = Path(source)
+    table = read_toml(path)
+    with located(str(path)):
+        return _study(table, overrides, path.parent)
+
+
+def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The study whose only cell is the job that these flat options describe."""
+    subject_keys = options_of(SubjectSpec)
+    values = known_keys(options, [*subject_keys, *options_of(Goal), "seed", "runs", "sizes"])
+    subject = {key: values.pop(key) for key in subject_keys if key in values}
+    SubjectSpec.from_options(subject)  # so that a mistake is named as the flag that it is
+    return values | {"gas": [subject]}
+
+
+def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Path) -> Study:
+    values = _placed_keys(table, STUDY_KEYS)
+    overrides = known_keys(overrides, STUDY_KEYS)
+    if overrides.keys() & {"tolerance", "epsilon"}:
+        values = {k: v for k, v in values.items() if k not in ("tolerance", "epsilon")}
+    values |= overrides
+    gas = _entries(values, "gas", GA_KEYS, MOST_GAS)
+    if not gas:
+        raise UsageError('A study needs a GA: add [[gas]] and, under it, say ga = "ltga".')
+    problems = _entries(values, "problems", PROBLEM_KEYS, MOST_PROBLEMS)
+    goal = {key: value for key, value in values.items() if key in GOAL_KEYS}
+    cells = cross(gas, problems, goal, directory)
+    for (ga, case), count in Counter((cell.ga, cell.case) for cell in cells).items():
+        if count > 1:
+            raise UsageError(
+                f"{ga} on {case} is in the study twice. Drop one, or give each problem a name."
+            )
+    return Study(
+        tuple(cells),
+        parse_value("runs", whole(0, MOST_MEASUREMENT_RUNS), values.get("runs", DEFAULT_RUNS)),
+        parse_seed(values["seed"]) if "seed" in values else None,
+        parse_value("warm_start", switch, values.get("warm_start", True)),
+        parse_value("sizes", parse_sizes, values["sizes"]) if "sizes" in values else (),
+    )
+
+
+def _entries(
+    values: Mapping[str, Any], kind: str, known: Collection[str], most: int
+) -> list[Entry]:
+    tables = as_list(values.get(kind, []))
+    if len(tables) > most:
+        raise UsageError(f"A study takes at most {most:,} [[{kind}]], not {len(tables):,}.")
+    entries = []
+    for number, table in enumerate(tables, start=1):
+        place = f"[[{kind}]] {number}"
+        with located(place):
+            if callable(table) and kind == "gas":
+                table = {"function": table}
+            if not isinstance(table, Mapping):
+                raise UsageError(f"It must be a table of options, not {table!r:.80}.")
+            entries.append(Entry(place, _placed_keys(table, known)))
+    return entries
+
+
+def _placed_keys(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """A key that belongs elsewhere is not a misspelling of the nearest one here."""
+    for key, value in table.items():
+        if any(isinstance(each, Mapping) for each in as_list(value)):
+            continue  # a mistyped [[table]]
+        name = str(key).lower().replace("-", "_")
+        for keys, advice in PLACES:
+            if name in keys and name not in known:
+                raise UsageError(f"{key!r} {advice}.")
+    return known_keys(table, known)
+
+
+def parse_sizes(value: Any) -> tuple[int, ...]:
+    """A list, or text such as `10,20,40` or `10:100:5`, whose last size is included."""
+    size = whole(1, LARGEST_SIZE)
+    sizes: set[int] = set()
+    try:
+        for part in value.replace(",", " ").split() if isinstance(value, str) else as_list(value):
+            first, *rest = map(size, part.split(":") if isinstance(part, str) else [part])
+            last, step = [*rest, 1][:2] if rest else (first, 1)
+            sizes.update(range(first, last + 1, step)[: MOST_SIZES + 1])
+            if len(rest) > 2 or last < first or len(sizes) > MOST_SIZES:
+                raise ValueError
+        if not sizes:
+            raise ValueError
+    except ValueError:
+        raise ValueError(
+            f"1 to {MOST_SIZES:,} whole sizes, like 10,20,40 or FIRST:LAST:STEP"
+        ) from None
+    return tuple(sorted(sizes))

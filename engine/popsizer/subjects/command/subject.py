@@ -1,0 +1,193 @@
+"""A user's GA as a program."""
+
+import fcntl
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from popsizer.errors import UsageError
+from popsizer.job.subject import SubjectSpec
+from popsizer.outcome import Outcome, Run
+from popsizer.processes.groups import WARDEN, describe_exit, scratch_folder
+from popsizer.processes.output import CHUNK, Pipes, Sink
+from popsizer.subjects.command.parser import Reader, compile_rules
+from popsizer.subjects.command.program import command_fingerprint
+from popsizer.subjects.command.template import fill, placeholders_in, split_command
+from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+from popsizer.text import counted
+
+STREAMS = ("stdout", "stderr")
+POLL = 0.05
+LINGER = 0.2  # seconds to wait for output that a `tee` passes on after the program has ended
+
+
+class CommandSubject(UsersCode):
+    def __init__(self, spec: SubjectSpec) -> None:
+        super().__init__(spec)
+        self._words = split_command(str(spec.command))
+        self._used = {name for word in self._words for name in placeholders_in(word, "command")}
+        self._rules = compile_rules(spec)
+        self._source = spec.read or "stdout"
+        if self._source.lower() in STREAMS:
+            self._source = self._source.lower()
+        in_source = placeholders_in(self._source, "read")
+        self._check_placeholders(in_source)
+        if self._source not in STREAMS and "workdir" in self._used and not in_source:
+            self._source = str(Path("{workdir}", self._source))
+            in_source = placeholders_in(self._source, "read")
+        self.one_at_a_time = self._source not in STREAMS and not in_source & {"seed", "workdir"}
+
+    def _check_placeholders(self, in_source: set[str]) -> None:
+        if "size" not in self._used:
+            raise UsageError("--command needs {size} where the population size goes.", "command")
+        for name in ("length", "instance"):
+            if name in self._used | in_source and not getattr(self.spec, name):
+                raise UsageError(f"{{{name}}} needs --{name}.", name)
+        if self.spec.instance and "instance" not in self._used:
+            raise UsageError("--instance needs {instance} in --command.", "command")
+        if "workdir" in in_source - self._used:
+            raise UsageError("--read looks in {workdir}, so --command must name it too.", "read")
+
+    def code_digests(self) -> dict[str, str]:
+        return command_fingerprint(self.spec, self._words)
+
+    def prepare(self) -> None:
+        WARDEN.start()
+
+    def attempt(self, attempt: Attempt) -> Outcome:
+        self.check_unchanged()
+        reader = Reader(self.spec, self._rules)
+        values = {"size": attempt.size, "seed": attempt.seed} | self.settings(attempt.seed)
+
+        def sink(source: str) -> Sink:
+            def take(data: bytes) -> None:
+                attempt.streams[source].add(data)
+                if source == self._source:
+                    reader.add(data)
+
+            return take
+
+        with ExitStack() as stack:
+            if "workdir" in self._used:
+                values["workdir"] = stack.enter_context(scratch_folder())
+            arguments = [fill(word, values) for word in self._words]
+            attempt.call = attempt.reproduce = shlex.join(arguments)
+            if "workdir" in values:
+                attempt.reproduce = f"mkdir {shlex.quote(str(values['workdir']))} && {attempt.call}"
+            if self._source in STREAMS:
+                self._execute(arguments, sink("stdout"), sink("stderr"))
+            else:
+                file = self.spec.path(fill(self._source, values))
+                if self.one_at_a_time:
+                    stack.enter_context(self._turn())
+                stack.enter_context(_set_aside(file))
+                self._execute(arguments, sink("stdout"), sink("stderr"))
+                _read_file(file, sink(self._source))
+        return reader.outcome()
+
+    def _execute(self, arguments: list[str], stdout: Sink, stderr: Sink) -> None:
+        WARDEN.start()
+        with subprocess.Popen(
+            arguments,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            cwd=self.spec.directory,
+            start_new_session=True,
+        ) as process:
+            assert process.stdout and process.stderr
+            pipes = Pipes({process.stdout.fileno(): stdout, process.stderr.fileno(): stderr})
+            try:
+                self.children.adopt(process.pid)
+                with self.children.limited(process.pid, self.time_limit):
+                    while pipes.open and process.poll() is None:
+                        pipes.pump(POLL)
+                    status = process.wait()
+                deadline = time.monotonic() + LINGER
+                while pipes.open:
+                    late = time.monotonic() > deadline
+                    pipes.pump(POLL)
+                    if late:
+                        break
+            finally:
+                self.children.dismiss(process.pid)
+        self.children.check_open()
+        if status:
+            raise NoOutcome(f"the command {describe_exit(status)}.")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Runs that share an output file take turns, even across sessions and processes."""
+        folder = os.open(self.spec.directory, os.O_RDONLY)
+        try:
+            while not _try_lock(folder):
+                self.children.check_open()
+                time.sleep(POLL)
+            yield
+        finally:
+            os.close(folder)
+
+    def remarks(self, runs: Sequence[Run]) -> list[str]:
+        remarks = []
+        finished = [run for run in runs if not run.out_of_time]
+        if self.spec.success and finished and not any(run.success for run in finished):
+            last = ", or never last," if self.spec.failure else ""
+            remarks.append(
+                f"--success {self.spec.success!r} never matched{last} in "
+                f"{counted(len(finished), 'run')}. Check it against the output that "
+                "`popsizer run --runs 1` shows before blaming the GA."
+            )
+        if "seed" not in self._used:
+            remarks.append(
+                "The command has no {seed}. Its runs cannot be repeated, and the result holds "
+                "only if the program seeds each run differently."
+            )
+        if self.spec.length and "length" not in self._used:
+            remarks.append("The command has no {length}, so --length does not reach it.")
+        sign, optimum = -1 if self.spec.minimize else 1, self.spec.optimum
+        reached = [run.best_fitness for run in runs if run.best_fitness is not None]
+        if optimum is not None and any(sign * (best - optimum) > 1e-6 for best in reached):
+            remedy = "If higher is, drop" if self.spec.minimize else "If lower is, add"
+            remarks.append(
+                f"Runs beat --optimum {optimum:g} and counted as successes, as "
+                f"{'lower' if self.spec.minimize else 'higher'} was taken to be better. "
+                f"{remedy} --minimize."
+            )
+        return [*remarks, *super().remarks(runs)]
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def _set_aside(file: Path) -> Iterator[None]:
+    """Hide an earlier file for one run, so that it is neither read as the run's nor overwritten."""
+    if not file.is_file():
+        yield
+        return
+    kept = file.with_name(f"{file.name}.kept-{os.getpid()}")
+    WARDEN.send("+", [str(kept), str(file)])
+    file.rename(kept)
+    try:
+        yield
+    finally:
+        kept.replace(file)
+        WARDEN.send("-", [str(kept), str(file)])
+
+
+def _read_file(file: Path, sink: Sink) -> None:
+    if not file.is_file():
+        raise NoOutcome(f"the command did not write {file}.")
+    with file.open("rb") as opened:
+        while data := opened.read(CHUNK):
+            sink(data)

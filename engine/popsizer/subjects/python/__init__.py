@@ -1,0 +1,1 @@
+"""A user's Python code: loading, seeding, copying and calling it."""

@@ -1,0 +1,83 @@
+"""Copying a subject to another process, closures and a notebook's functions included."""
+
+import io
+import site
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from operator import itemgetter
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from popsizer.errors import UsageError
+from popsizer.job.subject import SubjectSpec
+from popsizer.subjects.python.loading import find_module, module_of
+
+# `random.randint` is a method of such an object. A copy of it would never be seeded for a run.
+GLOBAL_GENERATORS = (("random", "_inst"), ("numpy.random.mtrand", "_rand"))
+_PICKLING = threading.Lock()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        for module, name in GLOBAL_GENERATORS:
+            if module in sys.modules and value is getattr(sys.modules[module], name):
+                return resolve_name, (f"{module}:{name}",)
+        return super().reducer_override(value)
+
+
+class _WithDeapClasses:
+    """Unpickles as the spec. The classes that `creator.create` made register themselves first."""
+
+    def __init__(self, spec: SubjectSpec) -> None:
+        self._spec = spec
+
+    def __reduce__(self) -> Any:
+        made = vars(sys.modules["deap.creator"]).values()
+        classes = [each for each in made if type(each).__name__ == "MetaCreator"]
+        return itemgetter(1), ((classes, self._spec),)
+
+
+def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
+    code = spec.function or spec.problem
+    if not callable(code):
+        return _dump(spec, [])
+    parcel = _WithDeapClasses(spec) if "deap.creator" in sys.modules else spec
+    module = module_of(code)
+    # What the other process could not import has to travel whole.
+    importable = site.getsitepackages() if for_another_machine else sys.path
+    needed = []
+    if module and hasattr(module, "__file__") and not find_module(module.__name__, importable):
+        needed.append(module)
+    # So do the user's own modules where they can, as the script may have changed their settings.
+    with suppress(Exception):
+        return _dump(parcel, [*needed, *_local_modules(spec)])
+    try:
+        return _dump(parcel, needed)
+    except Exception as error:  # pickling runs the object's own code
+        raise UsageError(
+            f"{spec.users_code} cannot be sent to another process ({error}). "
+            "Use one worker and no time limit, or name it as file.py:name.",
+            "function",
+        ) from None
+
+
+def _local_modules(spec: SubjectSpec) -> list[ModuleType]:
+    """Those that were imported from beside the script, or from the job's folder."""
+    folders = {Path(sys.path[0]).absolute(), Path(spec.directory)}
+    modules = (each for each in sys.modules.copy().values() if type(each) is ModuleType)
+    files = {module: str(vars(module).get("__file__")) for module in modules}
+    return [m for m, file in files.items() if file.endswith(".py") and Path(file).parent in folders]
+
+
+def _dump(value: object, whole: list[ModuleType]) -> bytes:
+    with _PICKLING, ExitStack() as undo, io.BytesIO() as file:
+        for module in set(whole):
+            cloudpickle.register_pickle_by_value(module)
+            undo.callback(cloudpickle.unregister_pickle_by_value, module)
+        _Pickler(file).dump(value)
+        return file.getvalue()

@@ -1,0 +1,52 @@
+"""Where a session's batches of runs are done: this machine, unless `remote.py` says otherwise."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from popsizer.errors import PopsizerError
+from popsizer.outcome import Run
+from popsizer.subjects.base import Subject
+from popsizer.workers.runner import attempt
+
+Order = tuple[int, int]  # size and seed
+SHORT_RUN = 0.0015  # seconds; guessing and handing over such a run would eat most of the gain
+OVERRUN = 4
+
+
+def do_orders(
+    subject: Subject, orders: Sequence[Order], seconds: float
+) -> Iterator[Run | PopsizerError]:
+    """Stops early where the runs prove far longer than the `seconds` that all were to take."""
+    deadline = time.monotonic() + OVERRUN * seconds
+    for order in orders:
+        try:
+            yield attempt(subject, *order)
+        except PopsizerError as error:
+            yield error
+        if time.monotonic() > deadline:
+            return
+
+
+class Backend:
+    batch_seconds = 0.005  # shorter runs go out several at a time
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    def prepare(self) -> None:
+        self.subject.prepare()
+
+    def count_slots(self, known: int) -> int:
+        """How many tasks it can do at once, where that changes."""
+        return known
+
+    def quicker_in_caller(self, run_seconds: float | None) -> bool:
+        """Before any run is timed, a built-in subject is taken to be quick and a user's slow."""
+        return not self.subject.spec.users_code if run_seconds is None else run_seconds < SHORT_RUN
+
+    def do(self, orders: Sequence[Order]) -> Iterable[Run | PopsizerError]:
+        """The results of the first orders, or all. Raises Interrupted."""
+        return do_orders(self.subject, orders, self.batch_seconds)
+
+    def close(self) -> None:
+        """From any thread: end the batches that closing the subject would not."""

@@ -1,0 +1,57 @@
+"""How one session's runs get done."""
+
+import time
+
+from popsizer.errors import RunError
+from popsizer.outcome import Run
+from popsizer.session.session import Session
+from popsizer.subjects.base import Subject
+from popsizer.workers.pool import Pool
+
+
+def attempt(subject: Subject, size: int, seed: int) -> Run:
+    """Do one timed run. An error gets one more try with the same seed, and is never skipped."""
+    try:
+        return _timed(subject, size, seed)
+    except RunError:
+        pass
+    return _timed(subject, size, seed)
+
+
+def _timed(subject: Subject, size: int, seed: int) -> Run:
+    started = time.perf_counter()
+    outcome = subject.run(size, seed)
+    return Run(size, seed, *outcome, time.perf_counter() - started)
+
+
+class Runner:
+    """Does each run when it is asked for, in the driver's thread."""
+
+    def __init__(self, subject: Subject, session: Session, pool: Pool) -> None:
+        self.subject = subject
+        self.session = session
+        self.pool = pool  # other sessions may share it
+        self.closed = False
+
+    def prepare(self) -> None:
+        self.subject.prepare()
+
+    def fetch(self, size: int, index: int) -> Run:
+        """Run `index` at `size`, which the plan wants now. Raises RunError or Interrupted."""
+        if ahead := self.session.state.ahead.get((size, index)):
+            return ahead
+        self.pool.borrow_slot(give_up=lambda: self.closed)
+        try:
+            return attempt(self.subject, size, self.session.job.run_seed(size, index))
+        finally:
+            self.pool.return_slot()
+
+    def rest(self) -> None:
+        """Start no more runs until the next fetch."""
+
+    def close(self) -> None:
+        """From any thread: end the runs in flight. Once it returns, nothing more is logged."""
+        with self.pool.changed:
+            self.closed = True
+            self.pool.changed.notify_all()
+        self.subject.close()

@@ -1,0 +1,1 @@
+"""Plain terminal output and background jobs, for commands and screens. No Textual here."""
