@@ -1,10 +1,6 @@
 """Errors that reach the user as one message, with no traceback."""
 
-
-class PopsizerError(Exception):
-    """A subject or a file failed. The message names the cause."""
-
-    exit_status = 1
+from popsizer_sessions.errors import PopsizerError as PopsizerError
 
 
 class UsageError(PopsizerError, ValueError):
@@ -22,7 +18,7 @@ class RunError(PopsizerError):
 
 
 class TimedOut(RunError):
-    """A run passed --timeout."""
+    """A run passed `timeout`."""
 
 
 class SubjectChanged(PopsizerError):

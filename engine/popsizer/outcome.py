@@ -10,7 +10,7 @@ class Outcome(NamedTuple):
     evaluations: int | None = None
     generations: int | None = None
     best_fitness: float | None = None
-    out_of_time: bool = False  # a failure only because --time-budget ran out
+    out_of_time: bool = False  # a failure only because `time_budget` ran out
 
     def __str__(self) -> str:
         figures = {

@@ -3,10 +3,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-class SessionError(Exception):
-    """A session file cannot be used. The message names the file and the cause."""
+# It is defined here because this package imports nothing from `popsizer`, which exports it.
+class PopsizerError(Exception):
+    """The base of popsizer's errors. The message names the cause."""
 
     exit_status = 1
+
+
+class SessionError(PopsizerError):
+    """A session file cannot be used. The message names the file and the cause."""
 
 
 class SessionBusy(SessionError):

@@ -16,7 +16,7 @@ def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
         raise SessionError(
             f"{path} already exists and is never overwritten. "
-            "Carry it on with `popsizer resume`, or choose another --session."
+            "Carry it on with `popsizer resume`, or choose another `session`."
         )
 
 

@@ -3,7 +3,7 @@ import math
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Rule, Spans
+from popsizer.chart import Axis, Chart, Curve, Dots, Rule, Spans
 from popsizer_tui.widgets.lines import line_width
 from popsizer_tui.widgets.raster import Raster
 

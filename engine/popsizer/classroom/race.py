@@ -10,7 +10,7 @@ from popsizer.driver.driver import Driver
 from popsizer.errors import UsageError
 from popsizer.job import Goal, Job
 from popsizer.job.methods import METHODS
-from popsizer.job.options import flag, one_of, options_of, parse_value
+from popsizer.job.options import one_of, options_of, parse_value
 from popsizer.outcome import Run
 from popsizer.session.result import Result
 from popsizer.session.session import Session
@@ -39,7 +39,7 @@ def parse_methods(names: Sequence[str]) -> list[str]:
 def refuse_untaken(methods: Sequence[str], options: Mapping[str, Any]) -> None:
     for name in options:
         if not any(options_of(Goal)[name].applies_to(method) for method in methods):
-            raise UsageError(f"No method in this race takes {flag(name)}.", name)
+            raise UsageError(f"No method in this race takes `{name}`.", name)
 
 
 def goal_for(method: str, options: Mapping[str, Any]) -> Goal:

@@ -39,7 +39,7 @@ class Repeater:
         self, job: Job, repeats: int | str = USUAL_REPEATS, workers: int | str | None = None
     ) -> None:
         if job.subject.curve is None:
-            raise UsageError("Only a simulated job can be repeated: give --curve.", "curve")
+            raise UsageError("Only a simulated job can be repeated: give `curve`.", "curve")
         self.job = job
         self.repeats = parse_repeats(repeats)
         self.true_size = true_size(job.goal, CurveSubject(job.subject).rate)

@@ -39,7 +39,7 @@ class Snapshot(NamedTuple):
     needs_approval: bool = False  # nothing runs until `approve`
     finished: bool = False
     closed: bool = False
-    error: Exception | None = None  # what paused it; a bug unless PopsizerError or SessionError
+    error: Exception | None = None  # what paused it; a bug unless a PopsizerError
     result: Result | None = None  # exact when at rest, a moment old while playing
 
 
@@ -205,7 +205,7 @@ class BackgroundDriver:
             with self._wake:
                 self._tasks.clear()
                 earlier = self.snapshot.error
-                expected = isinstance(error, PopsizerError | SessionError)
+                expected = isinstance(error, PopsizerError)
                 self._publish_session(
                     error=earlier if earlier and expected else error,
                     playing=False,

@@ -105,7 +105,7 @@ class Driver:
             return False
         try:
             self._consume(self._fetch(size))
-        except (PopsizerError, SessionError) as error:
+        except PopsizerError as error:
             self._fail(error)
             raise
         return True
@@ -119,7 +119,7 @@ class Driver:
             self.prepare()
             self.claim()
             self.session.checkpoint()  # after a full disk, no new run until the last is safe
-        except (PopsizerError, SessionError) as error:
+        except PopsizerError as error:
             self._fail(error)
             raise
 
@@ -144,7 +144,7 @@ class Driver:
         if tiny or (size % 2 and not any(tried % 2 for tried in worked)):
             return (
                 f"If the GA can't run with a population of {size}, rule such sizes out with "
-                "--min-size and --size-step."
+                "`min_size` and `size_step`."
             )
         return None
 

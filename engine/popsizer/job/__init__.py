@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from popsizer.errors import UsageError
 from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS, Goal, Tolerance
-from popsizer.job.options import flag, known_keys, options_of, parse_value, whole
+from popsizer.job.options import known_keys, options_of, parse_value, whole
 from popsizer.job.subject import OPEN_TO_CHANGE, SubjectSpec
 from popsizer.seeds import LARGEST_SEED, derive_seed
 
@@ -62,7 +62,7 @@ class Job:
         changes = known_keys(changes, [*options_of(Goal), *OPEN_TO_CHANGE])
         subject = self.subject
         if directory is not None and not Path(directory).is_dir():
-            raise UsageError(f"--directory {directory} is not a folder.", "directory")
+            raise UsageError(f"`directory` {directory} is not a folder.", "directory")
         adjusted = {name: changes.pop(name) for name in OPEN_TO_CHANGE if name in changes}
         if adjusted or directory is not None:
             options = {name: getattr(subject, name) for name in subject.to_options()}
@@ -74,7 +74,7 @@ class Job:
         for name in ("target", "delta"):
             if getattr(goal, name) != getattr(self.goal, name):
                 raise UsageError(
-                    f"Another {flag(name)} needs a new session: the evidence so far was "
+                    f"Another `{name}` needs a new session: the evidence so far was "
                     f"gathered for {getattr(self.goal, name):g}.",
                     name,
                 )

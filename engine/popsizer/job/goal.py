@@ -70,7 +70,7 @@ class Goal:
         "5|10%",
         "how far the answer may be from n*; the paper's methods default to ε 0.025",
     )
-    epsilon: None = option(None, number(0, 1), "E", "tolerance as a share of --max-size")
+    epsilon: None = option(None, number(0, 1), "E", "tolerance as a share of `max_size`")
     max_size: int = option(
         DEFAULT_CEILING,
         whole(1, LARGEST_SIZE),
@@ -103,18 +103,18 @@ class Goal:
     def from_options(cls, given: Mapping[str, Any]) -> Self:
         values = parse_options(cls, given)
         method = values.get("method", cls.method)
-        refuse_unused(cls, values, method, "--method {}")
+        refuse_unused(cls, values, method, '`method="{}"`')
         epsilon = values.pop("epsilon", None)
         if epsilon and "tolerance" in values:
-            raise UsageError("Give --tolerance or --epsilon, not both.", "epsilon")
+            raise UsageError("Give `tolerance` or `epsilon`, not both.", "epsilon")
         if METHODS[method].needs_max_size:
             if "max_size" not in values:
-                raise UsageError(f"--method {method} needs --max-size.", "max_size")
+                raise UsageError(f'`method="{method}"` needs `max_size`.', "max_size")
             if "tolerance" not in values:
                 epsilon = epsilon or PAPER_EPSILON
         if epsilon:
             if "max_size" not in values:
-                raise UsageError("--epsilon is a share of --max-size: give that too.", "max_size")
+                raise UsageError("`epsilon` is a share of `max_size`: give that too.", "max_size")
             values["tolerance"] = Tolerance(max(0.5, round(epsilon * values["max_size"], 3)))
         goal = cls(**values)
         goal._check()
@@ -123,24 +123,24 @@ class Goal:
     def _check(self) -> None:
         if not self.sizes:
             raise UsageError(
-                f"No multiple of --size-step {self.size_step} lies between "
-                f"--min-size {self.min_size} and --max-size {self.max_size}.",
+                f"No multiple of `size_step` {self.size_step} lies between "
+                f"`min_size` {self.min_size} and `max_size` {self.max_size}.",
                 "min_size",
             )
         if METHODS[self.method].needs_max_size and self.tolerance.relative:
             raise UsageError(
-                f"--method {self.method} needs an absolute tolerance, like --tolerance 5, "
-                "or --epsilon.",
+                f'`method="{self.method}"` needs an absolute tolerance, like `tolerance=5`, '
+                "or `epsilon`.",
                 "tolerance",
             )
         if self.method == "garl" and self.max_size / (2 * self.tolerance.amount) > MOST_BARS:
             raise UsageError(
                 f"GARL would need more than {MOST_BARS:,} bars. "
-                "Widen --tolerance or lower --max-size.",
+                "Widen `tolerance` or lower `max_size`.",
                 "tolerance",
             )
         if self.round_threshold >= self.round_runs:
-            raise UsageError("--round-threshold must be below --round-runs.", "round_threshold")
+            raise UsageError("`round_threshold` must be below `round_runs`.", "round_threshold")
 
     def to_options(self) -> dict[str, Any]:
         """Every setting in force, as plain values that `from_options` reads back."""

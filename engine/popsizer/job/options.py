@@ -52,10 +52,6 @@ def options_of(described: type[Any]) -> dict[str, Option]:
     }
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def nearest(word: str, known: Collection[str]) -> str:
     return get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0)[0]
 
@@ -78,7 +74,7 @@ def parse_value(name: str, parse: Parser, value: Any) -> Any:
     try:
         return parse(value)
     except ValueError as error:
-        raise UsageError(f"{flag(name)} must be {error}, not {value!r:.80}.", name) from None
+        raise UsageError(f"`{name}` must be {error}, not {value!r:.80}.", name) from None
 
 
 def parse_options(described: type[Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,7 +90,7 @@ def refuse_unused(described: type[Any], given: Collection[str], kind: str, namin
     for name, declared in options_of(described).items():
         if name in given and not declared.applies_to(kind):
             takers = " or ".join(naming.format(taker) for taker in declared.kinds)
-            raise UsageError(f"{flag(name)} goes with {takers}, not {naming.format(kind)}.", name)
+            raise UsageError(f"`{name}` goes with {takers}, not {naming.format(kind)}.", name)
 
 
 def _as_float(value: Any) -> float:

@@ -10,7 +10,6 @@ from typing import Any, Self
 from popsizer.errors import UsageError
 from popsizer.job.gas import GAS
 from popsizer.job.options import (
-    flag,
     number,
     one_of,
     option,
@@ -21,6 +20,7 @@ from popsizer.job.options import (
     text,
     whole,
 )
+from popsizer.job.params import Params, describe_params, parse_params
 from popsizer.job.problems import PROBLEMS
 from popsizer.seeds import derive_seed
 
@@ -78,6 +78,12 @@ class SubjectSpec:
         None, text, "logistic:A,X0|FILE.csv", "simulate outcomes from a curve", ("curve",)
     )
     manual: bool = option(False, switch, "", "type each outcome into the explorer", ("manual",))
+    params: Params = option(
+        (), parse_params, "KEY=VALUE", "a parameter of the GA; repeat for more", GA + USERS_CODE
+    )
+    deterministic: bool = option(
+        False, switch, "", "your GA is meant to ignore its seed", USERS_CODE
+    )
     problem: Code | None = option(
         None, parse_problem, "NAME", "a built-in problem, or your fitness function", GA, PROBLEMS
     )
@@ -87,14 +93,18 @@ class SubjectSpec:
     )
     trap_size: int | None = option(None, whole(2, 64), "K", "bits in a trap's block", GA)
     max_generations: int | None = option(None, whole(1, 10**9), "G", "generation cap", GA)
-    max_evaluations: int | None = option(None, whole(1, 10**15), "E", "evaluation budget", GA)
+    max_evaluations: int | None = option(
+        None, whole(1, 10**15), "E", "a success that takes more is a failure", GA + USERS_CODE
+    )
     shuffle: bool = option(False, switch, "", "shuffle the bit positions", GA)
     success: str | None = option(None, text, "REGEX", "output that means success", COMMAND)
     failure: str | None = option(None, text, "REGEX", "output that means failure", COMMAND)
-    otherwise_failure: bool = option(False, switch, "", "no --success match is a failure", COMMAND)
+    otherwise_failure: bool = option(False, switch, "", "no `success` match is a failure", COMMAND)
     fitness: str | None = option(None, text, "REGEX", "the best fitness in the output", COMMAND)
-    optimum: float | None = option(None, number(), "X", "fitness that is a success", GA + COMMAND)
-    minimize: bool = option(False, switch, "", "lower fitness is better", GA + COMMAND)
+    optimum: float | None = option(
+        None, number(), "X", "fitness that is a success", GA + USERS_CODE
+    )
+    minimize: bool = option(False, switch, "", "lower fitness is better", GA + USERS_CODE)
     evaluations: str | None = option(None, text, "REGEX", "the evaluations in the output", COMMAND)
     read: str | None = option(None, text, "stdout|stderr|FILE", "where the output is", COMMAND)
     timeout: float | None = option(
@@ -103,6 +113,9 @@ class SubjectSpec:
     time_budget: float | None = option(
         None, number(0, LONGEST_WAIT), "SECONDS", "a longer run is a failure", USERS_CODE
     )
+    no_size: bool = option(
+        False, switch, "", "your GA has no population size to be given", USERS_CODE
+    )
     directory: str = "."  # where relative paths start, and where the user's code runs
 
     @classmethod
@@ -110,14 +123,14 @@ class SubjectSpec:
         values = {k: v for k, v in parse_options(cls, given).items() if v is not False and v != ()}
         kinds = [kind for kind in KINDS if kind in values]
         if not kinds:
-            raise UsageError("Say what to run: --ga, --function, --command or --curve.", "ga")
+            raise UsageError("Say what to run: `ga`, `function`, `command` or `curve`.", "ga")
         if len(kinds) > 1:
-            raise UsageError(f"Give only one of {' and '.join(map(flag, kinds))}.", kinds[1])
-        refuse_unused(cls, values, kinds[0], "--{}")
+            raise UsageError(f"Give only one of `{'` and `'.join(kinds)}`.", kinds[1])
+        refuse_unused(cls, values, kinds[0], "`{}`")
         if kinds == ["ga"] and "problem" not in values:
-            raise UsageError("--ga needs --problem.", "problem")
+            raise UsageError("`ga` needs `problem`.", "problem")
         if "timeout" in values and "time_budget" in values:
-            raise UsageError("Give --timeout or --time-budget, not both.", "time_budget")
+            raise UsageError("Give `timeout` or `time_budget`, not both.", "time_budget")
         return cls(**values, directory=os.path.abspath(directory))  # noqa: PTH100  keeps symlinks
 
     def to_options(self) -> dict[str, Any]:
@@ -153,6 +166,8 @@ class SubjectSpec:
             words = [PurePath(code_name(self.function)).name]
         else:
             words = [self.command or self.curve or MANUAL_LABEL]
+        if self.params:
+            words.insert(1, f"({describe_params(self.params)})")
         if self.length:
             words.append(str(self.length) if self.ga else f"(length {self.length})")
         if len(self.instance) == 1:

@@ -80,7 +80,7 @@ def not_monotone(bars: list[Bar]) -> Verdict | None:
         f"Success falls as size grows: {peak.successes:,} of {peak.runs:,} runs succeeded at size "
         f"{peak.size:,}, but {larger.successes:,} of {larger.runs:,} from size {larger.size:,} up. "
         f"The interval {ASSUMPTION}, so it does not hold. An evaluation budget can cause this: "
-        f"raise it, or start a new session with --max-size {ceiling}.",
+        f"raise it, or start a new session with `max_size={ceiling}`.",
         estimate=peak.size,
     )
 
@@ -133,7 +133,7 @@ def out_of_range(goal: Goal, bars: list[Bar]) -> Verdict:
         None,
         f"No size up to {ceiling:,} reaches a success rate of {goal.target:g}{seen}. "
         f"This {ASSUMPTION}: under an evaluation budget, a narrow range of good sizes can be "
-        "missed. Resume with a higher --max-size, or start a new session with a lower --target "
+        "missed. Resume with a higher `max_size`, or start a new session with a lower `target` "
         "or a larger budget for the GA.",
     )
 
@@ -179,6 +179,6 @@ def levelled_off(goal: Goal, evidence: Evidence, bars: list[Bar]) -> Verdict | N
         f"near it at size {start:,}, yet only {seen.successes:,} of {seen.runs:,} runs succeeded "
         f"from size {seen.size:,} to {bars[-1].size:,}. Proving that would take hundreds more "
         f"runs at huge sizes. The interval {ASSUMPTION}. Start a new session with a lower "
-        f"--target, or resume with --max-size {seen.size // 2} to settle the smaller sizes.",
+        f"`target`, or resume with `max_size={seen.size // 2}` to settle the smaller sizes.",
         estimate=goal.nearest_size(max(start, evidence.interval(goal.sizes)[0])),
     )

@@ -181,7 +181,7 @@ class Garl(Method):
             source = "smoothed rate" if self.knowledge.runs else "prior's rate"
             choice = f"The {source} {self._rate_text(greedy)} is the closest to {target:g}"
         if upcoming == greedy and self._ceiling_looks_too_low():
-            return f"{choice}, but even this largest size seems to fall short. Raise --max-size?"
+            return f"{choice}, but even this largest size seems to fall short. Raise `max_size`?"
         if upcoming == greedy:
             return f"{choice}, so {self.sizes[upcoming]} is next."
         why = "a random step to its neighbour" if greedy else "the smallest bar that can run"

@@ -125,7 +125,7 @@ class MeanBisection(Method):
                 "out_of_range",
                 None,
                 f"In bisection {len(self.results) + 1} no size up to {self.round.size} succeeded "
-                f"in {rule} runs, so there is no mean to take. Raise --max-size.",
+                f"in {rule} runs, so there is no mean to take. Raise `max_size`.",
             )
         return Verdict(
             "found",

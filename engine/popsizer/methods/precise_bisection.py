@@ -78,7 +78,7 @@ class PreciseBisection(Method):
                 "out_of_range",
                 None,
                 f"The largest size misses the target: {self._decisions[-1]}. "
-                "Raise --max-size or lower --target.",
+                "Raise `max_size` or lower `target`.",
             )
         answer = self.estimate()
         return Verdict(

@@ -74,10 +74,10 @@ class Sizer:
         verdict = self.method.verdict()
         if verdict or self.knowledge.runs < self.goal.max_runs:
             return verdict
-        other = "a wider --tolerance" if self.goal.method == "certified" else "--method certified"
-        advice = f"Resume with a higher --max-runs or {other}."
+        other = "a wider `tolerance`" if self.goal.method == "certified" else '`method="certified"`'
+        advice = f"Resume with a higher `max_runs` or {other}."
         if self.interval()[0] > self.goal.sizes[-1]:
-            advice = "The runs rule out every allowed size, so resume with a higher --max-size."
+            advice = "The runs rule out every allowed size, so resume with a higher `max_size`."
         return Verdict(
             "undecided",
             None,

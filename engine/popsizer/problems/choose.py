@@ -7,7 +7,6 @@ from inspect import signature
 import numpy as np
 
 from popsizer.errors import UsageError
-from popsizer.job.options import flag
 from popsizer.job.problems import PROBLEMS
 from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.problems.terms import TOLERANCE, Problem
@@ -32,13 +31,14 @@ def choose_problems(spec: SubjectSpec) -> dict[str | None, Problem]:
 
 
 def _check_options(spec: SubjectSpec, needed: tuple[str, ...], allowed: tuple[str, ...]) -> None:
-    named, given = f"--problem {code_name(spec.problem or '')}", spec.to_options()
+    problem, given = code_name(spec.problem or ""), spec.to_options()
+    named = f'`problem="{problem}"`'
     for name in needed:
         if name not in given:
-            raise UsageError(f"{named} needs {flag(name)}.", name)
+            raise UsageError(f"{named} needs `{name}`.", name)
     for name in ("length", "instance", "trap_size", "optimum", "minimize"):
         if name in given and name not in needed + allowed:
-            raise UsageError(f"{flag(name)} does not go with {named}.", name)
+            raise UsageError(f"`{name}` does not go with {named}.", name)
 
 
 def _without_terms(length: int, optimum: float) -> Problem:
@@ -50,8 +50,8 @@ def _without_terms(length: int, optimum: float) -> Problem:
 def _as_asked(spec: SubjectSpec, instance: str | None, problem: Problem) -> Problem:
     if spec.length not in (None, problem.length):
         raise UsageError(
-            f"--length is {spec.length}, but {instance} has {problem.length} bits. "
-            "Leave --length out.",
+            f"`length` is {spec.length}, but {instance} has {problem.length} bits. "
+            "Leave `length` out.",
             "length",
         )
     if spec.optimum is None:
@@ -59,7 +59,7 @@ def _as_asked(spec: SubjectSpec, instance: str | None, problem: Problem) -> Prob
     low, high = problem.optimum_range
     if not low - TOLERANCE <= spec.optimum <= high + TOLERANCE:
         raise UsageError(
-            f"--optimum must be from {low:.10g} to {high:.10g} for {instance or spec.problem}, "
+            f"`optimum` must be from {low:.10g} to {high:.10g} for {instance or spec.problem}, "
             f"not {spec.optimum:.10g}. The fitness is {problem.meaning}.",
             "optimum",
         )

@@ -77,7 +77,7 @@ def count_blocks(length: int, step: int) -> int:
     if left_over:
         near = " or ".join(str(blocks * step) for blocks in (count, count + 1) if blocks)
         raise UsageError(
-            f"--length must be a multiple of {step} to fit the blocks, such as {near}, "
+            f"`length` must be a multiple of {step} to fit the blocks, such as {near}, "
             f"not {length}.",
             "length",
         )

@@ -28,7 +28,7 @@ class Result:
     guaranteed: bool = True  # False for a fork from a rewound point, or where success falls
     notes: tuple[str, ...] = ()
     error: str | None = None  # what paused the session
-    out_of_time: int = 0  # failures that only ran out of --time-budget
+    out_of_time: int = 0  # failures that only ran out of `time_budget`
     unused_runs: int = 0  # done ahead by workers and never consumed
     runs_left: int | None = None
     seconds_left: float | None = None

@@ -14,7 +14,6 @@ from typing import Any, Self
 from popsizer import __version__
 from popsizer.errors import SubjectChanged, UsageError
 from popsizer.job import Job, SubjectSpec
-from popsizer.job.options import flag
 from popsizer.job.subject import PATTERNS
 from popsizer.outcome import Run
 from popsizer.session import trust
@@ -178,7 +177,7 @@ class Session:
         except SessionError as error:
             if path.parent != catalogue.home():
                 raise
-            raise SessionError(f"{error} Give --session PATH, or set POPSIZER_HOME.") from None
+            raise SessionError(f"{error} Give `session`, or set POPSIZER_HOME.") from None
         if not self.needs_approval:
             self.approve()
         if self._listed:
@@ -223,7 +222,7 @@ class Session:
     def check_patterns(self, subject: SubjectSpec, accept_changes: bool) -> None:
         """Reading a command's output in another way is such a change too."""
         before = self.job.subject
-        if names := [flag(n) for n in PATTERNS if getattr(subject, n) != getattr(before, n)]:
+        if names := [f"`{n}`" for n in PATTERNS if getattr(subject, n) != getattr(before, n)]:
             self._mix(names, self.state.fingerprint or {}, accept_changes)
 
     def _mix(self, changed: list[str], fingerprint: dict[str, str], accepted: bool) -> None:
@@ -231,7 +230,7 @@ class Session:
             raise SubjectChanged(
                 f"{', '.join(changed)} changed since this session began, so new runs may not be "
                 f"comparable with the {len(self.runs):,} that it has. Start a new session or, "
-                "if the change leaves those outcomes valid, resume with --accept-changes."
+                "if the change leaves those outcomes valid, resume with `accept_changes=True`."
             )
         self._record(["fingerprint", fingerprint])
 

@@ -16,7 +16,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
     message = verdict.message if verdict else "The method wants more runs."
     hopeless = status == "out_of_range" or (verdict and sizer.interval()[0] > job.goal.max_size)
     if hopeless and job.subject.success and not any(bar.successes for bar in bars):
-        message = "No run was read as a success. The cause may be --success rather than the GA."
+        message = "No run was read as a success. The cause may be `success` rather than the GA."
     fall = [verdict.fall] if verdict and verdict.fall else []
     runs_left, seconds_left = replay.work_left()
     return Result(

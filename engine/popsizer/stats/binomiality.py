@@ -67,7 +67,7 @@ def check_batch_size(runs: int, batch: int) -> None:
     if batch < 2:
         raise UsageError("A batch needs at least 2 runs.", "batch")
     if runs // batch > MOST_BATCHES:
-        raise UsageError(f"That makes more than {MOST_BATCHES:,} batches. Raise --batch.", "batch")
+        raise UsageError(f"That makes more than {MOST_BATCHES:,} batches. Raise `batch`.", "batch")
 
 
 def check_binomiality(outcomes: Sequence[bool], batch: int | None = None) -> Binomiality | str:

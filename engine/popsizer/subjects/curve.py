@@ -60,7 +60,7 @@ class CurveSubject(Subject):
             self.rate = read_curve(self._file) if self._file else Logistic.parse(written).rate
         except ValueError:
             raise UsageError(
-                f"--curve must be logistic:A,X0 with A above 0, or a file, not {written!r:.80}.",
+                f"`curve` must be logistic:A,X0 with A above 0, or a file, not {written!r:.80}.",
                 "curve",
             ) from None
 

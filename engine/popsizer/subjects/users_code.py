@@ -157,8 +157,8 @@ class UsersCode(Subject):
                 return Outcome(False, out_of_time=True)
             attempt.timed_out = True
             raise NoOutcome(
-                f"it timed out after {self.time_limit:g} s. Raise --timeout or, to count such runs "
-                "as failures, start afresh with --time-budget."
+                f"it timed out after {self.time_limit:g} s. Raise `timeout` or, to count such runs "
+                "as failures, start afresh with `time_budget`."
             ) from None
         except OSError as error:
             self.children.check_open()

@@ -48,7 +48,7 @@ class Cluster:
             raise PopsizerError(f"No Dask scheduler answers at {self._address}.") from None
         except (ValueError, TypeError, RuntimeError) as error:
             raise UsageError(
-                f"--scheduler must be like tcp://host:8786, not {self._address!r:.80}: {error}",
+                f"`scheduler` must be like tcp://host:8786, not {self._address!r:.80}: {error}",
                 "scheduler",
             ) from None
 

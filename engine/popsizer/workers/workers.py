@@ -112,7 +112,7 @@ class Workers:
 
 def _cluster_at(address: str, most_slots: int | None) -> "Cluster":
     if not find_spec("distributed"):
-        raise UsageError("--scheduler needs Dask: pip install distributed.", "scheduler")
+        raise UsageError("`scheduler` needs Dask: pip install distributed.", "scheduler")
     from popsizer.workers.dask import Cluster
 
     return Cluster(parse_value("scheduler", text, address).strip(), most_slots)

@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 from popsizer.classroom.lessons.state import HandOver
 from popsizer.classroom.tally import Tally
 from popsizer.classroom.truth import CONCLUSIONS, is_right
 from popsizer.job.methods import METHODS
 from popsizer.stats.intervals import interval
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 
 STROKES = 240  # across a histogram: enough to leave no column of a wide panel blank
 MOST_BINS = 30

@@ -6,7 +6,6 @@ from popsizer.classroom.race import Race, options_for_all
 from popsizer.classroom.stand_in import session_at
 from popsizer.errors import PopsizerError
 from popsizer.job.methods import METHODS
-from popsizer_sessions.errors import SessionError
 from popsizer_tui.classroom.picker import LessonPicker
 from popsizer_tui.classroom.race import RaceScreen
 from popsizer_tui.classroom.repeat import RepeatScreen
@@ -60,7 +59,7 @@ def open_what_if(explorer: ExplorerScreen) -> None:
             return
         try:
             session = player.session.fork(frame.run, **changes)
-        except (PopsizerError, SessionError) as error:
+        except PopsizerError as error:
             explorer.notify(str(error), severity="error", markup=False)
         else:
             explorer.app.push_screen(ExplorerScreen(session, player.options))

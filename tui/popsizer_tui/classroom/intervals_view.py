@@ -1,11 +1,11 @@
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from popsizer.chart import Chart
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.lab.exact_pages import intervals_page
 from popsizer_tui.lab.settings import Settings
 from popsizer_tui.lab.widgets import IntervalTable
-from popsizer_tui.widgets.chart import Chart
 from popsizer_tui.widgets.plot import Plot
 
 METHOD = "wald"  # the one whose misses are worth seeing

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from popsizer.chart import round_up
 from popsizer.classroom.race import Race
 from popsizer.job.methods import METHODS
 from popsizer.session.timeline import Frame
 from popsizer.text import size_range
 from popsizer_tui.classroom.charts import method_key
 from popsizer_tui.widgets.canvas import Canvas, Line, Piece, line_width
-from popsizer_tui.widgets.chart import round_up
 
 HEADINGS = ("method", "runs", "n* is", "answer")
 GAP = 2

@@ -5,14 +5,15 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from popsizer.job import Goal, Job, SubjectSpec
-from popsizer.job.options import Option, flag, options_of
+from popsizer.job.options import Option, options_of
+from popsizer.naming import as_flags, flag
 
 if TYPE_CHECKING:
     from popsizer.workers.workers import Workers
 
 
 def _described(option: Option, show_default: bool) -> str:
-    words = option.help
+    words = as_flags(option.help)
     if option.choices:
         words += ": " + ", ".join(option.choices)
     if show_default and option.metavar and option.default not in (None, ()):
@@ -38,7 +39,7 @@ def add_options(
             settings = {"action": "extend", "nargs": "+"} if option.default == () else {}
             settings["metavar"] = option.metavar
         group.add_argument(
-            flag(name), default=None, help=_described(option, show_defaults), **settings
+            flag(name), dest=name, default=None, help=_described(option, show_defaults), **settings
         )
 
 

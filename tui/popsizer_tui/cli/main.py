@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from popsizer import PopsizerError, SessionError, UsageError, __version__
+from popsizer import PopsizerError, UsageError, __version__
 from popsizer.errors import Interrupted
 from popsizer.job.options import nearest
+from popsizer.naming import as_flags
 from popsizer_tui.cli.commands import COMMANDS
 from popsizer_tui.console.output import INTERRUPTED, warn
 
@@ -77,8 +78,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
-    except (PopsizerError, SessionError) as error:
-        warn(f"popsizer: {error}")
+    except PopsizerError as error:
+        warn(f"popsizer: {as_flags(str(error))}")
         return error.exit_status
     except (KeyboardInterrupt, Interrupted):
         return INTERRUPTED

@@ -1,10 +1,12 @@
 """Results and measurements as a person reads them."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from popsizer.job.methods import METHODS
 from popsizer.job.subject import MANUAL_LABEL
+from popsizer.naming import as_flags
 from popsizer.session.result import Result
 from popsizer.session.session import Session
 from popsizer.stats.measurement import Measurement
@@ -37,7 +39,17 @@ def _bar_table(result: Result) -> str:
     return text
 
 
+def _with_flags(result: Result) -> Result:
+    return replace(
+        result,
+        message=as_flags(result.message),
+        notes=tuple(map(as_flags, result.notes)),
+        error=result.error and as_flags(result.error),
+    )
+
+
 def print_result(result: Result, as_json: bool = False) -> None:
+    result = _with_flags(result)
     if as_json:
         print_json(result.to_json())
         return
@@ -72,6 +84,7 @@ def print_result(result: Result, as_json: bool = False) -> None:
 
 
 def print_measurement(measured: Measurement, as_json: bool = False) -> None:
+    measured = replace(measured, notes=tuple(map(as_flags, measured.notes)))
     if as_json:
         print_json(measured.to_json())
         return

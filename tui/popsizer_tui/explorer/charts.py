@@ -7,9 +7,7 @@ from functools import lru_cache
 from itertools import cycle
 from typing import NamedTuple
 
-from popsizer.stats.intervals import INTERVALS, interval
-from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.widgets.chart import (
+from popsizer.chart import (
     BRAILLE,
     Axis,
     Chart,
@@ -20,6 +18,8 @@ from popsizer_tui.widgets.chart import (
     Spans,
     round_up,
 )
+from popsizer.stats.intervals import INTERVALS, interval
+from popsizer_tui.explorer.viewer import Moment
 
 MOST_DOTS = 256
 MOST_RUNS_SEEN = 2048

@@ -1,7 +1,6 @@
 """What becomes of an explorer's session when the app has ended."""
 
 from popsizer.errors import PopsizerError
-from popsizer_sessions.errors import SessionError
 from popsizer_tui.console.background import detach, stopping_on_signals
 from popsizer_tui.console.output import say, warn
 from popsizer_tui.console.results import print_result, session_word
@@ -34,5 +33,5 @@ def _report(player: Player) -> None:
         if not (snapshot.finished or player.session.job.subject.manual):
             say(f"Or in the explorer: popsizer open {session_word(snapshot.path)}")
     # An error is otherwise kept in the session, and printed with its result.
-    if isinstance(snapshot.error, PopsizerError | SessionError) and not snapshot.saved:
+    if isinstance(snapshot.error, PopsizerError) and not snapshot.saved:
         warn(f"popsizer: {snapshot.error}")

@@ -14,7 +14,6 @@ from popsizer.session.session import Session
 from popsizer.stats.intervals import INTERVALS
 from popsizer.text import one_line
 from popsizer.workers.options import WorkerOptions
-from popsizer_sessions.errors import SessionError
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer import guide, keys
 from popsizer_tui.explorer.header import Header
@@ -115,7 +114,7 @@ class ExplorerScreen(WatchingScreen):
         if self._cold and self.moment:
             self._cold = False
             player.engine.warm_up()
-        if snapshot.error and not isinstance(snapshot.error, PopsizerError | SessionError):
+        if snapshot.error and not isinstance(snapshot.error, PopsizerError):
             raise snapshot.error
         if snapshot.error is not self._reported and self.is_active:
             self._reported = snapshot.error

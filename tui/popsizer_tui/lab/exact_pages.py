@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 from popsizer.stats.coverage import RATES, Performance, by_rate, by_runs, runs_needed
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted
 from popsizer_tui.lab.page import TONES, Figure, Page, Table
 from popsizer_tui.lab.settings import Settings
-from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 
 PAPER_RUNS = range(5, 101)
 COUNTS_SHOWN = 25

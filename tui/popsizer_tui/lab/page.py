@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from popsizer_tui.widgets.chart import Chart
+from popsizer.chart import Chart
 
 TONES = {
     "wald": "error",

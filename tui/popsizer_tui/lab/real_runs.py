@@ -1,5 +1,6 @@
 """The page about real runs: are they binomial, and how soon do they succeed?"""
 
+from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Spans, round_up
 from popsizer.driver.driver import Driver
 from popsizer.driver.headless import run_to_end
 from popsizer.job import Job
@@ -12,7 +13,6 @@ from popsizer.text import counted, one_line
 from popsizer.workers.workers import Workers
 from popsizer_tui.lab.page import Figure, Page
 from popsizer_tui.lab.settings import Settings
-from popsizer_tui.widgets.chart import Axis, Chart, Curve, Dots, Mark, Spans, round_up
 
 DEMO_SUBJECT = {"ga": "sga", "problem": "onemax", "length": 50}
 DEMO_SIZE, DEMO_RUNS = 25, 2000

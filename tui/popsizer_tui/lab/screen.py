@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Input, Static
 
-from popsizer import PopsizerError, SessionError
+from popsizer import PopsizerError
 from popsizer.session.samples import Sample, read_samples, session_samples
 from popsizer.stats.intervals import INTERVALS
 from popsizer.text import one_line
@@ -221,7 +221,7 @@ class LabScreen(Screen[None]):
     def _load(self, read: Callable[[], list[Sample]]) -> None:
         try:
             self.post_message(Loaded(read()))
-        except (PopsizerError, SessionError) as error:
+        except PopsizerError as error:
             self.post_message(Loaded((), str(error)))
 
     def on_loaded(self, loaded: Loaded) -> None:

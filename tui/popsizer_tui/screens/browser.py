@@ -190,7 +190,7 @@ class Browser(Screen[Session | None]):
         self.detail.show(f"Opening {entry.name}...")
         try:
             session = (await asyncio.to_thread(Session.read, entry.session)).sizing()
-        except (SessionError, PopsizerError) as error:
+        except PopsizerError as error:
             self.detail.show(str(error), "bold error")
         else:
             if self.is_active:

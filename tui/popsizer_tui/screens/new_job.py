@@ -13,8 +13,9 @@ from popsizer.errors import PopsizerError, UsageError
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.goal import LARGEST_SIZE, PAPER_EPSILON
 from popsizer.job.methods import METHODS
-from popsizer.job.options import Option, flag, options_of, parse_value, text, whole
+from popsizer.job.options import Option, options_of, parse_value, text, whole
 from popsizer.job.subject import KINDS
+from popsizer.naming import flag
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject

@@ -9,7 +9,6 @@ from popsizer.study.run.runner import StudyRunner
 from popsizer.study.spec.cell import Study
 from popsizer.study.spec.reading import read_study
 from popsizer.workers.workers import Workers
-from popsizer_sessions.errors import SessionError
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.screens.form import OptionsForm
 from popsizer_tui.study.running import RunningStudy, default_folder
@@ -36,7 +35,7 @@ def open_study(explorer: ExplorerScreen) -> None:
         file, study, out = chosen
         try:
             conductor = StudyRunner(study, Workers(*explorer.player.options), out)
-        except (PopsizerError, SessionError) as error:
+        except PopsizerError as error:
             explorer.notify(str(error), severity="error", markup=False)
         else:
             explorer.app.push_screen(StudyScreen(RunningStudy(file.name, conductor)))

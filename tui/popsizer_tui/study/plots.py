@@ -2,8 +2,8 @@
 
 from itertools import cycle
 
+from popsizer.chart import BRAILLE, Axis, Chart, Curve, Dots, Mark, Rule, Spans
 from popsizer.study.report.document import Figure
-from popsizer_tui.widgets.chart import BRAILLE, Axis, Chart, Curve, Dots, Mark, Rule, Spans
 
 TONES = ("primary", "accent", "success", "secondary", "error")
 MARKERS = "ox+*#%&@"

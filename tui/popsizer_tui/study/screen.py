@@ -19,7 +19,6 @@ from popsizer.study.analysis.verdict import Comparison
 from popsizer.study.report.charts import effort_figure, fits_figure, size_figure
 from popsizer.study.report.document import Figure
 from popsizer.text import counted, one_line
-from popsizer_sessions.errors import SessionError
 from popsizer_tui.app import Popsizer
 from popsizer_tui.cli.studies import sections_text
 from popsizer_tui.explorer.screen import ExplorerScreen
@@ -97,7 +96,7 @@ class StudyScreen(Screen[None]):
                 self._draw_plots()
             await asyncio.sleep(FRAME_SECONDS)
         if error := self.study.error:
-            if not isinstance(error, PopsizerError | SessionError):
+            if not isinstance(error, PopsizerError):
                 raise error
             self.app.push_screen(Notice("The study has stopped", str(error)))
         if result := self.study.result:
@@ -188,7 +187,7 @@ class StudyScreen(Screen[None]):
             return
         try:
             session = await asyncio.to_thread(Session.read, state.session)
-        except (SessionError, PopsizerError) as error:
+        except PopsizerError as error:
             self.notify(str(error), severity="error", markup=False)
         else:
             if self.is_active:

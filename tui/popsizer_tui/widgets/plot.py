@@ -2,9 +2,9 @@ import re
 from collections.abc import Sequence
 from itertools import cycle
 
+from popsizer.chart import BRAILLE, Chart, Curve, Rule
 from popsizer_tui.widgets.ascii import is_ascii, spell
 from popsizer_tui.widgets.canvas import Canvas
-from popsizer_tui.widgets.chart import BRAILLE, Chart, Curve, Rule
 from popsizer_tui.widgets.lines import Line, line_width, shortened
 
 SMALLEST = (14, 3)

@@ -11,7 +11,7 @@ from typing import TypeGuard
 import plotext
 from plotext._kernel.tools import clink
 
-from popsizer_tui.widgets.chart import BRAILLE, Chart, Curve, Dots, Mark, Rule, Spans
+from popsizer.chart import BRAILLE, Chart, Curve, Dots, Mark, Rule, Spans
 from popsizer_tui.widgets.lines import Line, Piece
 from popsizer_tui.widgets.scale import Place, Scale, clamp, thinned, visible_pieces
 

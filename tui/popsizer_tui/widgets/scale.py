@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from popsizer_tui.widgets.chart import Axis
+from popsizer.chart import Axis
 
 Place = tuple[float, float]
 LARGEST = 1e100

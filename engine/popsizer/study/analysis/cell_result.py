@@ -3,10 +3,10 @@
 from functools import cached_property
 from typing import Any, TypeVar
 
+from popsizer.naming import as_keys
 from popsizer.study.analysis.ends import ends_of, low_end_search
 from popsizer.study.analysis.point import Point, point_json, points_of
 from popsizer.study.run.work import CellState
-from popsizer.study.spec.expand import flags_as_keys
 from popsizer.text import one_line
 
 LONGEST_NOTE = 400
@@ -91,13 +91,13 @@ class CellResult:
         sizing, error = self.state.sizing, self.state.error
         troubles = [one_line(error, LONGEST_NOTE)] if error else []
         if sizing and sizing.size is None:
-            troubles.append(flags_as_keys(sizing.message).replace("Resume", "Run again"))
+            troubles.append(as_keys(sizing.message).replace("Resume", "Run again"))
         if unseen := self.state.cell.unseen:
             troubles.append(
                 f"Only built-in GAs are given the problem's {' and '.join(unseen)}. "
                 "Check that this one solves the same problem."
             )
-        return [*troubles, *map(flags_as_keys, self.state.remarks)]
+        return [*troubles, *map(as_keys, self.state.remarks)]
 
     @property
     def notes(self) -> list[str]:

@@ -58,7 +58,7 @@ class Folder:
                 if REPORT_FILE.fullmatch(file.name):
                     raise PopsizerError(
                         f"{file} is not from a study and could be overwritten. "
-                        "Choose another --out."
+                        "Choose another `out`."
                     )
 
     def _acquire(self) -> None:
@@ -77,7 +77,7 @@ class Folder:
             try:
                 return parse_seed(read_text(file, 1_000))
             except UsageError:
-                raise PopsizerError(f"{file} holds no seed. Give the study's --seed.") from None
+                raise PopsizerError(f"{file} holds no seed. Give the study's `seed`.") from None
         seed = parse_seed(seed)
         with self.replacing("sessions/seed", []) as draft:
             draft.write_text(f"{seed}\n")

@@ -23,7 +23,6 @@ from popsizer.study.spec.expand import located
 from popsizer.subjects import build_subject
 from popsizer.text import counted
 from popsizer.workers.workers import Workers
-from popsizer_sessions.errors import SessionError
 
 PUBLISH_SECONDS = 0.2
 EARLIER_PRIOR = (
@@ -116,7 +115,7 @@ class CellWork:
             return
         try:
             task()
-        except (PopsizerError, SessionError) as error:
+        except PopsizerError as error:
             if self._interrupted.is_set():
                 raise Interrupted from None  # ending a run in flight can look like its crash
             changed = "Its code or data changed while the study was running. Run the study again."

@@ -11,6 +11,7 @@ from popsizer.errors import UsageError
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.options import nearest, options_of, parse_options, parse_value, switch, text
 from popsizer.job.subject import KINDS, USERS_CODE, code_name
+from popsizer.naming import as_keys
 from popsizer.study.spec.cell import Case, Cell
 from popsizer.text import one_line
 
@@ -18,7 +19,6 @@ MOST_CELLS = 10_000
 LONGEST_NAME = 60
 GOAL_KEYS = options_of(Goal)
 SUBJECT_KEYS = options_of(SubjectSpec)
-OTHER_KEYS = ("seed", "runs", "sizes", "warm_start", "name", "pooled")
 PROBLEM_MARK = "{problem}"
 
 Options = dict[str, Any]
@@ -36,23 +36,13 @@ class Problem(NamedTuple):
     options: Options
 
 
-def flags_as_keys(message: str) -> str:
-    """A message about options, spelled as they are in a study file."""
-
-    def as_key(flag: re.Match[str]) -> str:
-        key = flag[1].replace("-", "_")
-        return key if key in (*GOAL_KEYS, *SUBJECT_KEYS, *OTHER_KEYS) else flag[0]
-
-    return re.sub("--([a-z-]+)", as_key, message)
-
-
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Say where in the study a mistake is."""
     try:
         yield
     except UsageError as error:
-        raise UsageError(f"{place}: {flags_as_keys(str(error))}") from None
+        raise UsageError(f"{place}: {as_keys(str(error))}") from None
 
 
 def as_list(value: Any) -> list[Any]:

@@ -8,7 +8,6 @@ import re
 from typing import NamedTuple
 
 from popsizer.errors import UsageError
-from popsizer.job.options import flag
 from popsizer.job.subject import PATTERNS, SubjectSpec
 from popsizer.outcome import Outcome
 from popsizer.processes.output import TERMINAL_CODES
@@ -34,23 +33,23 @@ def compile_rules(spec: SubjectSpec) -> dict[str, re.Pattern[str]]:
             try:
                 rules[name] = re.compile(written, re.MULTILINE)
             except (re.error, OverflowError, RecursionError) as error:
-                raise UsageError(f"{flag(name)} is no regular expression: {error}.", name) from None
+                raise UsageError(f"`{name}` is no regular expression: {error}.", name) from None
             if all(rules[name].search(anything) for anything in ("", "\0")):
-                raise UsageError(f"{flag(name)} {written!r:.80} would match any output.", name)
+                raise UsageError(f"`{name}` {written!r:.80} would match any output.", name)
     return rules
 
 
 def _check_rules(spec: SubjectSpec) -> None:
     if spec.success and spec.fitness:
-        raise UsageError("Give --success or --fitness, not both.", "fitness")
+        raise UsageError("Give `success` or `fitness`, not both.", "fitness")
     if spec.success and bool(spec.failure) == spec.otherwise_failure:
         raise UsageError(
-            "--success needs one of --failure REGEX and --otherwise-failure, "
+            "`success` needs one of `failure` and `otherwise_failure`, "
             "so that a failed run can be told from a broken one.",
             "failure",
         )
     if spec.fitness and spec.optimum is None:
-        raise UsageError("--fitness needs --optimum.", "optimum")
+        raise UsageError("`fitness` needs `optimum`.", "optimum")
     given = spec.to_options()
     for name, needed in (
         ("failure", "success"),
@@ -59,7 +58,7 @@ def _check_rules(spec: SubjectSpec) -> None:
         ("minimize", "fitness"),
     ):
         if name in given and needed not in given:
-            raise UsageError(f"With --command, {flag(name)} needs {flag(needed)}.", needed)
+            raise UsageError(f"With `command`, `{name}` needs `{needed}`.", needed)
 
 
 class Found(NamedTuple):
@@ -130,12 +129,12 @@ class Reader:
             earlier, later = sorted((success, failure))
             if earlier[:2] == later[:2] or earlier.start < later.start < earlier.end:
                 raise NoOutcome(
-                    f"--success and --failure both matched in one place: {success.text!r:.80} "
+                    f"`success` and `failure` both matched in one place: {success.text!r:.80} "
                     f"and {failure.text!r:.80}."
                 )
             return success > failure
         if not (success or failure or self._spec.otherwise_failure):
-            raise NoOutcome("neither --success nor --failure matched its output.")
+            raise NoOutcome("neither `success` nor `failure` matched its output.")
         return success is not None
 
     def _by_fitness(self) -> Outcome:
@@ -143,14 +142,14 @@ class Reader:
         assert self._spec.optimum is not None
         shortfall = (self._spec.optimum - fitness) * (-1 if self._spec.minimize else 1)
         if shortfall == -math.inf:
-            raise NoOutcome(f"--fitness read {fitness}, which would pass for a success.")
+            raise NoOutcome(f"`fitness` read {fitness}, which would pass for a success.")
         return Outcome(shortfall <= OPTIMUM_SLACK, best_fitness=fitness)
 
     def _evaluations(self, success: bool) -> int | None:
         try:
             count = self._number("evaluations")
             if not 0 <= count < 2**63:
-                raise NoOutcome(f"--evaluations read {count:g}, which is not a count.")
+                raise NoOutcome(f"`evaluations` read {count:g}, which is not a count.")
         except NoOutcome:
             if success:
                 raise
@@ -159,10 +158,10 @@ class Reader:
 
     def _number(self, name: str) -> float:
         if name not in self._found:
-            raise NoOutcome(f"{flag(name)} did not match its output.")
+            raise NoOutcome(f"`{name}` did not match its output.")
         _, _, text, rest = self._found[name]
         if rest[:1].isdigit() and "." not in text:
-            raise NoOutcome(f"{flag(name)} matched only {text!r:.80} of {text + rest!r:.80}.")
+            raise NoOutcome(f"`{name}` matched only {text!r:.80} of {text + rest!r:.80}.")
         text += rest
         numbers = NUMBER.findall(text) if not self._rules[name].groups else []
         # Fortran writes its exponent with a D.
@@ -174,7 +173,7 @@ class Reader:
         except ValueError:
             value = math.nan
         if math.isnan(value):
-            raise NoOutcome(f"{flag(name)} matched {text!r:.80}, which is not a number.")
+            raise NoOutcome(f"`{name}` matched {text!r:.80}, which is not a number.")
         return value
 
     def _by_last_line(self) -> Outcome:
@@ -187,7 +186,7 @@ class Reader:
             seen = f"its last line was {line!r:.120}" if line else "its output was empty"
             raise NoOutcome(
                 f"{seen}. Print a last line like {EXPECTED_LINE}, "
-                "or say how to read the output with --success or --fitness."
+                "or say how to read the output with `success` or `fitness`."
             )
         try:
             return checked_outcome(*map(fields.get, Outcome._fields[:4]))

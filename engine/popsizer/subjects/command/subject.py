@@ -43,14 +43,14 @@ class CommandSubject(UsersCode):
 
     def _check_placeholders(self, in_source: set[str]) -> None:
         if "size" not in self._used:
-            raise UsageError("--command needs {size} where the population size goes.", "command")
+            raise UsageError("`command` needs {size} where the population size goes.", "command")
         for name in ("length", "instance"):
             if name in self._used | in_source and not getattr(self.spec, name):
                 raise UsageError(f"{{{name}}} needs --{name}.", name)
         if self.spec.instance and "instance" not in self._used:
-            raise UsageError("--instance needs {instance} in --command.", "command")
+            raise UsageError("`instance` needs {instance} in `command`.", "command")
         if "workdir" in in_source - self._used:
-            raise UsageError("--read looks in {workdir}, so --command must name it too.", "read")
+            raise UsageError("`read` looks in {workdir}, so `command` must name it too.", "read")
 
     def code_digests(self) -> dict[str, str]:
         return command_fingerprint(self.spec, self._words)
@@ -138,7 +138,7 @@ class CommandSubject(UsersCode):
         if self.spec.success and finished and not any(run.success for run in finished):
             last = ", or never last," if self.spec.failure else ""
             remarks.append(
-                f"--success {self.spec.success!r} never matched{last} in "
+                f"`success` {self.spec.success!r} never matched{last} in "
                 f"{counted(len(finished), 'run')}. Check it against the output that "
                 "`popsizer run --runs 1` shows before blaming the GA."
             )
@@ -148,15 +148,15 @@ class CommandSubject(UsersCode):
                 "only if the program seeds each run differently."
             )
         if self.spec.length and "length" not in self._used:
-            remarks.append("The command has no {length}, so --length does not reach it.")
+            remarks.append("The command has no {length}, so `length` does not reach it.")
         sign, optimum = -1 if self.spec.minimize else 1, self.spec.optimum
         reached = [run.best_fitness for run in runs if run.best_fitness is not None]
         if optimum is not None and any(sign * (best - optimum) > 1e-6 for best in reached):
             remedy = "If higher is, drop" if self.spec.minimize else "If lower is, add"
             remarks.append(
-                f"Runs beat --optimum {optimum:g} and counted as successes, as "
+                f"Runs beat `optimum` {optimum:g} and counted as successes, as "
                 f"{'lower' if self.spec.minimize else 'higher'} was taken to be better. "
-                f"{remedy} --minimize."
+                f"{remedy} `minimize`."
             )
         return [*remarks, *super().remarks(runs)]
 

@@ -20,12 +20,12 @@ def split_command(command: str) -> list[str]:
     try:
         words = shlex.split(command.replace("\\\n", " "))
     except ValueError as error:
-        raise UsageError(f"--command cannot be split: {str(error).lower()}.", "command") from None
+        raise UsageError(f"`command` cannot be split: {str(error).lower()}.", "command") from None
     if not words or not words[0]:
-        raise UsageError("--command names no program.", "command")
+        raise UsageError("`command` names no program.", "command")
     if operator := SHELL_OPERATOR.search(QUOTED.sub("x", command)):
         raise UsageError(
-            f"--command runs without a shell, so {operator[0]!r:.40} would be passed as an "
+            f"`command` runs without a shell, so {operator[0]!r:.40} would be passed as an "
             "argument. Quote it if that is meant, or write sh -c '…'.",
             "command",
         )

@@ -6,7 +6,8 @@ from popsizer import UsageError
 from popsizer.driver.driver import Driver
 from popsizer.job import SubjectSpec
 from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS
-from popsizer.job.options import flag, one_of, parse_value, whole
+from popsizer.job.options import one_of, parse_value, whole
+from popsizer.naming import flag
 from popsizer.session.samples import Sample, read_samples, session_samples
 from popsizer.session.session import Session
 from popsizer.stats.generations import GenerationRate, rate_by_generation

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from popsizer import UsageError
-from popsizer.job.options import flag, number, parse_value, whole
+from popsizer.job.options import number, parse_value, whole
+from popsizer.naming import flag
 from popsizer.stats.intervals import INTERVALS
 from popsizer.text import counted
 from popsizer_tui.cli import arguments

@@ -2,7 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from popsizer import UsageError
 from popsizer.job import Goal, SubjectSpec
-from popsizer.job.options import flag, options_of
+from popsizer.job.options import options_of
+from popsizer.naming import flag
 from popsizer_tui.cli import arguments
 
 GOAL_FLAGS = ("target", "min_size", "max_size", "size_step")
