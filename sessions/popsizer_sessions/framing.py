@@ -1,7 +1,10 @@
-"""The bytes of a log: a signature, then records as msgpack `[crc32, payload]` pairs.
+"""The bytes of a log: a signature, then records in frames, which are msgpack `[crc32, payload]`.
 
 Both numbers in a frame have a fixed width, so intact records can be found again past damage.
 That is what tells a torn tail, with nothing after it, from damage in the middle.
+
+From format 2 on, each payload after the header starts with a link: the checksum of the frame before
+it. A record that is intact but repeated, missing or out of order breaks that chain.
 """
 
 import re
@@ -15,22 +18,30 @@ import msgpack
 Record = list[Any]  # its kind, then its fields
 
 SIGNATURE: bytes = msgpack.packb("popsizer session")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST_RECORD = 2**24 - 1
+LARGEST_FILE = 2_000_000_000
+FIRST_LINK = 0  # not the header's checksum, which changes when a log is upgraded
 
 _HEAD = struct.Struct(">2sIcI")
 _PAIR_OF_UINT32, _BIN32 = b"\x92\xce", b"\xc6"
 _FRAME_START = re.compile(rb"(?=\x92\xce....\xc6\x00)", re.DOTALL)
 
 
-def encode(record: Record) -> bytes:
+def encode(record: Record, link: int | None = None) -> bytes:
+    """One frame. The header has no link, so that every release can read its format number."""
+    fields = record if link is None else [link, *record]
     # Paths that are not UTF-8 reach Python as lone surrogates, and must survive the round trip.
-    payload: bytes = msgpack.packb(record, unicode_errors="surrogateescape")
+    payload: bytes = msgpack.packb(fields, unicode_errors="surrogateescape")
     return _HEAD.pack(_PAIR_OF_UINT32, crc32(payload), _BIN32, len(payload)) + payload
 
 
-def decode(data: bytes, start: int) -> tuple[Record, int] | None:
-    """The intact record at `start` and the offset of its end, or None."""
+def checksum_of(frame: bytes) -> int:
+    return int(_HEAD.unpack_from(frame)[1])
+
+
+def decode(data: bytes, start: int) -> tuple[Record, int | None, int, int] | None:
+    """The intact record at `start` with its link, its checksum and its end, or None."""
     try:
         opening, checksum, marker, length = _HEAD.unpack_from(data, start)
         end = start + _HEAD.size + length
@@ -42,7 +53,10 @@ def decode(data: bytes, start: int) -> tuple[Record, int] | None:
         record = msgpack.unpackb(payload, unicode_errors="surrogateescape")
     except (struct.error, ValueError):
         return None
-    return (record, end) if type(record) is list and record else None
+    if type(record) is not list or not record:
+        return None
+    link = record.pop(0) if type(record[0]) is int else None
+    return (record, link, checksum, end) if record else None
 
 
 def intact_records(data: bytes, start: int = 0, backwards: bool = False) -> Iterator[Record]:

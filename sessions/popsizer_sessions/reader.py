@@ -8,7 +8,9 @@ from typing import Any, BinaryIO
 
 from popsizer_sessions.errors import SessionError, explained
 from popsizer_sessions.framing import (
+    FIRST_LINK,
     FORMAT_VERSION,
+    LARGEST_FILE,
     LARGEST_RECORD,
     SIGNATURE,
     Record,
@@ -16,7 +18,6 @@ from popsizer_sessions.framing import (
     intact_records,
 )
 
-LARGEST_FILE = 2_000_000_000
 GLANCE = 2048  # bytes; nearly always enough for a header, or for the newest record of a kind
 
 
@@ -26,6 +27,8 @@ class LogReader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.torn_bytes = 0  # after the last intact record
+        self.checksum = FIRST_LINK  # of the last record read
+        self.linked = False  # whether that record had a link, as those of format 1 do not
         with self._opened() as file:
             self.header, self.end = self._read_header(file)
 
@@ -46,7 +49,7 @@ class LogReader:
             raise SessionError(f"{self.path} is not a popsizer session.")
         start = len(SIGNATURE)
         match decode(data, start) or decode(data + file.read(LARGEST_RECORD), start):
-            case ["header", {"format": int(version)} as header], end if version >= 1:
+            case ["header", {"format": int(version)} as header], None, _, end if version >= 1:
                 if version > FORMAT_VERSION:
                     raise SessionError(
                         f"{self.path} has session format {version}, and this popsizer reads up "
@@ -58,6 +61,11 @@ class LogReader:
     def damaged(self, cause: str) -> SessionError:
         return SessionError(f"{self.path} is damaged: {cause}. The file was left as it is.")
 
+    def out_of_sequence(self) -> SessionError:
+        return self.damaged(
+            f"records are repeated or missing at byte {self.end:,}, as after a faulty copy"
+        )
+
     def new_records(self) -> Iterator[Record]:
         """The records not yet read. A torn tail, or one still being written, is passed over."""
         with self._opened() as file:
@@ -67,9 +75,12 @@ class LogReader:
             data = file.read()
         base, offset = self.end, 0
         while found := decode(data, offset):
-            record, offset = found
+            record, link, checksum, offset = found
+            if link != self.checksum and (self.linked or link is not None):
+                raise self.out_of_sequence()
+            self.linked = link is not None
             yield record
-            self.end = base + offset
+            self.end, self.checksum = base + offset, checksum
         if next(intact_records(data, offset), None):
             raise self.damaged(f"the record at byte {self.end:,} fails its checksum")
         self.torn_bytes = len(data) - offset

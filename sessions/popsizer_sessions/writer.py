@@ -8,7 +8,14 @@ from typing import Any, Self
 
 from popsizer_sessions import lock
 from popsizer_sessions.errors import SessionError, explained
-from popsizer_sessions.framing import FORMAT_VERSION, SIGNATURE, Record, encode
+from popsizer_sessions.framing import (
+    FIRST_LINK,
+    FORMAT_VERSION,
+    SIGNATURE,
+    Record,
+    checksum_of,
+    encode,
+)
 from popsizer_sessions.reader import LogReader
 
 
@@ -27,6 +34,8 @@ class LogWriter:
         """`on_stop` is called, in another thread, when another process asks this one to stop."""
         self.path = path
         self._unwritten = b""
+        self._link = FIRST_LINK
+        self._old_header: dict[str, Any] | None = None
         self._guard = threading.Lock()
         self._closed = threading.Event()
         with explained("write", path):
@@ -48,7 +57,11 @@ class LogWriter:
     ) -> Self:
         """Start a new log, whole or not at all."""
         opening = encode(["header", {"format": FORMAT_VERSION, **header}])
-        content = b"".join([SIGNATURE, opening, *map(encode, records)])
+        content, link = bytearray(SIGNATURE + opening), FIRST_LINK
+        for record in records:
+            frame = encode(record, link)
+            content += frame
+            link = checksum_of(frame)
         draft = path.parent / f".{path.name}.draft"
         with explained("create", path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -62,10 +75,15 @@ class LogWriter:
                     draft.rename(path)
                 finally:
                     draft.unlink(missing_ok=True)
-        return cls(path, on_stop)
+        writer = cls(path, on_stop)
+        writer._link = link
+        return writer
 
     def cut_torn_tail(self, reader: LogReader) -> None:
         """Cut what follows the reader's last record, keeping a copy: it may be damage."""
+        self._link = reader.checksum
+        if reader.header["format"] < FORMAT_VERSION:
+            self._old_header = reader.header
         if reader.torn_bytes:
             copy = Path(f"{self.path}.torn")
             with explained("write", copy), self.path.open("rb") as log, copy.open("ab") as kept:
@@ -76,14 +94,22 @@ class LogWriter:
 
     def append(self, record: Record) -> None:
         """If this raises, as on a full disk, the record is kept and goes out with the next."""
-        self._write(encode(record))
+        self._write(record)
 
-    def _write(self, data: bytes) -> None:
+    def _write(self, record: Record | None) -> None:
         with self._guard:
             if self._closed.is_set():
                 raise SessionError(f"{self.path} is closed.")
-            self._unwritten += data
+            if record:
+                frame = encode(record, self._link)
+                self._unwritten += frame
+                self._link = checksum_of(frame)
             try:
+                if self._old_header and self._unwritten:
+                    header = self._old_header | {"format": FORMAT_VERSION}
+                    with self.path.open("r+b") as file:
+                        file.write(SIGNATURE + encode(["header", header]))
+                    self._old_header = None
                 while self._unwritten:
                     written = os.write(self._descriptor, self._unwritten)
                     self._unwritten = self._unwritten[written:]
@@ -96,7 +122,7 @@ class LogWriter:
 
     def sync(self) -> None:
         """Put everything on the disk itself, so that it outlives a power cut."""
-        self._write(b"")
+        self._write(None)
         with explained("save to", self.path):
             os.fsync(self._descriptor)
 

@@ -35,10 +35,10 @@ def test_a_plain_msgpack_reader_can_read_it(log):
     with log.open("rb") as file:
         signature, *frames = msgpack.Unpacker(file)
     assert signature == "popsizer session"
-    assert [msgpack.unpackb(payload) for _, payload in frames] == [
-        ["header", {"format": 1, "name": "test"}],
-        *RECORDS,
-    ]
+    header, *records = [msgpack.unpackb(payload) for _, payload in frames]
+    assert header == ["header", {"format": 2, "name": "test"}]
+    links = [0, *(checksum for checksum, _ in frames[1:])]
+    assert records == [[link, *record] for link, record in zip(links, RECORDS, strict=False)]
 
 
 def test_cut_at_every_byte_it_gives_the_whole_records_before_the_cut(log):

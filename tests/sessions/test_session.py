@@ -43,7 +43,7 @@ def test_resuming_from_any_cut_gives_the_uninterrupted_session(method, tmp_path)
 def test_a_raised_budget_gives_the_runs_of_one_that_had_it_all_along(method, tmp_path):
     short = popsizer.size(method=method, max_runs=20, session=tmp_path / "short", **CURVE)
     assert (short.status, short.size, short.runs) == ("undecided", None, 20)
-    assert "--max-runs" in short.message
+    assert "`max_runs`" in short.message
     popsizer.resume(tmp_path / "short", max_runs=50_000)
     popsizer.size(method=method, session=tmp_path / "long", **CURVE)
     assert popsizer.export(tmp_path / "short") == popsizer.export(tmp_path / "long")

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,6 +78,8 @@ class Session:
     def _read_on(self, reader: LogReader) -> None:
         try:
             for record in reader.new_records():
+                if not reader.linked and not self.state.follows(record):
+                    raise reader.out_of_sequence()
                 self.state.apply(record)
         except (ValueError, TypeError, LookupError) as error:
             cause = f"the record at byte {reader.end:,} makes no sense ({error})"
@@ -172,8 +175,10 @@ class Session:
             "guaranteed": self.state.guaranteed,
             "mixed": self.state.mixed,
         }
+        properties = (["property", *item] for item in self.state.properties.items())
+        records = chain(history_records(history), properties)
         try:
-            self._writer = LogWriter.create(path, on_stop, header, history_records(history))
+            self._writer = LogWriter.create(path, on_stop, header, records)
         except SessionError as error:
             if path.parent != catalogue.home():
                 raise
@@ -196,6 +201,11 @@ class Session:
     def keep_ahead(self, index: int, run: Run) -> None:
         """Record a run that the plan has not asked for yet."""
         self._record(["ahead", index, *run])
+
+    def set_property(self, key: str, value: Any) -> None:
+        """Save a small, plain value, or remove it with None. Claim a saved session first."""
+        if self.state.properties.get(key) != value:
+            self._record(["property", key, value])
 
     def undo(self) -> None:
         """Withdraw the last manual outcome."""
@@ -246,6 +256,7 @@ class Session:
         # Choosing where to rewind to, with later outcomes in view, is hindsight.
         fork.state.guaranteed = self.state.guaranteed and at == len(self.runs)
         fork.state.mixed = self.state.mixed
+        fork.state.properties = dict(self.state.properties)
         fork._approved = self._approved
         return fork
 

@@ -20,6 +20,7 @@ class State:
         self.fingerprint = fingerprint
         self.mixed = False  # the subject was allowed to change between runs
         self.guaranteed = True
+        self.properties: dict[str, Any] = {}  # small facts that `Session.set_property` saved
         self.saved_result: Result | None = None  # only while no later record outdates it
 
     def add_run(self, run: Run) -> None:
@@ -34,7 +35,8 @@ class State:
         if record[0] == "run":
             self.add_run(read_run(record[1:]))
             return
-        self.saved_result = None
+        if record[0] != "property":
+            self.saved_result = None
         match record:
             case ["ahead", int(index), *fields]:
                 run = read_run(fields)
@@ -51,10 +53,23 @@ class State:
                 self.history = self.history.without_last_run()
             case ["result", dict(values)]:
                 self.saved_result = Result.from_json(values)
+            case ["property", str(key), None]:
+                self.properties.pop(key, None)
+            case ["property", str(key), value]:
+                self.properties[key] = value
             case ["progress", dict()]:
                 pass
             case _:
                 raise ValueError("a record is of an unknown kind")
+
+    def follows(self, record: Record) -> bool:
+        """Whether a record of format 1, which has no link, fits the seeds and counts so far."""
+        match record:
+            case ["run", int(size), int(seed), *_]:
+                return seed == self.history.job.run_seed(size, self.consumed[size])
+            case ["progress" | "result", {"runs": int(runs)}]:
+                return runs == len(self.history.runs)
+        return True
 
     def _change_job(self, fields: dict[str, Any]) -> None:
         job, before = read_job(fields), self.history.job
