@@ -15,17 +15,17 @@ from popsizer.outcome import Run
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"problem": "trap"}, "needs --length"),
+        ({"problem": "trap"}, "needs `length`"),
         ({"problem": "trap", "length": 52}, "multiple of 5 .* 50 or 55, not 52"),
         ({"problem": "trap", "length": 3, "trap_size": 4}, "such as 4, not 3"),
         ({"problem": "cyclic-trap", "length": 25}, "multiple of 4"),
         ({"problem": "folded-trap", "length": 25}, "multiple of 6"),
-        ({"problem": "folded-trap", "length": 6, "trap_size": 6}, "--trap-size does not go"),
-        ({"problem": "onemax", "length": 5, "instance": "a"}, "--instance does not go"),
-        ({"problem": "onemax", "length": 5, "minimize": True}, "--minimize does not go"),
+        ({"problem": "folded-trap", "length": 6, "trap_size": 6}, "`trap_size` does not go"),
+        ({"problem": "onemax", "length": 5, "instance": "a"}, "`instance` does not go"),
+        ({"problem": "onemax", "length": 5, "minimize": True}, "`minimize` does not go"),
         ({"problem": "onemax", "length": 5, "optimum": 6}, "from 0 to 5"),
-        ({"problem": "nk", "length": 5}, "needs --instance"),
-        ({"problem": "mine.py:f", "length": 5}, "needs --optimum"),
+        ({"problem": "nk", "length": 5}, "needs `instance`"),
+        ({"problem": "mine.py:f", "length": 5}, "needs `optimum`"),
     ],
 )
 def test_options_that_make_no_sense_are_refused(options, message):

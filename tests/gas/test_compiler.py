@@ -20,7 +20,7 @@ def test_the_cache_follows_the_source_and_a_damaged_one_is_done_without(tmp_path
     arguments = lay_out(onemax.build(1), np.arange(1)), np.zeros(1, RUN), 7, 1, 0
     assert compiler._compile(evolve)(*arguments)[1] == 7
     (index,) = tmp_path.rglob("*.nbi")
-    assert compiler._source_digest() in index.name
+    assert compiler._build_digest() in index.name
     index.write_bytes(b"damaged")
     assert compiler._compile(evolve)(*arguments)[1] == 7
 

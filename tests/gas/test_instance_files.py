@@ -53,7 +53,7 @@ def test_clauses_may_be_laid_out_freely(tmp_path, text):
     ("kind", "old", "new", "message"),
     [
         ("maxsat", "p cnf 4 4\n", "", "line 1: expected the header"),
-        ("maxsat", "cnf", "wcnf", "line 1: expected the header"),
+        ("maxsat", "cnf", "dnf", "line 1: expected the header"),
         ("maxsat", "-1 2", "-1 5", "line 3: a literal must be a whole number from -4 to 4"),
         ("maxsat", "\n4 0", "\n0", "line 4: a clause is empty"),
         ("maxsat", "cnf 4 4", "cnf 4 3", "line 5: there are more clauses"),

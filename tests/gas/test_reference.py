@@ -9,11 +9,18 @@ import pytest
 
 from gas_helpers import built_in
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
+ROWS = list(
+    csv.DictReader(Path(__file__).with_name("reference-counts.csv").read_text().split("\n"))
+)
+# Other people's instance files are not part of the project.
+INSTANCES = Path(__file__).parents[3] / "shared" / "data" / "instances"
 EVALUATIONS_A_ROW = 600_000
 
 
-def check(options, size, runs, successes, mean, deviation):
+def check(row, **options):
+    options |= {name: row[name] for name in ("ga", "problem", "length")}
+    size, runs, successes = (int(row[name]) for name in ("size", "runs", "successes"))
+    mean, deviation = float(row["mean_evaluations"]), float(row["sd_evaluations"])
     subject = built_in(**options)
     count = max(60, min(1000, int(EVALUATIONS_A_ROW / mean)))
     outcomes = [subject.run(size, seed) for seed in range(1, count + 1)]
@@ -26,27 +33,17 @@ def check(options, size, runs, successes, mean, deviation):
     assert abs(statistics.mean(spent) - mean) <= max(0.05 * mean, 3.5 * error), (options, size)
 
 
-@pytest.mark.parametrize(
-    ("ga", "problem", "length", "counts"),
-    [
-        ("sga", "onemax", 100, (50, 300, 264, 1326.1, 88.0)),  # DEAP
-        ("ltga", "onemax", 25, (7, 4000, 2808, 224.3, 42.7)),  # Bosman's LTGA
-        ("ltga", "trap", 25, (40, 2000, 1291, 2774.4, 419.8)),
-        ("dsmga2", "trap", 25, (40, 1000, 658, 1257.8, 78.2)),  # the authors' DSMGA-II
-        ("dsmga2", "folded-trap", 60, (50, 300, 186, 14016.0, 3190.9)),
-    ],
-)
-def test_agrees_with_the_original(ga, problem, length, counts):
-    check({"ga": ga, "problem": problem, "length": length}, *counts)
+@pytest.mark.parametrize("ga", ["sga", "ltga", "dsmga2"])
+def test_agrees_with_other_implementations(ga):
+    rows = [row for row in ROWS if row["ga"] == ga and not row["instance"]]
+    assert len(rows) > 10
+    for row in rows:
+        check(row)
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason="needs the reference runs")
-def test_agrees_with_every_reference_row():
-    rows = list(csv.DictReader((DATA / "reference-runs.csv").read_text().splitlines()))
+@pytest.mark.skipif(not INSTANCES.is_dir(), reason="needs the DSMGA-II authors' instance files")
+def test_agrees_on_the_authors_instances():
+    rows = [row for row in ROWS if row["instance"]]
     assert rows
     for row in rows:
-        options = {name: row[name] for name in ("ga", "problem", "length")}
-        if row["instance"]:
-            options["instance"] = DATA / "instances" / row["instance"]
-        counts = [int(row[name]) for name in ("size", "runs", "successes")]
-        check(options, *counts, float(row["mean_evaluations"]), float(row["sd_evaluations"]))
+        check(row, instance=INSTANCES / row["instance"])

@@ -18,15 +18,15 @@ CURVE = {"curve": "logistic:3,30"}
         ({"target": True}, "target", "above 0"),
         ({"max_size": 2.5}, "max_size", "whole number"),
         ({"tolerance": 0.1}, "tolerance", "like 10%"),
-        ({"method": "garl"}, "max_size", "needs --max-size"),
+        ({"method": "garl"}, "max_size", "needs `max_size`"),
         ({"method": "pb", "max_size": 99, "tolerance": "5%"}, "tolerance", "absolute"),
         ({"method": "garl", "max_size": 10**7, "tolerance": 1}, "tolerance", "10,000 bars"),
         ({"tolerance": 5, "epsilon": 0.1, "max_size": 99}, "epsilon", "not both"),
         ({"min_size": 7, "max_size": 9, "size_step": 5}, "min_size", "No multiple"),
-        ({"alpha": 0.2}, "alpha", "goes with --method garl"),
+        ({"alpha": 0.2}, "alpha", "goes with `method=.garl.`"),
         ({"prior": "logistic:0,5"}, "prior", "A above 0"),
         ({"ga": "sga"}, "curve", "only one"),
-        ({"timeout": 3}, "timeout", "goes with --function or --command"),
+        ({"timeout": 3}, "timeout", "goes with `function` or `command`"),
         ({"seed": -1}, "seed", "whole number"),
         ({"tolerence": 5}, None, "Did you mean 'tolerance'"),
     ],
@@ -78,6 +78,6 @@ def test_any_options_are_refused_or_survive_a_round_trip(options):
     try:
         job = Job.from_options({"command": "ga {size} {seed}", "max_size": 200} | options)
     except UsageError as refusal:
-        assert "--" in str(refusal)
+        assert "`" in str(refusal)
     else:
         assert Job.from_options(job.to_options()).to_options() == job.to_options()

@@ -21,7 +21,7 @@ from popsizer.errors import Interrupted, PopsizerError
 from popsizer.job import Job
 from popsizer.session.session import Session
 from popsizer.workers import dask as cluster
-from popsizer.workers.bundle import SubjectBundle, do_batch, send_away
+from popsizer.workers.bundle import SubjectBundle, close_remote, do_batch
 from popsizer.workers.workers import Workers
 from user_programs import alive, pids_in, subject_in, wait_until, write
 
@@ -76,7 +76,7 @@ def test_a_broken_executor_is_one_message():
 
 
 @pytest.mark.parametrize("kind", ["function", "command"])
-def test_a_parcel_runs_where_its_files_are_missing(tmp_path, kind):
+def test_a_bundle_runs_where_its_files_are_missing(tmp_path, kind):
     home = tmp_path / "home"
     source = """
         import part
@@ -90,13 +90,13 @@ def test_a_parcel_runs_where_its_files_are_missing(tmp_path, kind):
     instance = write(home / "data/two.txt", "2")
     code = {"function": f"{home}/code/ga.py:run", "command": "./ga {size} {instance}"}[kind]
     with subject_in(home, **{kind: code}, instance=instance) as subject:
-        parcel = pickle.loads(pickle.dumps(SubjectBundle.of(subject)))
+        bundle = pickle.loads(pickle.dumps(SubjectBundle.of(subject)))
     shutil.rmtree(home)
     assert do_batch("token", None, [(5, 6)]) is None
     try:
-        (first,), (second,) = do_batch("token", parcel, [(5, 6)]), do_batch("token", None, [(7, 8)])
+        (first,), (second,) = do_batch("token", bundle, [(5, 6)]), do_batch("token", None, [(7, 8)])
     finally:
-        send_away("token")
+        close_remote("token")
     assert (first[:4], second[:4]) == ((5, 6, True, 42), (7, 8, True, 42))
 
 

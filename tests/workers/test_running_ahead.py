@@ -178,5 +178,5 @@ def test_a_full_disk_reaches_the_driver(ga, monkeypatch):
 
 @pytest.mark.parametrize("count", [0, -1, 1.5, "many", 10**6, True])
 def test_a_senseless_count_is_refused(count):
-    with pytest.raises(UsageError, match="--workers must be auto or a whole number"):
+    with pytest.raises(UsageError, match="`workers` must be auto or a whole number"):
         Workers(count)

@@ -38,7 +38,7 @@ def size(
     sense, and RunError for a run that gave no outcome.
     """
     opened = _new_session(Job.from_options({"function": function, **options}), session)
-    with Workers(workers, scheduler, executor) as pool:
+    with Workers(workers, scheduler, executor=executor) as pool:
         run_to_end(Driver(opened, pool))
     return opened.result()
 
@@ -62,7 +62,7 @@ def resume(
             raise UsageError(f"This session runs {job.subject.label}, and takes no function.")
         objects: dict[str, Any] = {role: function}
         job = replace(job, subject=replace(job.subject, **objects))
-    with Workers(workers, scheduler, executor) as pool:
+    with Workers(workers, scheduler, executor=executor) as pool:
         driver = Driver(opened, pool, accept_changes)
         driver.change(job)
         run_to_end(driver)
@@ -83,7 +83,7 @@ def run(
     """Measure the success rate and the evaluations at one size."""
     job = Job.from_options({"function": function, **options}).measuring([(size, runs)])
     opened = _new_session(job, session)
-    with Workers(workers, scheduler, executor) as pool:
+    with Workers(workers, scheduler, executor=executor) as pool:
         run_to_end(Driver(opened, pool))
     return opened.measurements()[0]
 

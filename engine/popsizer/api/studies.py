@@ -28,7 +28,7 @@ def compare(
     """
     described = read_study(study, **settings)
     with (
-        Workers(workers, scheduler, executor) as pool,
+        Workers(workers, scheduler, executor=executor) as pool,
         StudyRunner(described, pool, out) as conductor,
     ):
         return run_comparison(conductor)
@@ -52,7 +52,7 @@ def sweep(
     else:
         described = read_study(study, **settings)
     with (
-        Workers(workers, scheduler, executor) as pool,
+        Workers(workers, scheduler, executor=executor) as pool,
         StudyRunner(described, pool, out) as conductor,
     ):
         return run_sweep(conductor)

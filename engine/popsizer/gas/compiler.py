@@ -10,6 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.registry import cpu_target
 
 from popsizer.errors import Interrupted
 from popsizer.gas.intrinsics import OPTIONS
@@ -18,8 +19,8 @@ from popsizer.gas.state import RUN
 from popsizer.job.gas import GAS
 from popsizer.problems import onemax
 
-Result = tuple[int, int, int, float]  # ending, evaluations, generations, best fitness
-Kernel = Callable[[Landscape, Any, int, int, int], Result]
+KernelResult = tuple[int, int, int, float]  # ending, evaluations, generations, best fitness
+Kernel = Callable[[Landscape, Any, int, int, int], KernelResult]
 
 _kernels: dict[str, Kernel] = {}
 _compiling = Lock()
@@ -55,15 +56,18 @@ def load_kernel(ga: str, stop_flag: bytearray) -> Kernel:
 
 
 def _compile(evolve: Any) -> Kernel:
-    def one_run(landscape: Landscape, start: Any, size: int, seed: int, function: int) -> Result:
+    def one_run(
+        landscape: Landscape, start: Any, size: int, seed: int, function: int
+    ) -> KernelResult:
         runs = start.copy()
         runs[0].random, runs[0].function = seed, function
         evolve(landscape, runs[0], size)
         # Read through views: a record would let the array be freed before its fields are read.
         return runs.ending[0], runs.evaluations[0], runs.generations[0], runs.best[0]
 
-    # numba misses an edit to a step in another file, but it names its cache after the function.
-    one_run.__qualname__ = f"{evolve.__module__}_{_source_digest()}"
+    # numba's cache misses an edit to a step in another file, and can hand one kind of CPU the code
+    # of another that shares its home. It names its files after the function, so the name has both.
+    one_run.__qualname__ = f"{evolve.__module__}_{_build_digest()}"
     examples = lay_out(onemax.build(1), np.arange(1)), np.zeros(1, RUN), 1, 1, 0
     signature = tuple(map(numba.typeof, examples))
     kernel: Kernel
@@ -74,6 +78,8 @@ def _compile(evolve: Any) -> Kernel:
     return kernel
 
 
-def _source_digest() -> str:
+def _build_digest() -> str:
     sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    content = b"".join([*map(Path.read_bytes, sources), repr((cpu, numba.__version__)).encode()])
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -1,15 +1,13 @@
-"""Keeping runs within the machine's memory, alone and together."""
+"""Keeping runs within the memory that this process may use, alone and together."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from threading import Condition
 
 from popsizer.errors import Interrupted
+from popsizer.limits import available_memory
 
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 SHARE_FOR_RUNS = 0.75
 POLL_SECONDS = 0.1
 
@@ -19,11 +17,7 @@ _freed = Condition()
 
 @cache
 def memory_for_runs() -> int:
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    for name in CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # no container, or one without a limit
-            limits.append(int(Path(name).read_text()))
-    return int(SHARE_FOR_RUNS * min(limits))
+    return int(SHARE_FOR_RUNS * available_memory())
 
 
 def shortfall(needed: int) -> str:

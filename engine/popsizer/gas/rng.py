@@ -40,6 +40,12 @@ def random_below(run: Record, count: int) -> int:
     return int(np.int64(below(scramble(reserve(run, 1)), count)))
 
 
+@inner_step
+def random_share(run: Record) -> float:
+    """A draw from (0, 1]."""
+    return float((scramble(reserve(run, 1)) >> np.uint64(11)) + np.uint64(1)) / 2.0**53
+
+
 @step
 def shuffle_into(run: Record, order: Integers) -> None:
     """Fill `order` with a random permutation of its indices (Fisher–Yates, inside out)."""

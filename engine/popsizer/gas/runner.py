@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from popsizer.errors import Interrupted, RunError, UsageError
-from popsizer.gas.compiler import Result, load_kernel
+from popsizer.gas.compiler import KernelResult, load_kernel
 from popsizer.gas.landscape import lay_out
 from popsizer.gas.memory import holding, memory_for_runs, shortfall
+from popsizer.gas.params import CROSSOVERS, read_params
 from popsizer.gas.state import RUN, Ending
 from popsizer.job.gas import GAS
 from popsizer.job.subject import SubjectSpec
@@ -27,7 +28,7 @@ class NoFitness(Exception):
     """The user's function gave the kernel NaN."""
 
 
-class Runner:
+class GaRunner:
     """`stop_flag` is one byte. Setting it ends every run, now and later."""
 
     def __init__(self, spec: SubjectSpec, problem: Problem, stop_flag: bytearray) -> None:
@@ -52,7 +53,11 @@ class Runner:
         self._start["best"] = -np.inf
         self._start["goal"] = problem.optimum * self._scale - TOLERANCE * problem.scale
         self._start["max_evaluations"] = spec.max_evaluations or NO_LIMIT
-        self._start["max_generations"] = spec.max_generations or ga.MAX_GENERATIONS or NO_LIMIT
+        params = read_params(spec, problem.length)
+        self._start["max_generations"] = params.max_generations or ga.MAX_GENERATIONS or NO_LIMIT
+        self._start["tournament"] = params.tournament
+        self._start["crossover"] = CROSSOVERS.index(params.crossover)
+        self._start["mutation"] = params.mutation
         self._start["stop_flag"] = np.frombuffer(stop_flag, np.uint8).ctypes.data
         self._kernel = load_kernel(str(spec.ga), stop_flag)
 
@@ -70,7 +75,7 @@ class Runner:
         fitness = best / self._scale if math.isfinite(best) else None
         return Outcome(ending == Ending.OPTIMUM, evaluations, generations, fitness)
 
-    def _run_within_memory(self, size: int, arguments: tuple[Any, ...]) -> Result:
+    def _run_within_memory(self, size: int, arguments: tuple[Any, ...]) -> KernelResult:
         needed, named = self._bytes_needed(size), f"{self._name} at size {size:,}"
         if needed > memory_for_runs():
             raise RunError(f"{named} {shortfall(needed)}.")
@@ -83,3 +88,6 @@ class Runner:
                 return self._kernel(*arguments)
         except MemoryError:
             raise RunError(f"{named} was refused {needed / 1e9:,.1f} GB of memory.") from None
+
+
+Runner = GaRunner

@@ -21,6 +21,9 @@ RUN = np.dtype(
         ("max_generations", np.int64),
         ("goal", np.float64),  # the least fitness that is a success
         ("stop_flag", np.int64),  # address of a byte that another thread may set
+        ("tournament", np.int64),
+        ("crossover", np.int64),  # the number of cuts; 0 is uniform crossover
+        ("mutation", np.float64),
         ("function", np.int64),  # address of the user's fitness function, or 0
     ],
     align=True,

@@ -12,10 +12,11 @@ class GaEntry(NamedTuple):
     title: str
     location: str
     version: int
+    params: tuple[str, ...] = ()  # besides max_generations, which all have
 
 
 GAS = {
-    "sga": GaEntry("sGA", "popsizer.gas.sga", 1),
+    "sga": GaEntry("sGA", "popsizer.gas.sga", 1, ("tournament", "crossover", "mutation")),
     "ltga": GaEntry("LTGA", "popsizer.gas.ltga", 1),
     "dsmga2": GaEntry("DSMGA-II", "popsizer.gas.dsmga2", 1),
 }

@@ -9,6 +9,7 @@ import math
 import os
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
+from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -44,7 +45,8 @@ def option(
     return dataclasses.field(default=default, metadata={"option": details})
 
 
-def options_of(described: type[Any]) -> dict[str, Option]:
+@cache
+def options_of(described: type) -> Mapping[str, Option]:
     return {
         field.name: Option(field.name, field.default, *field.metadata["option"])
         for field in dataclasses.fields(described)
@@ -77,7 +79,7 @@ def parse_value(name: str, parse: Parser, value: Any) -> Any:
         raise UsageError(f"`{name}` must be {error}, not {value!r:.80}.", name) from None
 
 
-def parse_options(described: type[Any], given: Mapping[str, Any]) -> dict[str, Any]:
+def parse_options(described: type, given: Mapping[str, Any]) -> dict[str, Any]:
     declared = options_of(described)
     return {
         name: parse_value(name, declared[name].parse, value)
@@ -85,7 +87,7 @@ def parse_options(described: type[Any], given: Mapping[str, Any]) -> dict[str, A
     }
 
 
-def refuse_unused(described: type[Any], given: Collection[str], kind: str, naming: str) -> None:
+def refuse_unused(described: type, given: Collection[str], kind: str, naming: str) -> None:
     """An option that would do nothing is a mistake. `naming` formats a kind for the message."""
     for name, declared in options_of(described).items():
         if name in given and not declared.applies_to(kind):

@@ -1,6 +1,7 @@
 """The description of what gets run. Building one never runs, reads or imports what it names."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,7 +54,8 @@ def parse_problem(value: Any) -> Code:
 
 
 def parse_paths(value: Any) -> tuple[str, ...]:
-    return tuple(map(text, value if isinstance(value, list | tuple) else [value]))
+    given = value if isinstance(value, list | tuple | range) else [value]
+    return tuple(str(each) if type(each) is int else text(each) for each in given)
 
 
 def code_name(code: Code) -> str:
@@ -89,7 +91,7 @@ class SubjectSpec:
     )
     length: int | None = option(None, whole(1, 10**7), "L", "problem length", GA + USERS_CODE)
     instance: tuple[str, ...] = option(
-        (), parse_paths, "FILE", "a file, or several to draw from", GA + USERS_CODE
+        (), parse_paths, "FILE", "a file or an id, or several to draw from", GA + USERS_CODE
     )
     trap_size: int | None = option(None, whole(2, 64), "K", "bits in a trap's block", GA)
     max_generations: int | None = option(None, whole(1, 10**9), "G", "generation cap", GA)
@@ -179,6 +181,21 @@ class SubjectSpec:
     def path(self, name: str) -> Path:
         """A file that the options name, wherever the process now runs."""
         return Path(self.directory, os.path.expanduser(name))  # noqa: PTH111  never raises
+
+    @cached_property
+    def instance_files(self) -> tuple[str, ...]:
+        """Empty if the instances are plain ids, which only a user's own GA can understand."""
+        are_ids = self.kind in USERS_CODE and all(
+            re.fullmatch(r"[\w+-]+", name) and not os.access(self.path(name), os.F_OK)
+            for name in self.instance
+        )
+        return () if are_ids else self.instance
+
+    def instance_value(self, name: str) -> str | int:
+        """An instance as a user's GA is given it: a full path, or an id."""
+        if self.instance_files:
+            return str(self.path(name))
+        return int(name) if re.fullmatch("0|[1-9][0-9]{0,17}", name) else name
 
     def instance_for(self, seed: int) -> str | None:
         """The instance that the run with this seed draws."""

@@ -1,11 +1,16 @@
 """The numbers of an instance file, read so that any complaint can name its line."""
 
+import bz2
+import gzip
+import lzma
 import math
 import re
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from popsizer.errors import PopsizerError
-from popsizer.files import read_text
 
 LARGEST_FILE = 20_000_000
 LONGEST = 10**7  # bits
@@ -13,6 +18,12 @@ LARGEST_NUMBER = 1e12
 COMMENT = re.compile(r"(#|%|//|^\s*[cC]).*")
 # Word processors and web pages turn a hyphen into these.
 MINUS_SIGNS = str.maketrans("−–", "--")
+OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".lzma": lzma.open,
+    ".bz2": bz2.open,
+}
 
 
 class InstanceFile:
@@ -26,7 +37,7 @@ class InstanceFile:
         self._words: list[str] = []
         self._lines: list[int] = []
         self._taken = 0
-        text = read_text(path, LARGEST_FILE).translate(MINUS_SIGNS)
+        text = _read(path).translate(MINUS_SIGNS)
         self.last_line_is_whole = text.endswith("\n")
         for number, line in enumerate(text.split("\n"), start=1):
             if end_mark and self._words and line.lstrip().startswith(end_mark):
@@ -52,6 +63,10 @@ class InstanceFile:
     def error(self, cause: str, line: int | None = None) -> PopsizerError:
         return PopsizerError(f"{self.path}, line {line or self.line}: {cause}.")
 
+    def peek(self) -> str:
+        """The next word, which is not yet taken."""
+        return self._words[self._taken]
+
     def word(self, what: str) -> str:
         if not self.left:
             raise self.error(f"the file ends before {what}")
@@ -74,6 +89,23 @@ class InstanceFile:
                 f"{what} must be a whole number from {low} to {high}, not {word!r:.40}"
             )
         return int(value)
+
+
+def _read(path: Path) -> str:
+    opener = OPENERS.get(path.suffix.lower(), open)
+    try:
+        # Comments come in any encoding. A stray byte elsewhere is refused as no number.
+        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            text: str = file.read(LARGEST_FILE + 1)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise PopsizerError(f"Cannot read {path}: {cause}.") from None
+    if len(text) > LARGEST_FILE:
+        raise PopsizerError(f"{path} is larger than the limit of {LARGEST_FILE / 1e6:g} MB.")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise PopsizerError(f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8.")
+    return text
 
 
 def _as_number(word: str) -> float:

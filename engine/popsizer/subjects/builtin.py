@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from threading import Lock
 
 from popsizer.files import file_digest
+from popsizer.gas.params import read_params
 from popsizer.job.gas import GAS
 from popsizer.job.problems import PROBLEMS
 from popsizer.job.subject import SubjectSpec
@@ -25,6 +26,8 @@ class BuiltinSubject(Subject):
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
         self._problems = choose_problems(spec)
+        for problem in self._problems.values():
+            read_params(spec, problem.length)
         self._digests = {name: file_digest(spec.path(name)) for name in spec.instance}
         self._runners: dict[str | None, RunOnce] = {}
         self._preparing = Lock()
@@ -45,15 +48,15 @@ class BuiltinSubject(Subject):
                 self._runners = self._load_runners()
 
     def _load_runners(self) -> dict[str | None, RunOnce]:
-        from popsizer.gas.runner import Runner
+        from popsizer.gas.runner import GaRunner
         from popsizer.subjects.python.fitness_function import FitnessFunction
 
         spec, stop_flag = self.spec, self._stop_flag
         if spec.problem and spec.users_code:
             function = load_function(spec, spec.problem)
-            runner = Runner(spec, self._problems[None], stop_flag)
+            runner = GaRunner(spec, self._problems[None], stop_flag)
             return {None: FitnessFunction(function, runner, spec.minimize).run}
-        return {name: Runner(spec, each, stop_flag).run for name, each in self._problems.items()}
+        return {name: GaRunner(spec, each, stop_flag).run for name, each in self._problems.items()}
 
     def run(self, size: int, seed: int) -> Outcome:
         if not self._runners:
@@ -71,6 +74,11 @@ class BuiltinSubject(Subject):
                 instance = self.spec.instance_for(run.seed)
                 found.setdefault(instance, []).append(sign * run.best_fitness)
         remarks = []
+        if len(lengths := {problem.length for problem in self._problems.values()}) > 1:
+            remarks.append(
+                f"The instances have from {min(lengths):,} to {max(lengths):,} bits, so this is "
+                "one size for all of them together. A study finds a size for each length."
+            )
         for instance, values in found.items():
             best, optimum = sign * max(values), self._problems[instance].optimum
             of = f" of {instance}" if instance else ""

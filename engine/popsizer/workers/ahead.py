@@ -19,9 +19,9 @@ from popsizer.workers.lookahead import Lookahead, SpeculativeRun
 from popsizer.workers.pool import Pool, Task
 from popsizer.workers.runner import Runner
 
-HORIZON = 2  # tasks for each slot that a rollout looks ahead
+HORIZON = 2  # tasks for each slot that a rollout (one simulated future) looks ahead
 FIRST_HORIZON = 24  # runs; early on, many short rollouts guess better than a few long ones
-WORTH_QUEUEING = 0.3  # a lesser wish gets a slot that is free now, or waits for better knowledge
+WORTH_QUEUEING = 0.3  # a less likely run gets a slot that is free now, or is not queued
 MOST_ROLLOUTS = 32
 PLANNING_SHARE = 0.01  # of the workers' time
 PLANNING_DELAY = 0.06  # of one task's time
@@ -32,10 +32,10 @@ RECOUNT_SECONDS = 1.0
 
 
 class AheadRunner(Runner):
-    def __init__(self, subject: Subject, session: Session, pool: Pool, site: Backend) -> None:
+    def __init__(self, subject: Subject, session: Session, pool: Pool, backend: Backend) -> None:
         super().__init__(subject, session, pool)
-        self._site = site
-        self._wishes: deque[SpeculativeRun] = deque()
+        self._backend = backend
+        self._queued: deque[SpeculativeRun] = deque()
         self._guessed: list[SpeculativeRun] = []
         self._in_flight: set[RunKey] = set()
         self._errors: dict[RunKey, PopsizerError] = {}
@@ -43,35 +43,35 @@ class AheadRunner(Runner):
         self._run_seconds: float | None = None
         self._planned_at = -1  # the pool's count of finished tasks
         with pool.changed:
-            pool.customers.append(self)
+            pool.sources.append(self)
 
     def prepare(self) -> None:
-        self._site.prepare()
+        self._backend.prepare()
 
     def fetch(self, size: int, index: int) -> Run:
         key = size, index
         if self._fatal:
             raise self._fatal
-        if self._site.quicker_in_caller(self._run_seconds) and not self._under_way(key):
+        if self._backend.quicker_in_caller(self._run_seconds) and not self._under_way(key):
             run = super().fetch(size, index)
             self._time(run)
             return run
         return self.session.state.ahead.get(key) or self._wait_for(key)
 
     def _under_way(self, key: RunKey) -> bool:
-        """Withdraws the wishes, so that the answer stays true."""
+        """Clear the speculative queue, and return whether this run has started."""
         with self.pool.changed:
-            self._wishes.clear()
+            self._queued.clear()
             return key in self._in_flight or key in self._errors
 
     def _wait_for(self, key: RunKey) -> Run:
         pool, ahead = self.pool, self.session.state.ahead
         needed = SpeculativeRun(math.inf, key)
         with pool.changed:
-            self._wishes.appendleft(needed)
+            self._queued.appendleft(needed)
             pool.fill()
         while True:
-            pool.slots = self._site.count_slots(pool.slots)
+            pool.slots = self._backend.count_slots(pool.slots)
             with pool.changed:
                 pool.changed.wait_for(
                     lambda: key in ahead or key in self._errors or self._fatal or self._plan_due(),
@@ -82,21 +82,23 @@ class AheadRunner(Runner):
                 if key in ahead:
                     pool.fill()
                     return ahead[key]
-                news, self._planned_at = pool.finished - self._planned_at, pool.finished
-            self._queue([needed, *self._guess(news)])
+                newly_finished, self._planned_at = pool.finished - self._planned_at, pool.finished
+            self._queue([needed, *self._guess(newly_finished)])
 
     def _plan_due(self) -> bool:
         """Whether a slot lacks work, or soon will, and the last guess is out of date."""
-        if self.pool.free > 0 and self.bid() is not None:
+        if self.pool.free > 0 and self.priority() is not None:
             self.pool.fill()
-        starving = self.pool.free > 0 or self.bid() is None
+        starving = self.pool.free > 0 or self.priority() is None
         return starving and self._planned_at != self.pool.finished
 
-    def _guess(self, news: int) -> list[SpeculativeRun]:
-        """Roll out for as long as the `news`, a count of finished tasks, can pay for."""
+    def _guess(self, newly_finished: int) -> list[SpeculativeRun]:
+        """Guess the next runs. The more tasks have finished, the longer the guess may take."""
         batch, slots = self._batch_size(), self.pool.slots
         task_seconds = batch * (self._run_seconds or UNTIMED_RUN)
-        allowance = task_seconds * min(PLANNING_DELAY, PLANNING_SHARE * max(news, self.pool.free))
+        allowance = task_seconds * min(
+            PLANNING_DELAY, PLANNING_SHARE * max(newly_finished, self.pool.free)
+        )
         deadline = time.perf_counter() + allowance
         # Quick runs on few workers get a longer queue, or each would pay for a guess of its own.
         reserve = min(int(RESERVE_SECONDS / task_seconds), len(self.session.runs) // 32)
@@ -110,16 +112,16 @@ class AheadRunner(Runner):
             lookahead.roll()
             if time.perf_counter() > deadline or self.closed:
                 break
-        stale = min(1.0, news / slots)
+        stale = min(1.0, newly_finished / slots)
         self._guessed = lookahead.wishes(self._guessed, trust=1 - stale)
         return self._guessed
 
-    def _queue(self, wishes: list[SpeculativeRun]) -> None:
+    def _queue(self, guesses: list[SpeculativeRun]) -> None:
         with self.pool.changed:
-            self._wishes = deque(wishes)
+            self._queued = deque(guesses)
             self.pool.fill()
-            while self._wishes and self._wishes[-1].worth < WORTH_QUEUEING:
-                self._wishes.pop()
+            while self._queued and self._queued[-1].worth < WORTH_QUEUEING:
+                self._queued.pop()
 
     def _batch_size(self) -> int:
         if not self._run_seconds:
@@ -127,16 +129,16 @@ class AheadRunner(Runner):
         # How far a sizing can be guessed grows with the runs that it has.
         guessable = 4 + len(self.session.runs) // self.pool.slots
         largest = LARGEST_BATCH if self.session.job.schedule else min(LARGEST_BATCH, guessable)
-        return max(1, min(largest, int(self._site.batch_seconds / self._run_seconds)))
+        return max(1, min(largest, int(self._backend.batch_seconds / self._run_seconds)))
 
     def _time(self, run: Run) -> None:
         earlier = self._run_seconds or run.seconds
         self._run_seconds = earlier + 0.1 * (run.seconds - earlier)
 
-    def bid(self) -> float | None:
-        while self._wishes and not self._is_open(self._wishes[0].key):
-            self._wishes.popleft()
-        return self._wishes[0].worth if self._wishes else None
+    def priority(self) -> float | None:
+        while self._queued and not self._is_open(self._queued[0].key):
+            self._queued.popleft()
+        return self._queued[0].worth if self._queued else None
 
     def _is_open(self, key: RunKey) -> bool:
         state = self.session.state
@@ -146,25 +148,25 @@ class AheadRunner(Runner):
 
     def take_task(self) -> Task:
         keys: list[RunKey] = []
-        while len(keys) < self._batch_size() and self.bid() is not None:
-            keys.append(self._wishes.popleft().key)
+        while len(keys) < self._batch_size() and self.priority() is not None:
+            keys.append(self._queued.popleft().key)
             self._in_flight.add(keys[-1])
         return partial(self._do, keys)
 
     def _do(self, keys: list[RunKey]) -> None:
         try:
             job = self.session.job
-            orders = [(size, job.run_seed(size, index)) for size, index in keys]
-            for key, result in zip(keys, self._site.do(orders), strict=False):
+            requests = [(size, job.run_seed(size, index)) for size, index in keys]
+            for key, result in zip(keys, self._backend.do(requests), strict=False):
                 self._keep(key, result)
             with self.pool.changed:
                 if not self._in_flight.isdisjoint(keys):  # cut short, so the rest needs a new plan
                     self._in_flight.difference_update(keys)
-                    self._wishes.clear()
+                    self._queued.clear()
         except BaseException as error:  # the driver's thread raises it
             with self.pool.changed:
                 self._fatal = self._fatal or error
-                self._wishes.clear()
+                self._queued.clear()
 
     def _keep(self, key: RunKey, result: Run | PopsizerError) -> None:
         with self.pool.changed:
@@ -179,13 +181,13 @@ class AheadRunner(Runner):
 
     def rest(self) -> None:
         with self.pool.changed:
-            self._wishes.clear()
+            self._queued.clear()
             self._guessed, self._planned_at = [], -1
 
     def close(self) -> None:
         with self.pool.changed:
             if not self.closed:
-                self.pool.customers.remove(self)
+                self.pool.sources.remove(self)
             self.closed, self._fatal = True, Interrupted()
-        self._site.close()
+        self._backend.close()
         super().close()

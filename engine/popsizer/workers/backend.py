@@ -8,19 +8,19 @@ from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
 from popsizer.workers.runner import attempt
 
-Order = tuple[int, int]  # size and seed
+RunRequest = tuple[int, int]  # size and seed
 SHORT_RUN = 0.0015  # seconds; guessing and handing over such a run would eat most of the gain
 OVERRUN = 4
 
 
-def do_orders(
-    subject: Subject, orders: Sequence[Order], seconds: float
+def do_requests(
+    subject: Subject, requests: Sequence[RunRequest], seconds: float
 ) -> Iterator[Run | PopsizerError]:
     """Stops early where the runs prove far longer than the `seconds` that all were to take."""
     deadline = time.monotonic() + OVERRUN * seconds
-    for order in orders:
+    for request in requests:
         try:
-            yield attempt(subject, *order)
+            yield attempt(subject, *request)
         except PopsizerError as error:
             yield error
         if time.monotonic() > deadline:
@@ -44,9 +44,9 @@ class Backend:
         """Before any run is timed, a built-in subject is taken to be quick and a user's slow."""
         return not self.subject.spec.users_code if run_seconds is None else run_seconds < SHORT_RUN
 
-    def do(self, orders: Sequence[Order]) -> Iterable[Run | PopsizerError]:
-        """The results of the first orders, or all. Raises Interrupted."""
-        return do_orders(self.subject, orders, self.batch_seconds)
+    def do(self, requests: Sequence[RunRequest]) -> Iterable[Run | PopsizerError]:
+        """The results of the first requests, or all. Raises Interrupted."""
+        return do_requests(self.subject, requests, self.batch_seconds)
 
     def close(self) -> None:
         """From any thread: end the batches that closing the subject would not."""

@@ -1,6 +1,6 @@
-"""A subject on its way to another process or machine, and its life there.
+"""Sending a subject to another process or machine, and running it there.
 
-A parcel carries the subject's description and its files. The far side uses the files in place if
+A bundle carries the subject's description and its files. The receiver uses the files in place if
 it sees the same ones at the same paths, and otherwise unpacks them into a temporary folder.
 """
 
@@ -23,14 +23,14 @@ from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
 from popsizer.subjects.python.isolation import isolated
 from popsizer.subjects.python.pickling import pickled
-from popsizer.workers.backend import Order, do_orders
+from popsizer.workers.backend import RunRequest, do_requests
 
 BATCH_SECONDS = 0.1
 IDLE_SECONDS = 30
 WATCH_SECONDS = 0.2
 
 
-class File(NamedTuple):
+class BundledFile(NamedTuple):
     path: Path
     digest: str
     mode: int
@@ -39,7 +39,7 @@ class File(NamedTuple):
 
 class SubjectBundle(NamedTuple):
     pickled_spec: bytes
-    files: tuple[File, ...]
+    files: tuple[BundledFile, ...]
 
     @classmethod
     def of(cls, subject: Subject) -> Self:
@@ -48,7 +48,7 @@ class SubjectBundle(NamedTuple):
         for name, digest in subject.fingerprint().items():
             path = subject.spec.path(name)
             if path.is_file() and (status := path.stat()).st_size <= LARGEST_FILE:
-                files.append(File(path, digest, status.st_mode, path.read_bytes()))
+                files.append(BundledFile(path, digest, status.st_mode, path.read_bytes()))
         return cls(pickled(subject.spec, for_another_machine=True), tuple(files))
 
     def unpack(self, cleanup: ExitStack) -> SubjectSpec:
@@ -76,11 +76,12 @@ class SubjectBundle(NamedTuple):
             if isinstance(code := getattr(spec, role), str) and ":" in code:
                 place, _, name = code.rpartition(":")
                 changes[role] = f"{move(place)}:{name}"
-        instances = tuple(move(str(spec.path(name))) for name in spec.instance)
-        return replace(spec, directory=root + spec.directory, instance=instances, **changes)
+        if files := spec.instance_files:
+            changes["instance"] = tuple(move(str(spec.path(name))) for name in files)
+        return replace(spec, directory=root + spec.directory, **changes)
 
 
-def _is_here(file: File) -> bool:
+def _is_here(file: BundledFile) -> bool:
     return file.path.is_file() and file_digest(file.path) == file.digest
 
 
@@ -91,22 +92,22 @@ def _moved(path: Path, root: str) -> str:
 class RemoteSubject:
     """A subject that this process runs for a session elsewhere, until no more is asked of it."""
 
-    def __init__(self, token: str, parcel: SubjectBundle) -> None:
-        self.token, self.parcel = token, parcel
+    def __init__(self, token: str, bundle: SubjectBundle) -> None:
+        self.token, self.bundle = token, bundle
         self.batches: list[Callable[[], bool]] = []  # for each under way: is it abandoned?
         self.used_at = time.monotonic()
         self._cleanup = ExitStack()
         self._building = threading.Lock()
         self._subject: Subject | None = None
-        self._left = threading.Event()
-        threading.Thread(target=self._watch, name="popsizer-guest", daemon=True).start()
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, name="popsizer-remote", daemon=True).start()
 
     def subject(self) -> Subject:
         with self._building:
-            if self._left.is_set():
+            if self._closed.is_set():
                 raise Interrupted
             if self._subject is None:
-                subject = isolated(build_subject(self.parcel.unpack(self._cleanup)))
+                subject = isolated(build_subject(self.bundle.unpack(self._cleanup)))
                 self._cleanup.callback(subject.close)
                 subject.fingerprint()
                 subject.prepare()
@@ -114,48 +115,48 @@ class RemoteSubject:
             return self._subject
 
     def _watch(self) -> None:
-        while not self._left.wait(WATCH_SECONDS):
+        while not self._closed.wait(WATCH_SECONDS):
             idle = not self.batches and time.monotonic() > self.used_at + IDLE_SECONDS
             if idle or any(abandoned() for abandoned in self.batches.copy()):
-                self.leave()
+                self.close()
 
-    def leave(self) -> None:
-        self._left.set()
-        with _GUESTS_LOCK:
-            if _GUESTS.get(self.token) is self:
-                del _GUESTS[self.token]
+    def close(self) -> None:
+        self._closed.set()
+        with _SUBJECTS_LOCK:
+            if _SUBJECTS.get(self.token) is self:
+                del _SUBJECTS[self.token]
         self._cleanup.close()
 
 
-_GUESTS: dict[str, RemoteSubject] = {}
-_GUESTS_LOCK = threading.Lock()
+_SUBJECTS: dict[str, RemoteSubject] = {}
+_SUBJECTS_LOCK = threading.Lock()
 
 
 def do_batch(
     token: str,
-    parcel: SubjectBundle | None,
-    orders: Sequence[Order],
+    bundle: SubjectBundle | None,
+    requests: Sequence[RunRequest],
     abandoned: Callable[[], bool] = lambda: False,
 ) -> list[Run | PopsizerError] | None:
-    """The task that a worker runs. None asks for the batch again, this time with the parcel."""
-    with _GUESTS_LOCK:
-        if parcel and token not in _GUESTS:
-            _GUESTS[token] = RemoteSubject(token, parcel)
-        if (guest := _GUESTS.get(token)) is None:
+    """The task that a worker runs. None asks for the batch again, this time with the bundle."""
+    with _SUBJECTS_LOCK:
+        if bundle and token not in _SUBJECTS:
+            _SUBJECTS[token] = RemoteSubject(token, bundle)
+        if (remote := _SUBJECTS.get(token)) is None:
             return None
-        guest.batches.append(abandoned)
+        remote.batches.append(abandoned)
     try:
         with suppress(Interrupted):
-            subject = guest.subject()
-            return list(do_orders(subject, orders, BATCH_SECONDS))
-        guest.leave()
+            subject = remote.subject()
+            return list(do_requests(subject, requests, BATCH_SECONDS))
+        remote.close()
         return None
     finally:
-        guest.used_at = time.monotonic()
-        guest.batches.remove(abandoned)
+        remote.used_at = time.monotonic()
+        remote.batches.remove(abandoned)
 
 
-def send_away(token: str) -> None:
+def close_remote(token: str) -> None:
     """End a session's runs and children in this process."""
-    if guest := _GUESTS.get(token):
-        guest.leave()
+    if remote := _SUBJECTS.get(token):
+        remote.close()

@@ -9,16 +9,17 @@ from typing import Any
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
-from popsizer.workers.backend import Order
+from popsizer.workers.backend import RunRequest
 from popsizer.workers.bundle import SubjectBundle, do_batch
 from popsizer.workers.pool import MOST_WORKERS
 from popsizer.workers.remote import RemoteBackend
 
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 1.0
+GRACE_SECONDS = 2.0
 
 
-class Cluster:
+class DaskCluster:
     """The connection to a scheduler, made on first use and again after it was lost."""
 
     def __init__(self, address: str, most_slots: int | None) -> None:
@@ -63,10 +64,14 @@ class Cluster:
         return max(1, min(self._threads, self._most_slots))
 
     @property
-    def has_no_workers(self) -> bool:
-        return self._client is not None and not self._threads
+    def waiting(self) -> str:
+        """Why nothing can run yet; empty once a worker has arrived."""
+        return "Waiting for Dask workers" if self._client and not self._threads else ""
 
-    def site(self, subject: Subject) -> "DaskBackend":
+    def note_finished_batch(self) -> None:
+        """Called for each batch of runs that came back."""
+
+    def backend(self, subject: Subject) -> "DaskBackend":
         return DaskBackend(subject, self)
 
     def close(self) -> None:
@@ -75,7 +80,7 @@ class Cluster:
 
 
 class DaskBackend(RemoteBackend):
-    def __init__(self, subject: Subject, cluster: Cluster) -> None:
+    def __init__(self, subject: Subject, cluster: DaskCluster) -> None:
         super().__init__(subject)
         self._cluster = cluster
         self._client: Any = None
@@ -87,21 +92,35 @@ class DaskBackend(RemoteBackend):
     def count_slots(self, known: int) -> int:
         return self._cluster.slots()
 
-    def submit(self, parcel: SubjectBundle | None, orders: Sequence[Order]) -> Any:
-        return self._client.submit(popsizer_batch, _Sealed(self.token, parcel, orders), pure=False)
+    def do(self, requests: Sequence[RunRequest]) -> Sequence[Run | PopsizerError]:
+        results = super().do(requests)
+        self._cluster.note_finished_batch()
+        return results
+
+    def submit(self, bundle: SubjectBundle | None, requests: Sequence[RunRequest]) -> Any:
+        return self._client.submit(
+            popsizer_batch, _BatchArguments(self.token, bundle, requests), pure=False
+        )
 
 
-class _Sealed:
+class _BatchArguments:
     """Dask would search a tuple or list for task keys, and rebuild it."""
 
-    def __init__(self, token: str, parcel: SubjectBundle | None, orders: Sequence[Order]) -> None:
-        self.arguments = token, parcel, orders
+    def __init__(
+        self, token: str, bundle: SubjectBundle | None, requests: Sequence[RunRequest]
+    ) -> None:
+        self.arguments = token, bundle, requests
 
 
-def popsizer_batch(sealed: _Sealed) -> list[Run | PopsizerError] | None:
+def popsizer_batch(batch: _BatchArguments) -> list[Run | PopsizerError] | None:
     """Dask cannot stop a task, but marks it when its client cancels it or dies."""
     from distributed import get_worker
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return do_batch(*sealed.arguments, abandoned=lambda: task.state == "cancelled")
+    results = do_batch(*batch.arguments, abandoned=lambda: task.state == "cancelled")
+    if results and not all(isinstance(result, Run) for result in results):
+        # A batch system that ends this worker may kill its runs first. That is no error of the
+        # GA's: wait to be killed too, and the scheduler gives the batch to another worker.
+        time.sleep(GRACE_SECONDS)
+    return results

@@ -1,4 +1,4 @@
-"""A number of slots, each given to whichever session has the worthiest run to do."""
+"""A number of slots, each given to whichever session has the most urgent run to do."""
 
 import threading
 from collections.abc import Callable
@@ -15,8 +15,8 @@ Task = Callable[[], None]
 class TaskSource(Protocol):
     """The pool calls these with its lock held."""
 
-    def bid(self) -> float | None:
-        """The worth of its next task, if it has one."""
+    def priority(self) -> float | None:
+        """How urgent its next task is, if it has one."""
 
     def take_task(self) -> Task:
         """That task, which must not raise."""
@@ -27,8 +27,8 @@ class Pool:
 
     def __init__(self, slots: int) -> None:
         self.slots = slots
-        self.changed = threading.Condition()  # guards the customers' state too
-        self.customers: list[TaskSource] = []
+        self.changed = threading.Condition()  # guards the task sources' state too
+        self.sources: list[TaskSource] = []
         self.finished = 0
         self._busy = 0
         self._borrowers = 0  # waiting, and first in line, as their runs are needed now
@@ -54,7 +54,7 @@ class Pool:
     def return_slot(self) -> None:
         with self.changed:
             self._busy -= 1
-            if self.customers or self._borrowers:
+            if self.sources or self._borrowers:
                 self.fill()
                 self.changed.notify_all()
 
@@ -66,11 +66,13 @@ class Pool:
     def _take_slot(self) -> Task | None:
         if self.free <= self._borrowers:
             return None
-        bids = [(bid, each) for each in self.customers if (bid := each.bid()) is not None]
-        if not bids:
+        offers = [
+            (priority, each) for each in self.sources if (priority := each.priority()) is not None
+        ]
+        if not offers:
             return None
         self._busy += 1
-        return max(bids, key=lambda pair: pair[0])[1].take_task()
+        return max(offers, key=lambda pair: pair[0])[1].take_task()
 
     def _work(self, task: Task | None) -> None:
         while task:

@@ -10,8 +10,8 @@ from popsizer.errors import Interrupted, PopsizerError
 from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
 from popsizer.text import one_line
-from popsizer.workers.backend import Backend, Order
-from popsizer.workers.bundle import BATCH_SECONDS, SubjectBundle, do_batch, send_away
+from popsizer.workers.backend import Backend, RunRequest
+from popsizer.workers.bundle import BATCH_SECONDS, SubjectBundle, close_remote, do_batch
 
 
 class RemoteBackend(Backend, ABC):
@@ -32,22 +32,22 @@ class RemoteBackend(Backend, ABC):
     def quicker_in_caller(self, run_seconds: float | None) -> bool:
         return False
 
-    def do(self, orders: Sequence[Order]) -> Sequence[Run | PopsizerError]:
-        parcel = None  # most workers have it already
+    def do(self, requests: Sequence[RunRequest]) -> Sequence[Run | PopsizerError]:
+        bundle = None  # most workers have it already
         try:
-            while (results := self._ask(parcel, orders)) is None:
-                parcel = self._parcel
+            while (results := self._ask(bundle, requests)) is None:
+                bundle = self._parcel
         except PopsizerError as error:
-            return [error] * len(orders)
+            return [error] * len(requests)
         return results
 
     def _ask(
-        self, parcel: SubjectBundle | None, orders: Sequence[Order]
+        self, bundle: SubjectBundle | None, requests: Sequence[RunRequest]
     ) -> Sequence[Run | PopsizerError] | None:
         if self._closed:
             raise Interrupted
         try:
-            future = self.submit(parcel, orders)
+            future = self.submit(bundle, requests)
             self._futures.add(future)
             try:
                 if self._closed:
@@ -66,7 +66,7 @@ class RemoteBackend(Backend, ABC):
 
     @abstractmethod
     def submit(
-        self, parcel: SubjectBundle | None, orders: Sequence[Order]
+        self, bundle: SubjectBundle | None, requests: Sequence[RunRequest]
     ) -> Future[list[Run | PopsizerError] | None]:
         """Start `do_batch` on a worker."""
 
@@ -82,10 +82,10 @@ class ExecutorBackend(RemoteBackend):
         self._executor = executor
 
     def submit(
-        self, parcel: SubjectBundle | None, orders: Sequence[Order]
+        self, bundle: SubjectBundle | None, requests: Sequence[RunRequest]
     ) -> Future[list[Run | PopsizerError] | None]:
-        return self._executor.submit(do_batch, self.token, parcel, orders)
+        return self._executor.submit(do_batch, self.token, bundle, requests)
 
     def close(self) -> None:
         super().close()
-        send_away(self.token)  # an executor of threads has it in this process
+        close_remote(self.token)  # an executor of threads has it in this process

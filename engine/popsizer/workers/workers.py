@@ -1,6 +1,7 @@
 """Where runs are done. One `Workers` may serve several sessions at once."""
 
-import os
+import shutil
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from popsizer.errors import UsageError
 from popsizer.job.options import parse_value, text, whole
 from popsizer.job.subject import SubjectSpec
+from popsizer.limits import available_cores as available_cores
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
@@ -16,14 +18,9 @@ from popsizer.workers.pool import MOST_WORKERS, Pool
 from popsizer.workers.runner import Runner
 
 if TYPE_CHECKING:
-    from popsizer.workers.dask import Cluster
+    from popsizer.workers.dask import DaskCluster
 
-
-def available_cores() -> int:
-    """The cores that this process may use, which under Slurm are fewer than the machine's."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+SlurmSettings = Mapping[str, str | int] | Sequence[str]  # in a sequence, each is KEY=VALUE
 
 
 def parse_count(value: object) -> int | None:
@@ -47,6 +44,7 @@ class Workers:
         self,
         count: int | str | None = None,
         scheduler: str | None = None,
+        slurm: SlurmSettings | None = None,
         executor: Executor | None = None,
     ) -> None:
         if scheduler is not None and executor is not None:
@@ -56,7 +54,7 @@ class Workers:
         given = None if count is None else parse_value("workers", parse_count, count)
         self._by_default = count is None and scheduler is None and executor is None
         self._executor = executor
-        self._cluster = None if scheduler is None else _cluster_at(scheduler, given)
+        self._cluster = _choose_cluster(scheduler, slurm, given)
         # The standard executors, and loky's, tell their size in no other way.
         self._pool = Pool(given or getattr(executor, "_max_workers", None) or available_cores())
         self._pool_of_one = Pool(1)
@@ -67,9 +65,13 @@ class Workers:
         return self._pool.slots
 
     @property
+    def waiting(self) -> str:
+        """Why nothing can run yet, such as a wait in a queue; usually empty."""
+        return self._cluster.waiting if self._cluster else ""
+
+    @property
     def are_awaited(self) -> bool:
-        """Whether nothing can run until a cluster's first worker arrives."""
-        return bool(self._cluster and self._cluster.has_no_workers)
+        return bool(self.waiting)
 
     def count_for(self, spec: SubjectSpec) -> int:
         """How many runs of this subject may be under way at once."""
@@ -79,18 +81,18 @@ class Workers:
         """A runner on a freshly built subject."""
         spec = session.job.subject
         subject = build_subject(spec)
-        site = None if spec.manual else self._remote_site(subject)
-        if site is None and (self.count_for(spec) == 1 or subject.one_at_a_time):
+        backend = None if spec.manual else self._remote_backend(subject)
+        if backend is None and (self.count_for(spec) == 1 or subject.one_at_a_time):
             return Runner(subject, session, self._pool_of_one if self._by_default else self._pool)
         from popsizer.subjects.python.isolation import isolated
         from popsizer.workers.ahead import AheadRunner  # imports numpy
 
         subject = isolated(subject)
-        return AheadRunner(subject, session, self._pool, site or Backend(subject))
+        return AheadRunner(subject, session, self._pool, backend or Backend(subject))
 
-    def _remote_site(self, subject: Subject) -> Backend | None:
+    def _remote_backend(self, subject: Subject) -> Backend | None:
         if self._cluster:
-            return self._cluster.site(subject)
+            return self._cluster.backend(subject)
         if self._executor:
             from popsizer.workers.remote import ExecutorBackend
 
@@ -110,9 +112,44 @@ class Workers:
         self.close()
 
 
-def _cluster_at(address: str, most_slots: int | None) -> "Cluster":
-    if not find_spec("distributed"):
-        raise UsageError("`scheduler` needs Dask: pip install distributed.", "scheduler")
-    from popsizer.workers.dask import Cluster
+def _choose_cluster(
+    scheduler: str | None, slurm: SlurmSettings | None, count: int | None
+) -> "DaskCluster | None":
+    address = "" if scheduler is None else parse_value("scheduler", text, scheduler).strip()
+    if address.lower() == "slurm":
+        _need_extra("slurm", "dask_jobqueue", "cryptography")
+        settings = parse_value("slurm", _parse_settings, slurm or ())
+        if not shutil.which("sbatch"):
+            raise UsageError("This machine has no sbatch, so it cannot use Slurm.", "scheduler")
+        from popsizer.workers.slurm import SlurmCluster
 
-    return Cluster(parse_value("scheduler", text, address).strip(), most_slots)
+        return SlurmCluster(settings, count)
+    if slurm:
+        raise UsageError('`slurm` goes with `scheduler="slurm"`.', "slurm")
+    if scheduler is None:
+        return None
+    _need_extra("dask", "distributed")
+    from popsizer.workers.dask import DaskCluster
+
+    return DaskCluster(address, count)
+
+
+def _need_extra(extra: str, *modules: str) -> None:
+    if missing := [name.replace("_", "-") for name in modules if not find_spec(name)]:
+        raise UsageError(
+            f"This `scheduler` needs popsizer's {extra} extra: pip install {' '.join(missing)}",
+            "scheduler",
+        )
+
+
+def _parse_settings(given: SlurmSettings) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        given = [f"{key}={value}" for key, value in given.items()]
+    settings = {}
+    for setting in [given] if isinstance(given, str) else given:
+        key, equals, value = str(setting).partition("=")
+        key = key.strip().lstrip("-").lower().replace("-", "_")
+        if not (equals and key.isidentifier() and value.isprintable()):
+            raise ValueError("KEY=VALUE, such as walltime=02:00:00")
+        settings[key] = value.strip()
+    return settings

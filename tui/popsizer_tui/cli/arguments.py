@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.options import Option, options_of
 from popsizer.naming import as_flags, flag
+from popsizer.workers.options import WorkerOptions
 
 if TYPE_CHECKING:
     from popsizer.workers.workers import Workers
@@ -24,7 +25,7 @@ def _described(option: Option, show_default: bool) -> str:
 def add_options(
     parser: ArgumentParser,
     title: str,
-    described: type[Any],
+    described: type,
     leave_out: Collection[str] = (),
     show_defaults: bool = True,
 ) -> None:
@@ -37,6 +38,8 @@ def add_options(
         if option.metavar:
             # Each use may bring several files, so that a shell's wildcard works.
             settings = {"action": "extend", "nargs": "+"} if option.default == () else {}
+            if name == "params":
+                settings = {"action": "append"}
             settings["metavar"] = option.metavar
         group.add_argument(
             flag(name), dest=name, default=None, help=_described(option, show_defaults), **settings
@@ -62,7 +65,18 @@ def add_workers(parser: ArgumentParser) -> None:
         metavar="K|auto",
         help="runs to do at once (default: 1 for your own code, else auto)",
     )
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+    parser.add_argument(
+        "--scheduler",
+        metavar="slurm|ADDRESS",
+        help="start the workers as Slurm jobs, or use those of this Dask scheduler",
+    )
+    parser.add_argument(
+        "--slurm",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="a setting of the Slurm jobs, such as walltime=04:00:00, cores=8 or partition=long",
+    )
 
 
 def add_new_session(parser: ArgumentParser) -> None:
@@ -85,7 +99,7 @@ def add_detach(parser: ArgumentParser) -> None:
     parser.add_argument("--detach", action="store_true", help="leave it running in the background")
 
 
-def given(args: Namespace, *described: type[Any]) -> dict[str, Any]:
+def given(args: Namespace, *described: type) -> dict[str, Any]:
     """The options of these classes that the command line set."""
     names = [name for each in described for name in options_of(each)]
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
@@ -95,11 +109,15 @@ def job_from(args: Namespace) -> Job:
     return Job.from_options(given(args, SubjectSpec, Goal) | {"seed": args.seed})
 
 
-def workers_from(args: Namespace) -> "Workers":
-    from popsizer.workers.workers import Workers
-
+def worker_options(args: Namespace) -> WorkerOptions:
     if args.scheduler:
         import logging
 
         logging.disable()  # Dask logs a traceback for what popsizer then says in one message
-    return Workers(args.workers, args.scheduler)
+    return WorkerOptions(args.workers, args.scheduler, tuple(args.slurm))
+
+
+def workers_from(args: Namespace) -> "Workers":
+    from popsizer.workers.workers import Workers
+
+    return Workers(*worker_options(args))
