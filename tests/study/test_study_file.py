@@ -65,7 +65,7 @@ def test_a_file_reads_the_same_however_it_was_saved_or_typed(read, saved):
         ("50]", "50]\nruns = 5", "'runs' holds for the whole study"),
         ("0.9", "90", "target must be a number above 0 and below 1, not 90"),
         ('"10%"', "10%", r"not valid TOML.*line 2"),
-        ("50]", "25]", "ltga on trap 25 is in the study twice"),
+        ("50]", "25]", "lengths lists 25 twice"),
         ('"mine"', '"ltga"', "Two GAs are called 'ltga'"),
         ('ga = "ltga"', 'name = "x"', "Say what to run"),
         ('"ltga"', '"ltga"\nproblems = ["trp"]', "No problem is called 'trp'. Did you mean 'trap'"),

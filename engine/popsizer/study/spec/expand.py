@@ -1,38 +1,39 @@
 """Crossing a study's GAs with its problems, to give each cell its job."""
 
-import glob
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from popsizer.errors import UsageError
 from popsizer.job import Goal, Job, SubjectSpec
-from popsizer.job.options import nearest, options_of, parse_options, parse_value, switch, text
-from popsizer.job.subject import KINDS, USERS_CODE, code_name
+from popsizer.job.options import nearest, options_of, parse_options
+from popsizer.job.subject import KINDS, USERS_CODE
 from popsizer.naming import as_keys
+from popsizer.study.spec.cases import GRID_KEYS, ProblemCase, cases_of, problem_name
 from popsizer.study.spec.cell import Case, Cell
-from popsizer.text import one_line
+from popsizer.study.spec.instances import LENGTH_MARK
+from popsizer.study.spec.values import (
+    MOST_CELLS,
+    SUBJECT_KEYS,
+    TOO_MANY_CELLS,
+    Options,
+    as_list,
+    parse_name,
+    subject_values,
+)
+from popsizer.study.spec.variants import GaVariant, variants_of
 
-MOST_CELLS = 10_000
-LONGEST_NAME = 60
-GOAL_KEYS = options_of(Goal)
-SUBJECT_KEYS = options_of(SubjectSpec)
+# A study's budget is the total for all its cells, so no cell's goal has one.
+GOAL_KEYS = {key: option for key, option in options_of(Goal).items() if key != "budget"}
 PROBLEM_MARK = "{problem}"
-
-Options = dict[str, Any]
 
 
 class Entry(NamedTuple):
     """One [[gas]] or [[problems]] table."""
 
     place: str
-    options: Options
-
-
-class Problem(NamedTuple):
-    case: Case
     options: Options
 
 
@@ -45,112 +46,58 @@ def located(place: str) -> Iterator[None]:
         raise UsageError(f"{place}: {as_keys(str(error))}") from None
 
 
-def as_list(value: Any) -> list[Any]:
-    """One value stands for a list of one."""
-    several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return list(value) if several else [value]
-
-
 def cross(gas: list[Entry], entries: list[Entry], goal: Options, directory: Path) -> list[Cell]:
     """The cells, by problem and then by GA."""
-    problems: list[Problem] = []
-    for entry in entries:
-        with located(entry.place):
-            problems += _problems(entry.options, directory)
-        if len(problems) * len(gas) > MOST_CELLS:
-            raise UsageError(f"A study takes at most {MOST_CELLS:,} cells.")
-    named: dict[str, tuple[Options, set[str]]] = {}
+    problems = _problems(entries, directory)
+    variants: dict[str, tuple[GaVariant, set[str]]] = {}
+    count = 0
     for entry in gas:
         with located(entry.place):
-            name = _ga_name(entry.options)
-            if name in named:
-                raise UsageError(f'Two GAs are called {name!r}. Give each its own name = "...".')
-            named[name] = entry.options, _chosen_problems(name, entry.options, problems)
+            own = variants_of(entry.options)
+            chosen = _chosen_problems(own[0], problems)
+            for variant in own:
+                if variant.name in variants:
+                    raise UsageError(
+                        f'Two GAs are called {variant.name!r}. Give each its own name = "...".'
+                    )
+                variants[variant.name] = variant, chosen
+        count += len(own) * (sum(problem.family in chosen for problem in problems) or 1)
+        if count > MOST_CELLS:
+            raise UsageError(TOO_MANY_CELLS)
     if not problems:
-        return [_cell(name, ga, None, goal, directory) for name, (ga, _) in named.items()]
+        return [_cell(variant, None, goal, directory) for variant, _ in variants.values()]
     return [
-        _cell(name, ga, problem, goal, directory)
+        _cell(variant, problem, goal, directory)
         for problem in problems
-        for name, (ga, chosen) in named.items()
-        if problem.case.problem in chosen
+        for variant, chosen in variants.values()
+        if problem.family in chosen
     ]
 
 
-def _name(value: Any) -> str:
-    name = one_line(parse_value("name", text, value), LONGEST_NAME)
-    if not name:
-        raise UsageError("The name is blank.")
-    return name
+def _problems(entries: list[Entry], directory: Path) -> list[ProblemCase]:
+    problems: list[ProblemCase] = []
+    for entry in entries:
+        with located(entry.place):
+            for problem in cases_of(entry.options, directory):
+                problems.append(problem)
+                if len(problems) > MOST_CELLS:
+                    raise UsageError(TOO_MANY_CELLS)
+    # Families that differ only in the length read from their files need seeds of their own. The
+    # shortest keeps the seeds that it would have alone.
+    taken: set[Case] = set()
+    for index in sorted(range(len(problems)), key=lambda at: problems[at].case.length or 0):
+        if problems[index].written_case in taken:
+            problems[index] = problems[index]._replace(written_case=problems[index].case)
+        taken.add(problems[index].written_case)
+    return problems
 
 
-def _subject_values(options: Options) -> Options:
-    return parse_options(SubjectSpec, {k: v for k, v in options.items() if k in SUBJECT_KEYS})
-
-
-def _ga_name(options: Options) -> str:
-    values = _subject_values(options)
-    if not values.keys() & set(KINDS):
-        raise UsageError("Say what to run: ga, function, command or curve.")
-    if "name" in options:
-        return _name(options["name"])
-    if "ga" in values:
-        return str(values["ga"])
-    if "function" in values:
-        return _name(code_name(values["function"]).rpartition(":")[2])
-    return _name(values.get("command") or values["curve"])
-
-
-def _problem_name(values: Options) -> str:
-    return _name(code_name(values["problem"]).rpartition(":")[2]) if "problem" in values else ""
-
-
-def _either(options: Options, one: str) -> list[Any]:
-    """The values under a key that may be written in the singular or the plural."""
-    given = [as_list(options.pop(key)) for key in (one, one + "s") if key in options]
-    if len(given) > 1:
-        raise UsageError(f"Give {one} or {one}s, not both.")
-    if given and not 0 < len(given[0]) <= MOST_CELLS:
-        raise UsageError(f"{one}s must list 1 to {MOST_CELLS:,} values.")
-    return given[0] if given else []
-
-
-def _problems(given: Options, directory: Path) -> list[Problem]:
-    options = dict(given)
-    lengths = [_subject_values({"length": each})["length"] for each in _either(options, "length")]
-    instances = _instance_files(_either(options, "instance"), directory)
-    pooled = parse_value("pooled", switch, options.pop("pooled", True))
-    if instances and len(lengths) > 1:
-        raise UsageError("Instances have one length. Give each length its own [[problems]].")
-    name = _name(options.pop("name")) if "name" in options else None
-    name = name or _problem_name(_subject_values(options)) or "problem"
-    if pooled or not instances:
-        sets: dict[str | None, list[str]] = {None: instances}
-    else:
-        short = len({PurePath(file).name for file in instances}) == len(instances)
-        sets = {one_line(PurePath(file).name if short else file): [file] for file in instances}
-    return [
-        Problem(Case(name, length, label), options | {"length": length, "instance": files or None})
-        for length in lengths or [None]
-        for label, files in sets.items()
-    ]
-
-
-def _instance_files(patterns: list[Any], directory: Path) -> list[str]:
-    files: list[str] = []
-    for pattern in (parse_value("instance", text, each) for each in patterns):
-        found = glob.glob(pattern, root_dir=directory) if "*" in pattern else [pattern]  # noqa: PTH207  may be absolute
-        if not found:
-            raise UsageError(f"No file matches {pattern!r:.200}.")
-        files += sorted(found)
-    return list(dict.fromkeys(files))
-
-
-def _chosen_problems(name: str, ga: Options, problems: list[Problem]) -> set[str]:
+def _chosen_problems(ga: GaVariant, problems: list[ProblemCase]) -> set[str]:
     """The names of the problems that this GA runs on."""
-    known = {problem.case.problem.lower(): problem.case.problem for problem in problems}
-    chosen = {problem.case.problem for problem in problems}
-    if "problems" in ga:
-        wanted = [_name(each) for each in as_list(ga["problems"])]
+    chosen = {problem.family for problem in problems}
+    if "problems" in ga.options:
+        known = {name.lower(): name for name in chosen}
+        wanted = [parse_name(each) for each in as_list(ga.options["problems"])]
         if not wanted or not known:
             raise UsageError("problems must name some of the study's [[problems]].")
         for each in wanted:
@@ -158,40 +105,73 @@ def _chosen_problems(name: str, ga: Options, problems: list[Problem]) -> set[str
                 hint = known[nearest(each, known)]
                 raise UsageError(f"No problem is called {each!r}. Did you mean {hint!r}?")
         chosen = {each for each in chosen if each.lower() in map(str.lower, wanted)}
-    code = ga.get("command") or ga.get("function")
-    unseen = {
-        _identity(problem): problem.case.problem
-        for problem in (problems if code and PROBLEM_MARK not in str(code) else [])
-        if problem.case.problem in chosen and not problem.options["instance"]
-    }
-    if len(unseen) > 1:
-        one, other = sorted(unseen.values())[:2]
-        raise UsageError(
-            f"{name} is given only the length, so it cannot tell {one} from {other}. Put "
-            f'{PROBLEM_MARK} in its command or function, or give it problems = ["{one}"].'
-        )
+    if ga.options.keys() & set(USERS_CODE):
+        _check_told_apart(ga, [problem for problem in problems if problem.family in chosen])
     return chosen
 
 
-def _identity(problem: Problem) -> tuple[object, ...]:
-    """Problems that differ only in their name or their goal are the same to a GA."""
-    values = _subject_values(problem.options)
-    return _problem_name(values) or problem.case.problem, values.get("trap_size")
+def _asks_for(ga: Options, key: str) -> bool:
+    """Whether `{key}` is in the GA's command or function, or is the value of a parameter."""
+    mark = f"{{{key}}}"
+    return mark in str(ga.get("command") or ga.get("function")) or mark in ga["params"].values()
 
 
-def _cell(name: str, ga: Options, problem: Problem | None, goal: Options, directory: Path) -> Cell:
-    subject = {key: value for key, value in ga.items() if key in SUBJECT_KEYS}
-    with located(f"{name} on {problem.case}" if problem else name):
+def _check_told_apart(ga: GaVariant, problems: list[ProblemCase]) -> None:
+    """The user's own code would run the same on two problems unless it is told which is which."""
+    told_name, told_size = (_asks_for(ga.options, key) for key in ("problem", "trap_size"))
+    first: dict[str, ProblemCase] = {}
+    for problem in problems:
+        if problem.options["instance"]:
+            continue
+        earlier = first.setdefault(problem.family if told_name else "", problem)
+        one, other = sorted((earlier.case.problem, problem.case.problem))
+        if one == other:
+            continue
+        if len({problem_name(each.options) or each.family for each in (earlier, problem)}) > 1:
+            advice = f"Put {PROBLEM_MARK} in its command or function"
+        elif earlier.options.get("trap_size") != problem.options.get("trap_size") and not told_size:
+            advice = 'Put {trap_size} in its command or give it params = { k = "{trap_size}" }'
+        else:
+            continue
+        if earlier.family != problem.family:
+            advice += f', or give it problems = ["{min(earlier.family, problem.family)}"]'
+        raise UsageError(
+            f"{ga.family} is given only the length, so it cannot tell {one} from {other}. {advice}."
+        )
+
+
+def _cell(ga: GaVariant, problem: ProblemCase | None, goal: Options, directory: Path) -> Cell:
+    subject = {key: value for key, value in ga.options.items() if key in SUBJECT_KEYS}
+    with located(f"{ga.name} on {problem.case}" if problem else ga.name):
         if problem:
             subject = _on_problem(subject, problem)
         spec = SubjectSpec.from_options(subject, directory)
-        job = Job(spec, _goal(goal, problem.options if problem else {}, ga), seed=0)
-    case = problem.case if problem else Case(_problem_name(spec.to_options()), spec.length, None)
-    shaping = [key for key in ("trap_size", "shuffle") if problem and problem.options.get(key)]
-    return Cell(name, case, job, tuple(shaping) if spec.kind in USERS_CODE else ())
+        settings = _goal_options(goal, problem.options if problem else {}, ga.options)
+        job = Job(spec, Goal.from_options(settings), seed=0)
+    if problem is None:
+        case = Case(problem_name(subject), spec.length, None)
+        problem = ProblemCase(case, case, case.problem, (), {})
+    unseen = tuple(
+        key
+        for key in ("trap_size", "shuffle")
+        if spec.kind in USERS_CODE and problem.options.get(key) and not _asks_for(ga.options, key)
+    )
+    return Cell(
+        ga=ga.name,
+        case=problem.case,
+        job=job,
+        family=ga.family,
+        problem_family=problem.family,
+        written_case=problem.written_case,
+        varied=ga.varied,
+        problem_varied=problem.varied,
+        size=ga.size,
+        tolerance_given=bool(settings.keys() & {"tolerance", "epsilon"}),
+        unseen=unseen,
+    )
 
 
-def _on_problem(ga: Options, problem: Problem) -> Options:
+def _on_problem(ga: Options, problem: ProblemCase) -> Options:
     """The GA's options, with those of the problem that its kind of subject takes."""
     kind = next(kind for kind in KINDS if kind in ga)
     taken = {
@@ -203,12 +183,32 @@ def _on_problem(ga: Options, problem: Problem) -> Options:
         taken = {key: value for key, value in taken.items() if key not in ("optimum", "minimize")}
     if both := sorted(taken.keys() & ga.keys()):
         raise UsageError(f"{both[0]} is set by both the GA and the problem.")
-    if kind in ("command", "function") and isinstance(ga[kind], str):
-        word = problem.case.problem
+    if kind in USERS_CODE and isinstance(ga[kind], str):
+        word = problem.family
         if kind == "command" and PROBLEM_MARK in ga[kind]:
             word = _argument(word)
         taken[kind] = ga[kind].replace(PROBLEM_MARK, word)
-    return ga | taken
+        if LENGTH_MARK in ga[kind] and "length" not in ga:
+            taken["length"] = problem.case.length
+    return ga | taken | {"params": _params_on(ga, problem)}
+
+
+def _params_on(ga: Options, problem: ProblemCase) -> Options:
+    """The GA's parameters, with the problem's values where it asks for them by name."""
+    params = dict(ga["params"])
+    for key in ("problem", *GRID_KEYS):
+        mark = f"{{{key}}}"
+        if key != "problem" and mark in str(ga.get("command")):
+            params.setdefault(key, mark)
+        if mark not in params.values():
+            continue
+        value = problem.family if key == "problem" else problem.options.get(key)
+        if value is None:
+            raise UsageError(f"The GA asks for {mark}, but the problem gives no {key}.")
+        if key != "problem":
+            subject_values({key: value})  # to refuse it under its own name
+        params = {name: value if given == mark else given for name, given in params.items()}
+    return params
 
 
 def _argument(word: str) -> str:
@@ -217,7 +217,7 @@ def _argument(word: str) -> str:
     return word
 
 
-def _goal(*layers: Options) -> Goal:
+def _goal_options(*layers: Options) -> Options:
     """The study's goal, overridden by the problem's options and then by the GA's."""
     merged: Options = {}
     for layer in layers:
@@ -228,4 +228,4 @@ def _goal(*layers: Options) -> Goal:
             method = parse_options(Goal, own)["method"]
             merged = {k: v for k, v in merged.items() if GOAL_KEYS[k].applies_to(method)}
         merged |= own
-    return Goal.from_options(merged)
+    return merged

@@ -1,35 +1,95 @@
 """From a study file, or a dict of the same shape, to validated cells. Nothing is run."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from popsizer.errors import UsageError
 from popsizer.files import read_toml
-from popsizer.job import Goal, SubjectSpec, parse_seed
+from popsizer.job import SubjectSpec, parse_seed
 from popsizer.job.goal import LARGEST_SIZE
-from popsizer.job.options import known_keys, options_of, parse_value, switch, whole
-from popsizer.study.spec.cell import Study
-from popsizer.study.spec.expand import GOAL_KEYS, Entry, as_list, cross, located
+from popsizer.job.options import (
+    known_keys,
+    nearest,
+    number,
+    one_of,
+    options_of,
+    parse_value,
+    switch,
+    text,
+    whole,
+)
+from popsizer.study.spec.cell import Cell, CostKind, Study, Until
+from popsizer.study.spec.expand import GOAL_KEYS, Entry, cross, located
+from popsizer.study.spec.values import as_list
 
 MOST_GAS = 200
 MOST_PROBLEMS = 10_000
 MOST_MEASUREMENT_RUNS = 1_000_000
 MOST_SIZES = 1_000
-DEFAULT_RUNS = 100
 
+
+def parse_sizes(value: Any) -> tuple[int, ...]:
+    """A list, or text such as `10,20,40` or `10:100:5`, whose last size is included."""
+    size = whole(1, LARGEST_SIZE)
+    sizes: set[int] = set()
+    try:
+        for part in value.replace(",", " ").split() if isinstance(value, str) else as_list(value):
+            first, *rest = map(size, part.split(":") if isinstance(part, str) else [part])
+            last, step = [*rest, 1][:2] if rest else (first, 1)
+            sizes.update(range(first, last + 1, step)[: MOST_SIZES + 1])
+            if len(rest) > 2 or last < first or len(sizes) > MOST_SIZES:
+                raise ValueError
+        if not sizes:
+            raise ValueError
+    except ValueError:
+        raise ValueError(
+            f"1 to {MOST_SIZES:,} whole sizes, like 10,20,40 or FIRST:LAST:STEP"
+        ) from None
+    return tuple(sorted(sizes))
+
+
+def parse_margin(value: Any) -> float:
+    written = str(value).strip()
+    try:
+        if written.endswith("%"):
+            return float(number(0, 1000)(written[:-1]) / 100)
+        return float(number(0, 1)(written))
+    except ValueError:
+        raise ValueError('a share above 0, like "25%"') from None
+
+
+# The parsers of the top-level keys that become fields of Study.
+SETTINGS = {
+    "runs": whole(0, MOST_MEASUREMENT_RUNS),
+    "seed": parse_seed,
+    "warm_start": switch,
+    "until": one_of(get_args(Until)),
+    "margin": parse_margin,
+    "cost": one_of(get_args(CostKind)),
+    "baseline": text,
+    "sizes": parse_sizes,
+    "on_target": switch,
+}
 # GAs are comparable only at one target.
-STUDY_ONLY = ("target", "delta", "seed", "runs", "warm_start", "sizes", "gas")
+STUDY_ONLY = ("target", "delta", *SETTINGS, "gas")
 OWN_GOAL = [key for key in GOAL_KEYS if key not in STUDY_ONLY]
 STUDY_KEYS = [*STUDY_ONLY, *OWN_GOAL, "problems"]
-GA_KEYS = ["name", "problems", *(k for k in options_of(SubjectSpec) if k != "manual"), *OWN_GOAL]
+GA_KEYS = [
+    *("name", "problems", "size"),
+    *(key for key in options_of(SubjectSpec) if key != "manual"),
+    *OWN_GOAL,
+]
 PROBLEM_KEYS = [
     *("name", "problem", "length", "lengths", "instance", "instances", "pooled"),
     *("trap_size", "optimum", "minimize", "shuffle", *OWN_GOAL),
 ]
 PLACES = (
     (("sizes",), "is a sweep's population sizes and goes at the top; a problem has lengths"),
+    (("set",), "is called params, under [[gas]]: params = { KEY = VALUE }"),
+    (("tournament", "crossover", "mutation"), "is a parameter: params = { KEY = VALUE }"),
     (("k",), "is called trap_size, under [[problems]]"),
     (STUDY_ONLY, "holds for the whole study: put it above the first [[table]]"),
     (PROBLEM_KEYS, "belongs under [[problems]]"),
@@ -53,9 +113,10 @@ def read_study(source: Source, **overrides: Any) -> Study:
 def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
     """The study whose only cell is the job that these flat options describe."""
     subject_keys = options_of(SubjectSpec)
-    values = known_keys(options, [*subject_keys, *options_of(Goal), "seed", "runs", "sizes"])
+    values = known_keys(options, [*subject_keys, *GOAL_KEYS, *SETTINGS])
     subject = {key: values.pop(key) for key in subject_keys if key in values}
-    SubjectSpec.from_options(subject)  # so that a mistake is named as the flag that it is
+    spec = SubjectSpec.from_options(subject)  # so that a mistake is named as the flag that it is
+    subject["params"] = dict(spec.params)
     return values | {"gas": [subject]}
 
 
@@ -76,12 +137,36 @@ def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Pa
             raise UsageError(
                 f"{ga} on {case} is in the study twice. Drop one, or give each problem a name."
             )
-    return Study(
-        tuple(cells),
-        parse_value("runs", whole(0, MOST_MEASUREMENT_RUNS), values.get("runs", DEFAULT_RUNS)),
-        parse_seed(values["seed"]) if "seed" in values else None,
-        parse_value("warm_start", switch, values.get("warm_start", True)),
-        parse_value("sizes", parse_sizes, values["sizes"]) if "sizes" in values else (),
+    settings = {k: parse_value(k, SETTINGS[k], v) for k, v in values.items() if k in SETTINGS}
+    if "baseline" in settings:
+        settings["baseline"] = _baseline(settings["baseline"], cells)
+    if settings.get("until") == "verdict" and len({cell.ga for cell in cells}) < 2:
+        raise UsageError('until = "verdict" needs two GAs to compare.')
+    return Study(tuple(cells), **settings)
+
+
+def _baseline(written: str, cells: list[Cell]) -> str:
+    """The GA that is meant, whatever the spacing, letter case and order of its grid's values."""
+
+    def words(name: str) -> list[str]:
+        return sorted(re.findall(r"[^\s(),]+", re.sub(r"\s*=\s*", "=", name.lower())))
+
+    families = {cell.ga: cell.family for cell in cells}
+    if written in families:
+        return written
+    meant = [ga for ga in families if words(ga) == words(written)]
+    meant = meant or [ga for ga, family in families.items() if words(family) == words(written)]
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise UsageError(
+            f"The baseline {written!r} could be any of {len(meant):,} GAs. "
+            f'Name one, as in baseline = "{meant[0]}".'
+        )
+    names = {ga.lower(): ga for ga in families}
+    raise UsageError(
+        f"The baseline {written!r:.80} is none of the GAs. "
+        f"Did you mean {names[nearest(written, names)]!r}?"
     )
 
 
@@ -92,8 +177,8 @@ def _entries(
     if len(tables) > most:
         raise UsageError(f"A study takes at most {most:,} [[{kind}]], not {len(tables):,}.")
     entries = []
-    for number, table in enumerate(tables, start=1):
-        place = f"[[{kind}]] {number}"
+    for index, table in enumerate(tables, start=1):
+        place = f"[[{kind}]] {index}"
         with located(place):
             if callable(table) and kind == "gas":
                 table = {"function": table}
@@ -106,30 +191,10 @@ def _entries(
 def _placed_keys(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     """A key that belongs elsewhere is not a misspelling of the nearest one here."""
     for key, value in table.items():
-        if any(isinstance(each, Mapping) for each in as_list(value)):
-            continue  # a mistyped [[table]]
         name = str(key).lower().replace("-", "_")
+        if name in ("ga", "problem") and any(isinstance(each, Mapping) for each in as_list(value)):
+            continue  # a mistyped [[table]]
         for keys, advice in PLACES:
             if name in keys and name not in known:
                 raise UsageError(f"{key!r} {advice}.")
     return known_keys(table, known)
-
-
-def parse_sizes(value: Any) -> tuple[int, ...]:
-    """A list, or text such as `10,20,40` or `10:100:5`, whose last size is included."""
-    size = whole(1, LARGEST_SIZE)
-    sizes: set[int] = set()
-    try:
-        for part in value.replace(",", " ").split() if isinstance(value, str) else as_list(value):
-            first, *rest = map(size, part.split(":") if isinstance(part, str) else [part])
-            last, step = [*rest, 1][:2] if rest else (first, 1)
-            sizes.update(range(first, last + 1, step)[: MOST_SIZES + 1])
-            if len(rest) > 2 or last < first or len(sizes) > MOST_SIZES:
-                raise ValueError
-        if not sizes:
-            raise ValueError
-    except ValueError:
-        raise ValueError(
-            f"1 to {MOST_SIZES:,} whole sizes, like 10,20,40 or FIRST:LAST:STEP"
-        ) from None
-    return tuple(sorted(sizes))
