@@ -26,7 +26,7 @@ class Run(NamedTuple):
     """A finished run, as the session records it."""
 
     size: int
-    seed: int
+    seed: int | None  # None only for an imported run
     success: bool
     evaluations: int | None
     generations: int | None
@@ -34,6 +34,8 @@ class Run(NamedTuple):
     out_of_time: bool
     seconds: float
     forecast: float | None = None  # q, fixed before the outcome was seen; set on consumption
+    elapsed: float | None = None  # seconds since the run before, kept only under a time budget
+    imported: bool = False  # done elsewhere, and not at the session's request
 
 
 class Bar(NamedTuple):

@@ -18,6 +18,10 @@ class SessionBusy(SessionError):
     """Another process is writing the session."""
 
 
+class NoLocks(SessionError):
+    """The file system does not support `flock`."""
+
+
 @contextmanager
 def explained(verb: str, path: Path) -> Iterator[None]:
     """Turn the operating system's refusal into a message."""

@@ -5,12 +5,14 @@ That is what tells a torn tail, with nothing after it, from damage in the middle
 
 From format 2 on, each payload after the header starts with a link: the checksum of the frame before
 it. A record that is intact but repeated, missing or out of order breaks that chain.
+
+A record too large for one frame is cut into parts, and counts only once its last part is there.
 """
 
 import re
 import struct
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 from zlib import crc32
 
 import msgpack
@@ -20,6 +22,7 @@ Record = list[Any]  # its kind, then its fields
 SIGNATURE: bytes = msgpack.packb("popsizer session")
 FORMAT_VERSION = 2
 LARGEST_RECORD = 2**24 - 1
+PART = 2**23  # bytes
 LARGEST_FILE = 2_000_000_000
 FIRST_LINK = 0  # not the header's checksum, which changes when a log is upgraded
 
@@ -28,16 +31,37 @@ _PAIR_OF_UINT32, _BIN32 = b"\x92\xce", b"\xc6"
 _FRAME_START = re.compile(rb"(?=\x92\xce....\xc6\x00)", re.DOTALL)
 
 
-def encode(record: Record, link: int | None = None) -> bytes:
-    """One frame. The header has no link, so that every release can read its format number."""
-    fields = record if link is None else [link, *record]
+def _pack(fields: Record) -> bytes:
     # Paths that are not UTF-8 reach Python as lone surrogates, and must survive the round trip.
-    payload: bytes = msgpack.packb(fields, unicode_errors="surrogateescape")
-    return _HEAD.pack(_PAIR_OF_UINT32, crc32(payload), _BIN32, len(payload)) + payload
+    return cast(bytes, msgpack.packb(fields, unicode_errors="surrogateescape"))
 
 
-def checksum_of(frame: bytes) -> int:
-    return int(_HEAD.unpack_from(frame)[1])
+def unpack(payload: bytes) -> Any:
+    return msgpack.unpackb(payload, unicode_errors="surrogateescape")
+
+
+def _frame(payload: bytes, checksum: int) -> bytes:
+    return _HEAD.pack(_PAIR_OF_UINT32, checksum, _BIN32, len(payload)) + payload
+
+
+def encode(record: Record) -> bytes:
+    """A frame with no link, as for the header, whose format number every release must read."""
+    payload = _pack(record)
+    return _frame(payload, crc32(payload))
+
+
+def linked_frames(record: Record, link: int) -> tuple[bytes, int]:
+    """A record's bytes, and the link for the record after it."""
+    payload = _pack([link, *record])
+    if len(payload) <= LARGEST_RECORD:
+        checksum = crc32(payload)
+        return _frame(payload, checksum), checksum
+    frames = []
+    for start in range(0, len(payload), PART):
+        is_last = start + PART >= len(payload)
+        frame, link = linked_frames(["part", payload[start : start + PART], is_last], link)
+        frames.append(frame)
+    return b"".join(frames), link
 
 
 def decode(data: bytes, start: int) -> tuple[Record, int | None, int, int] | None:
@@ -50,7 +74,7 @@ def decode(data: bytes, start: int) -> tuple[Record, int | None, int, int] | Non
         payload = data[end - length : end]
         if crc32(payload) != checksum:
             return None
-        record = msgpack.unpackb(payload, unicode_errors="surrogateescape")
+        record = unpack(payload)
     except (struct.error, ValueError):
         return None
     if type(record) is not list or not record:

@@ -16,6 +16,7 @@ from popsizer_sessions.framing import (
     Record,
     decode,
     intact_records,
+    unpack,
 )
 
 GLANCE = 2048  # bytes; nearly always enough for a header, or for the newest record of a kind
@@ -73,17 +74,25 @@ class LogReader:
                 raise SessionError(f"{self.path} is larger than the limit of 2 GB.")
             file.seek(self.end)
             data = file.read()
-        base, offset = self.end, 0
+        base, offset, previous = self.end, 0, self.checksum
+        parts: list[bytes] = []
         while found := decode(data, offset):
             record, link, checksum, offset = found
-            if link != self.checksum and (self.linked or link is not None):
+            if link != previous and (self.linked or link is not None):
                 raise self.out_of_sequence()
+            previous = checksum
+            if record[0] == "part":
+                _, part, is_last = record
+                parts.append(part)
+                if not is_last:
+                    continue
+                record, parts = unpack(b"".join(parts))[1:], []
             self.linked = link is not None
             yield record
             self.end, self.checksum = base + offset, checksum
         if next(intact_records(data, offset), None):
-            raise self.damaged(f"the record at byte {self.end:,} fails its checksum")
-        self.torn_bytes = len(data) - offset
+            raise self.damaged(f"the record at byte {base + offset:,} fails its checksum")
+        self.torn_bytes = base + len(data) - self.end
 
     def newest(self, kind: str) -> Record | None:
         """The last record of a kind, found from the end without checking the rest."""

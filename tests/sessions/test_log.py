@@ -4,6 +4,8 @@ import random
 import subprocess
 import sys
 import threading
+from bisect import bisect_right
+from itertools import accumulate
 
 import msgpack
 import pytest
@@ -31,6 +33,22 @@ def read(path):
     return list(LogReader(path).new_records())
 
 
+def reopened(path, on_stop=ignore):
+    writer, reader = LogWriter(path, on_stop), LogReader(path)
+    list(reader.new_records())
+    writer.continue_after(reader)
+    return writer
+
+
+def frames_of(data):
+    """The header's frame first."""
+    frames, start = [], len(framing.SIGNATURE)
+    while found := framing.decode(data, start):
+        frames.append(data[start : found[-1]])
+        start = found[-1]
+    return frames
+
+
 def test_a_plain_msgpack_reader_can_read_it(log):
     with log.open("rb") as file:
         signature, *frames = msgpack.Unpacker(file)
@@ -43,19 +61,19 @@ def test_a_plain_msgpack_reader_can_read_it(log):
 
 def test_cut_at_every_byte_it_gives_the_whole_records_before_the_cut(log):
     whole, header_end = log.read_bytes(), LogReader(log).end
-    record_length = len(framing.encode(RECORDS[0]))
+    ends = list(accumulate(map(len, frames_of(whole)), initial=len(framing.SIGNATURE)))[2:]
     for length in range(len(whole)):
         log.write_bytes(whole[:length])
         if length < header_end:
             with pytest.raises(SessionError):
                 read(log)
         else:
-            assert read(log) == RECORDS[: (length - header_end) // record_length]
+            assert read(log) == RECORDS[: bisect_right(ends, length)]
 
 
 def test_no_flipped_bit_is_misread(log):
     whole = log.read_bytes()
-    last_record = len(whole) - len(framing.encode(RECORDS[-1]))
+    last_record = len(whole) - len(frames_of(whole)[-1])
     draws = random.Random(1)
     for place in range(len(whole)):
         flipped = bytearray(whole)
@@ -75,7 +93,7 @@ def test_a_torn_tail_is_set_aside_before_appending(log, tail):
     reader = LogReader(log)
     assert list(reader.new_records()) == RECORDS
     writer = LogWriter(log, ignore)
-    writer.cut_torn_tail(reader)
+    writer.continue_after(reader)
     writer.append(["more"])
     writer.close()
     assert read(log) == [*RECORDS, ["more"]]
@@ -83,8 +101,9 @@ def test_a_torn_tail_is_set_aside_before_appending(log, tail):
 
 
 def test_a_reader_follows_a_record_written_in_two_parts(log):
-    reader, frame = LogReader(log), framing.encode(["late"])
+    reader = LogReader(log)
     list(reader.new_records())
+    frame, _ = framing.linked_frames(["late"], reader.checksum)
     seen = []
     for part in (frame[:7], frame[7:]):
         with log.open("ab") as file:
@@ -133,7 +152,7 @@ def test_one_writer_at_a_time_who_can_be_asked_to_stop(log):
 
 
 def test_a_full_disk_loses_no_record(log, monkeypatch):
-    writer, real_write, room = LogWriter(log, ignore), os.write, [5]
+    writer, real_write, room = reopened(log), os.write, [5]
 
     def cramped_write(descriptor, data):
         if not room[0]:

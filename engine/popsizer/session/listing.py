@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from popsizer.job import SubjectSpec
 from popsizer.job.options import options_of
+from popsizer.session.records import Origin
 from popsizer_sessions import catalogue
 from popsizer_sessions.errors import SessionError
 from popsizer_sessions.lock import is_locked
@@ -27,6 +28,19 @@ class Entry(NamedTuple):
     size: int | None = None
     estimate: int | None = None
     interval: tuple[int, int | None] | None = None
+    likely: tuple[int, int | None] | None = None  # where the fitted curve puts n*
+    target: float | None = None
+    created: float | None = None
+    origin: Origin | None = None  # set for a fork
+    parent: str | None = None  # the name that a fork's parent has now, if it still exists
+
+    @property
+    def forked_at(self) -> int | None:
+        return self.origin.run if self.origin else None
+
+    @property
+    def changes(self) -> dict[str, tuple[Any, Any]]:
+        return self.origin.changes if self.origin else {}
 
     @property
     def state(self) -> str:
@@ -38,7 +52,26 @@ class Entry(NamedTuple):
 
 def list_sessions() -> list[Entry]:
     """Newest first."""
-    return sorted(map(describe, catalogue.paths()), key=lambda entry: -entry.modified)
+    entries = sorted(map(describe, catalogue.paths()), key=lambda entry: -entry.modified)
+    # A copy of a session has the same time of creation, so the recorded path is tried first.
+    names = {
+        (entry.created, path): entry.name for entry in entries for path in (None, entry.session)
+    }
+    for place, entry in enumerate(entries):
+        if origin := entry.origin:
+            parent = names.get((origin.created, origin.parent)) or names.get((origin.created, None))
+            entries[place] = entry._replace(parent=parent)
+    return entries
+
+
+def find_parent(origin: Origin) -> Path | None:
+    """The file that a fork came from, even if it has been renamed since."""
+    if origin.parent:
+        for path in [Path(origin.parent), *catalogue.paths()]:
+            with suppress(SessionError, ValueError):
+                if LogReader(path).header.get("created") == origin.created:
+                    return path
+    return None
 
 
 def describe(path: Path) -> Entry:
@@ -63,7 +96,10 @@ def _filled_in(entry: Entry, reader: LogReader) -> Entry:
     def count(name: str) -> int | None:
         return None if progress.get(name) is None else int(progress[name])
 
-    low, high = progress.get("interval", (None, None))
+    def span(name: str) -> tuple[int, int | None] | None:
+        low, high = progress.get(name) or (None, None)
+        return None if low is None else (int(low), None if high is None else int(high))
+
     return entry._replace(
         status=str(progress.get("status", entry.status)),
         running=is_locked(reader.path),
@@ -74,5 +110,9 @@ def _filled_in(entry: Entry, reader: LogReader) -> Entry:
         runs_left=count("runs_left"),
         size=count("size"),
         estimate=count("estimate"),
-        interval=None if low is None else (int(low), None if high is None else int(high)),
+        interval=span("interval"),
+        likely=span("likely"),
+        target=None if reader.header["schedule"] else float(options["target"]),
+        created=float(reader.header["created"]),
+        origin=Origin.from_header(reader.header),
     )

@@ -6,9 +6,9 @@ no file until `claim`. One thread drives it; `keep_ahead` may be called from any
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,8 +19,9 @@ from popsizer.job.subject import PATTERNS
 from popsizer.outcome import Run
 from popsizer.session import trust
 from popsizer.session.history import History
+from popsizer.session.listing import find_parent
 from popsizer.session.plan import Plan, Schedule
-from popsizer.session.records import history_records, job_fields, read_job
+from popsizer.session.records import Origin, job_fields, read_job, run_fields
 from popsizer.session.replay import Replay
 from popsizer.session.result import Result
 from popsizer.session.state import State
@@ -29,16 +30,21 @@ from popsizer.stats.measurement import Measurement, measure
 from popsizer_sessions import catalogue
 from popsizer_sessions.errors import SessionError
 from popsizer_sessions.framing import Record
+from popsizer_sessions.logfile import refuse_existing
 from popsizer_sessions.reader import LogReader
-from popsizer_sessions.writer import LogWriter, refuse_existing
+from popsizer_sessions.writer import LogWriter
 
 
 class Session:
     def __init__(self, job: Job, path: Path | None = None, listed: bool = True) -> None:
         """A new session. `listed` makes one at a path of the user's choice show in `list`."""
-        self.path = path.absolute() if path else None
+        self._path = path.absolute() if path else None
         self.state = State(History.starting(job))
         self.remarks: list[str] = []  # the subject's, for the result
+        self.origin: Origin | None = None  # set for a fork
+        self._created = time.time()
+        self._consumed_at = time.monotonic()
+        self._pending: list[Record] | None = None
         self._listed = listed
         self._approved = trust.what_runs(job.subject)
         self._replay: Replay | None = None
@@ -47,8 +53,15 @@ class Session:
         self._guard = threading.Lock()
 
     @classmethod
-    def catalogued(cls, job: Job, path: str | Path | None = None) -> Self:
-        """A new session at `path`, or else in the user's folder."""
+    def catalogued(cls, job: Job, path: str | Path | None = None, name: str | None = None) -> Self:
+        """A new session at `path`, or else in the user's folder, under `name` if there is one."""
+        if name is not None:
+            if path is not None:
+                raise UsageError("Give `name` or `session`, not both.", "name")
+            try:
+                return cls(job, catalogue.named_path(name))
+            except SessionError as error:
+                raise UsageError(str(error), "name") from None
         if path is None:
             purpose = "runs" if job.schedule else job.goal.method
             return cls(job, catalogue.new_path(f"{job.subject.label[:40]} {purpose}"))
@@ -61,7 +74,10 @@ class Session:
         reader = LogReader(catalogue.find(name))
         try:
             session = cls(read_job(reader.header), reader.path)
-            session.state.fingerprint = dict(reader.header["fingerprint"])
+            session.origin = Origin.from_header(reader.header)
+            session._created = float(reader.header["created"])
+            if (fingerprint := reader.header["fingerprint"]) is not None:
+                session.state.fingerprint = dict(fingerprint)
             session.state.guaranteed = bool(reader.header["guaranteed"])
             session.state.mixed = bool(reader.header["mixed"])
         except (ValueError, TypeError, LookupError) as error:
@@ -84,6 +100,24 @@ class Session:
         except (ValueError, TypeError, LookupError) as error:
             cause = f"the record at byte {reader.end:,} makes no sense ({error})"
             raise reader.damaged(cause) from None
+
+    @property
+    def path(self) -> Path | None:
+        """Where the file is, which may change while it is being written."""
+        return self._writer.path if self._writer else self._path
+
+    @property
+    def name(self) -> str | None:
+        return catalogue.name_of(self.path) if self.path else None
+
+    def rename(self, name: str) -> None:
+        """Rename a saved session, and go on reading or writing it."""
+        if self.path and self.has_file:
+            self._path = catalogue.rename(self.path, name)
+            if self._reader:
+                self._reader.path = self._path
+            if self._writer:
+                self._writer.follow(self._path)
 
     @property
     def job(self) -> Job:
@@ -117,8 +151,11 @@ class Session:
 
     @property
     def plan(self) -> Plan:
-        schedule = self.job.schedule
-        return Schedule(schedule, len(self.runs)) if schedule else self.replay.sizer
+        schedule, saved = self.job.schedule, self.state.saved_result
+        # A saved answer stands, even if today's method would have asked for more runs.
+        if schedule or (saved and saved.status == "found"):
+            return Schedule(schedule, len(self.runs))
+        return self.replay.sizer
 
     def result(self) -> Result:
         """Where the sizing stands. Not for a session that measures."""
@@ -154,31 +191,30 @@ class Session:
         """Become the one writer. A new session's file is created here."""
         if self.path is None or self._writer:
             return
+        self._consumed_at = time.monotonic()
         if self._reader is None:
             self._create(self.path, on_stop)
             return
         writer = LogWriter(self.path, on_stop)
         try:
             self._read_on(self._reader)
-            writer.cut_torn_tail(self._reader)
+            writer.continue_after(self._reader)
         except BaseException:
             writer.close()
             raise
         self._writer = writer
 
     def _create(self, path: Path, on_stop: Callable[[], None]) -> None:
-        history = self.state.history
-        header = job_fields(history.stages[0].job) | {
+        header = job_fields(self.state.history.stages[0].job) | {
             "popsizer": __version__,
-            "created": time.time(),
-            "fingerprint": self.state.fingerprint or {},
+            "created": self._created,
+            "fingerprint": self.state.fingerprint,
             "guaranteed": self.state.guaranteed,
             "mixed": self.state.mixed,
+            "fork": self.origin,
         }
-        properties = (["property", *item] for item in self.state.properties.items())
-        records = chain(history_records(history), properties)
         try:
-            self._writer = LogWriter.create(path, on_stop, header, records)
+            self._writer = LogWriter.create(path, on_stop, header, self.state.records())
         except SessionError as error:
             if path.parent != catalogue.home():
                 raise
@@ -188,34 +224,55 @@ class Session:
         if self._listed:
             catalogue.register(path)
 
-    def _record(self, record: Record) -> None:
+    def record(self, record: Record) -> None:
+        """Apply a record to the state, and append it to the log."""
         with self._guard:
             self.state.apply(record)
-            if self._writer:
+            if self._pending is not None:
+                self._pending.append(record)
+            elif self._writer:
                 self._writer.append(record)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Save the block's records all together or not at all. After an error, read afresh."""
+        records: list[Record] = []
+        self._pending = records
+        try:
+            yield
+        finally:
+            self._pending = None
+        if self._writer and records:
+            self._writer.append(["together", records])
 
     def consume(self, run: Run) -> None:
         """Record the run that the plan asked for, with the forecast made before it."""
-        self._record(["run", *run[:-1], self.plan.forecast(run.size)])
+        now, elapsed = time.monotonic(), None
+        budget = getattr(self.job.goal, "budget", None)
+        if budget and budget.unit == "seconds":
+            elapsed = now - self._consumed_at
+        self._consumed_at = now
+        run = run._replace(forecast=self.plan.forecast(run.size), elapsed=elapsed)
+        self.record(["run", *run_fields(run)])
 
     def keep_ahead(self, index: int, run: Run) -> None:
         """Record a run that the plan has not asked for yet."""
-        self._record(["ahead", index, *run])
+        self.record(["ahead", index, *run_fields(run)])
 
     def set_property(self, key: str, value: Any) -> None:
         """Save a small, plain value, or remove it with None. Claim a saved session first."""
         if self.state.properties.get(key) != value:
-            self._record(["property", key, value])
+            self.record(["property", key, value])
 
     def undo(self) -> None:
         """Withdraw the last manual outcome."""
-        if self.job.subject.manual and self.runs:
-            self._record(["undo"])
+        if self.job.subject.manual and self.runs and not self.runs[-1].imported:
+            self.record(["undo"])
 
     def change(self, job: Job) -> None:
         """Carry on under another job, as `Job.changed` gives. Claim a saved session first."""
         if job_fields(job) != job_fields(self.job):
-            self._record(["job", job_fields(job)])
+            self.record(["job", job_fields(job)])
         # A record names a Python object only by text.
         stages = self.state.history.stages
         stages[-1] = stages[-1]._replace(job=job)
@@ -224,7 +281,7 @@ class Session:
         """Refuse to add runs of a changed subject to those of the old one, unless told to."""
         known = self.state.fingerprint
         if known is None:
-            self.state.fingerprint = fingerprint
+            self.record(["fingerprint", fingerprint])
         elif known != fingerprint:
             names = [str(k) for k in known | fingerprint if known.get(k) != fingerprint.get(k)]
             self._mix(names, fingerprint, accept_changes)
@@ -232,8 +289,9 @@ class Session:
     def check_patterns(self, subject: SubjectSpec, accept_changes: bool) -> None:
         """Reading a command's output in another way is such a change too."""
         before = self.job.subject
-        if names := [f"`{n}`" for n in PATTERNS if getattr(subject, n) != getattr(before, n)]:
-            self._mix(names, self.state.fingerprint or {}, accept_changes)
+        names = [f"`{n}`" for n in PATTERNS if getattr(subject, n) != getattr(before, n)]
+        if names and self.state.fingerprint is not None:
+            self._mix(names, self.state.fingerprint, accept_changes)
 
     def _mix(self, changed: list[str], fingerprint: dict[str, str], accepted: bool) -> None:
         if self.runs and not accepted:
@@ -242,7 +300,7 @@ class Session:
                 f"comparable with the {len(self.runs):,} that it has. Start a new session or, "
                 "if the change leaves those outcomes valid, resume with `accept_changes=True`."
             )
-        self._record(["fingerprint", fingerprint])
+        self.record(["fingerprint", fingerprint])
 
     def fork(self, at: int, **changes: Any) -> "Session":
         """A new session with the first `at` runs of this one and a changed goal."""
@@ -251,26 +309,37 @@ class Session:
         history = self.state.history.up_to(at)
         job = history.job.changed(**changes)
         fork = Session.catalogued(job) if self.path else Session(job)
+        old, new = history.job.goal.to_options(), job.goal.to_options()
+        # Options that only came or went with another method are not what the user changed.
+        names = [name for name in old | new if name in changes or (name in old and name in new)]
+        changed = {n: (old.get(n), new.get(n)) for n in names if old.get(n) != new.get(n)}
+        fork.origin = Origin(str(self.path) if self.has_file else None, self._created, at, changed)
         history.change_job(job)
         fork.state = State(history, self.state.fingerprint)
         # Choosing where to rewind to, with later outcomes in view, is hindsight.
         fork.state.guaranteed = self.state.guaranteed and at == len(self.runs)
         fork.state.mixed = self.state.mixed
         fork.state.properties = dict(self.state.properties)
+        fork.state.imported_files = [file for file in self.state.imported_files if file.runs <= at]
         fork._approved = self._approved
         return fork
+
+    def parent(self) -> "Session | None":
+        """The saved session that this one was forked from, if it still exists."""
+        path = find_parent(self.origin) if self.origin else None
+        return Session.read(path) if path else None
 
     def checkpoint(self, error: str | None = None, closing: bool = False) -> None:
         """Note where the session stands, for `list` and `show`, and sync the log."""
         if self._writer is None:
             return
         if self.job.schedule:
-            self._record(["progress", progress_fields(self.state, None, error)])
+            self.record(["progress", progress_fields(self.state, None, error)])
         else:
             result = replace(summarise(self.state, self.replay, self.remarks), error=error)
-            self._record(["progress", progress_fields(self.state, result, error)])
+            self.record(["progress", progress_fields(self.state, result, error)])
             if closing:
-                self._record(["result", result.to_json()])
+                self.record(["result", result.to_json()])
         self._writer.sync()
 
     def close(self) -> None:

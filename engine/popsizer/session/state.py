@@ -1,26 +1,35 @@
 """What a log's records add up to. Records change the state in the same way, read or written."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from popsizer.outcome import Run
 from popsizer.session.history import History
-from popsizer.session.records import read_job, read_run
+from popsizer.session.records import (
+    ImportedFile,
+    history_records,
+    read_imported,
+    read_job,
+    read_run,
+    run_fields,
+)
 from popsizer.session.result import Result
 from popsizer_sessions.framing import Record
 
-RunKey = tuple[int, int]  # size, and index among the runs at that size
+RunKey = tuple[int, int]  # size, and index among the session's own runs at that size
 
 
 class State:
     def __init__(self, history: History, fingerprint: dict[str, str] | None = None) -> None:
         self.history = history
-        self.consumed = Counter(run.size for run in history.runs)
+        self.consumed = Counter(run.size for run in history.runs if not run.imported)
         self.ahead: dict[RunKey, Run] = {}
-        self.fingerprint = fingerprint
+        self.fingerprint = fingerprint  # None until the subject has been loaded
         self.mixed = False  # the subject was allowed to change between runs
         self.guaranteed = True
         self.properties: dict[str, Any] = {}  # small facts that `Session.set_property` saved
+        self.imported_files: list[ImportedFile] = []
         self.saved_result: Result | None = None  # only while no later record outdates it
 
     def add_run(self, run: Run) -> None:
@@ -35,20 +44,28 @@ class State:
         if record[0] == "run":
             self.add_run(read_run(record[1:]))
             return
-        if record[0] != "property":
+        if record[0] not in ("property", "file", "together"):
             self.saved_result = None
         match record:
             case ["ahead", int(index), *fields]:
                 run = read_run(fields)
                 if index >= self.consumed[run.size]:
                     self.ahead[run.size, index] = run
+            case ["imported", list(rows)]:
+                self.history.runs += read_imported(rows)
+            case ["file", str(path), int(runs), bytes(packed)]:
+                self.imported_files.append(ImportedFile(path, runs, packed))
+            case ["together", list(records)]:
+                for each in records:
+                    self.apply(each)
             case ["job", dict(fields)]:
                 self._change_job(fields)
             case ["fingerprint", dict(fingerprint)]:
+                if self.fingerprint is not None:
+                    self.ahead.clear()
+                    self.mixed |= bool(self.history.runs)
                 self.fingerprint = fingerprint
-                self.ahead.clear()
-                self.mixed |= bool(self.history.runs)
-            case ["undo"]:
+            case ["undo"] if not self.history.runs[-1].imported:
                 self.consumed[self.history.runs[-1].size] -= 1
                 self.history = self.history.without_last_run()
             case ["result", dict(values)]:
@@ -76,3 +93,10 @@ class State:
         if (job.goal.target, job.goal.delta) != (before.goal.target, before.goal.delta):
             raise ValueError("the target or δ changes")
         self.history.change_job(job)
+
+    def records(self) -> Iterator[Record]:
+        """What follows the header in a new log of this state."""
+        yield from history_records(self.history)
+        yield from (["ahead", index, *run_fields(run)] for (_, index), run in self.ahead.items())
+        yield from (["file", *file] for file in self.imported_files)
+        yield from (["property", *item] for item in self.properties.items())

@@ -16,7 +16,7 @@ def what_runs(spec: SubjectSpec) -> str | None:
     """A digest of all that decides what is executed, or None if it is all built in."""
     if spec.users_code is None:
         return None
-    parts = (spec.kind, spec.users_code, spec.directory, spec.instance, spec.read)
+    parts = (spec.kind, spec.users_code, spec.directory, spec.instance, spec.read, *spec.params)
     return sha256(ascii(parts).encode()).hexdigest()
 
 

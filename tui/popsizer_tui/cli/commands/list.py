@@ -8,8 +8,8 @@ from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import print_json, say, say_wrapped, screen_width, table
 
 HEADINGS = ("name", "state", "runs", "left", "size", "n*", "method", "changed", "subject")
-WORDS = {"name", "state", "n*", "method", "changed", "subject"}
-SPARED_FIRST = ("subject", "changed", "method", "left")  # a session's own name tells its subject
+LEFT_ALIGNED = {"name", "state", "n*", "method", "changed", "subject"}
+DROPPED_FIRST = ("subject", "changed", "method", "left")  # where the terminal is narrow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,23 +35,34 @@ def _row(entry: Entry) -> tuple[object, ...]:
 def _fitted_table(entries: list[Entry]) -> str:
     """With as many columns as the terminal has room for."""
     columns = dict(zip(HEADINGS, zip(*map(_row, entries), strict=True), strict=True))
-    spare = list(SPARED_FIRST)
+    optional = list(DROPPED_FIRST)
     while True:
-        left = {place for place, heading in enumerate(columns) if heading in WORDS}
+        left = {place for place, heading in enumerate(columns) if heading in LEFT_ALIGNED}
         text = table(list(columns), list(zip(*columns.values(), strict=True)), left)
-        if not spare or max(map(len, text.splitlines())) <= screen_width():
+        if not optional or max(map(len, text.splitlines())) <= screen_width():
             return text
-        del columns[spare.pop(0)]
+        del columns[optional.pop(0)]
+
+
+def _as_json(entry: Entry) -> dict[str, object]:
+    fields = {name: value for name, value in entry._asdict().items() if name != "origin"}
+    return fields | {"forked_at": entry.forked_at, "changes": entry.changes}
 
 
 def execute(args: Namespace) -> int:
     entries = list_sessions()
     if args.json:
-        print_json([entry._asdict() for entry in entries])
+        print_json(list(map(_as_json, entries)))
         return 0
     studies = running_studies()
     if entries:
         say(_fitted_table(entries))
+        for entry in entries:
+            if entry.origin:
+                say_wrapped(
+                    f"{entry.name} is a fork of {entry.parent or 'a session that is not listed'} "
+                    f"at run {entry.origin.run:,}: {one_line(entry.origin.describe(), 100)}."
+                )
     elif not studies:
         say(f"No sessions in {home()} yet. `popsizer size` or the explorer starts one.")
     for folder, progress in studies.items():

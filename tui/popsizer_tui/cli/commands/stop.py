@@ -1,7 +1,8 @@
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from popsizer_sessions.catalogue import STUDY_LOCK, find
-from popsizer_sessions.lock import stop_writer
+from popsizer_sessions.catalogue import STUDY_LOCK, SUFFIX, find, home
+from popsizer_sessions.lock import follow_moved, stop_writer
 from popsizer_sessions.reader import LogReader
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import print_json, say
@@ -14,7 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    path = find(args.session)
+    # A file that was deleted or renamed while it ran still answers to its old name.
+    former = (Path(args.session).absolute(), home() / f"{args.session}{SUFFIX}")
+    path = next(filter(None, map(follow_moved, former)), None) or find(args.session)
     is_study = (path / STUDY_LOCK).is_file()
     stopped = stop_writer(path / STUDY_LOCK if is_study else LogReader(path).path)
     if args.json:
