@@ -122,8 +122,9 @@ def test_each_run_draws_an_instance(formulas):
     runs = runs_of(subject)
     seen = {(subject.spec.instance_for(run.seed), run.success, run.best_fitness) for run in runs}
     assert seen == {(formulas[0], True, 2), (formulas[1], False, 3)}
-    (remark,) = subject.remarks(runs)
-    assert "b.cnf, 4; the best was 3" in remark
+    lengths, optimum = subject.remarks(runs)
+    assert "to 70 bits" in lengths
+    assert "b.cnf, 4; the best was 3" in optimum
 
 
 def test_an_optimum_can_be_lowered_but_not_mistaken(formulas):

@@ -1,98 +1,186 @@
-"""The Python calls. Keywords are the command line's flags."""
+"""The Python calls that size or measure one GA. Keywords are the command line's flags."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from popsizer.driver.driver import Driver
 from popsizer.driver.headless import run_to_end
 from popsizer.errors import UsageError
 from popsizer.job import Job
-from popsizer.session.export import rows
+from popsizer.job.keywords import (
+    ChangeableSubjectOptions,
+    FilePath,
+    GoalOptions,
+    JobOptions,
+    SubjectOptions,
+    with_keywords,
+)
+from popsizer.job.subject import Code
 from popsizer.session.result import Result
 from popsizer.session.session import Session
 from popsizer.stats.measurement import Measurement
-from popsizer.workers.workers import Workers
-
-Function = Callable[..., Any] | str
+from popsizer.workers.workers import SlurmSettings, Workers
 
 
-def _new_session(job: Job, path: str | Path | None) -> Session:
-    return Session(job) if path is None else Session.catalogued(job, path)
+class WorkerKeywords(TypedDict, total=False):
+    """Where the runs are done."""
+
+    workers: int | str | None
+    scheduler: str | None
+    slurm: SlurmSettings | None
+    executor: Executor | None
 
 
+class SizeOptions(JobOptions, WorkerKeywords, total=False):
+    """The keywords of `size`."""
+
+
+class RunOptions(SubjectOptions, WorkerKeywords, total=False):
+    """The keywords of `run`."""
+
+
+class ResumeOptions(GoalOptions, ChangeableSubjectOptions, WorkerKeywords, total=False):
+    """The keywords of `resume`."""
+
+    directory: FilePath | None
+
+
+def split_workers(options: Mapping[str, Any]) -> tuple[Workers, dict[str, Any]]:
+    """The workers that these keywords ask for, and the other keywords."""
+    rest = dict(options)
+    return Workers(*(rest.pop(name, None) for name in WorkerKeywords.__annotations__)), rest
+
+
+def _run_new(job: Job, path: FilePath | None, workers: Workers) -> Session:
+    session = Session(job) if path is None else Session.catalogued(job, path)
+    with workers:
+        run_to_end(Driver(session, workers))
+    return session
+
+
+@with_keywords
 def size(
-    function: Function | None = None,
+    function: Code | None = None,
     *,
-    session: str | Path | None = None,
-    workers: int | str | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    **options: Any,
+    seed: int | None = None,
+    session: FilePath | None = None,
+    **options: Unpack[SizeOptions],
 ) -> Result:
-    """Find the size at which `function(size, seed)`, or another subject, reaches the target.
+    """Find the smallest population size at which a GA reaches the target success rate.
 
-    Nothing is written unless `session` is a path. Raises UsageError for a job that makes no
-    sense, and RunError for a run that gave no outcome.
+    Example:
+        >>> def my_ga(size, seed):
+        ...     return random.Random(seed).random() < size / 50
+        >>> result = popsizer.size(my_ga, target=0.9, tolerance="10%", seed=1)
+        >>> result.status
+        'found'
+
+    Args:
+        function: Your GA, or "file.py:name". It is called as `function(size, seed)`, and returns
+            True if it found the optimum, or `(success, evaluations)`. Leave it out to give `ga`,
+            `command` or `curve`.
+        seed: Fixes every run, and so the answer. By default a fresh one is drawn.
+        session: A file that saves every run, so that `resume` can carry on. Without one,
+            nothing is written.
+        target: The success rate to reach; 0.9 by default.
+        tolerance: How far the answer may be from the true size: 5, or "10%" (the default).
+        budget: Stop at this cost, such as "300runs", "8h" or "2e9evals".
+        workers: How many runs to do at once, or "auto".
+        **options: The other flags of `popsizer size --help`, with _ for -.
+
+    Returns:
+        A Result. Its `size` is None unless its `status` is "found".
+
+    Raises:
+        UsageError: The options make no sense.
+        RunError: A run crashed, or gave no outcome.
     """
-    opened = _new_session(Job.from_options({"function": function, **options}), session)
-    with Workers(workers, scheduler, executor=executor) as pool:
-        run_to_end(Driver(opened, pool))
-    return opened.result()
+    workers, rest = split_workers(options)
+    job = Job.from_options({"function": function, "seed": seed, **rest})
+    return _run_new(job, session, workers).result()
 
 
+@with_keywords
 def resume(
-    session: str | Path,
+    session: FilePath,
     function: Callable[..., Any] | None = None,
     *,
     accept_changes: bool = False,
-    workers: int | str | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    **changes: Any,
+    **changes: Unpack[ResumeOptions],
 ) -> Result:
-    """Carry a saved sizing on. One that was begun on a Python object needs that object again."""
+    """Carry a saved sizing on, towards the same goal or a changed one.
+
+    Example:
+        >>> first = popsizer.size(curve="logistic:3,30", tolerance="25%", session="mine", seed=1)
+        >>> popsizer.resume("mine", tolerance="10%").runs > first.runs
+        True
+
+    Args:
+        session: The session's path, or its name in `popsizer list`.
+        function: The GA, if the session was begun on a Python object.
+        accept_changes: Go on although the GA has changed, and mix its new runs with the old.
+        **changes: Options of the goal to change, such as `tolerance`, and those of the workers.
+
+    Raises:
+        SubjectChanged: The GA is not the one that the saved runs came from.
+        SessionError: The file is missing, damaged or in use.
+    """
+    workers, rest = split_workers(changes)
     opened = Session.read(session).sizing()
-    job = opened.job.changed(**changes)
+    job = opened.job.changed(**rest)
     if function is not None:
         role = "function" if job.subject.function else "problem"
         if not str(getattr(job.subject, role)).startswith("<python>:"):
             raise UsageError(f"This session runs {job.subject.label}, and takes no function.")
         objects: dict[str, Any] = {role: function}
         job = replace(job, subject=replace(job.subject, **objects))
-    with Workers(workers, scheduler, executor=executor) as pool:
-        driver = Driver(opened, pool, accept_changes)
+    with workers:
+        driver = Driver(opened, workers, accept_changes)
         driver.change(job)
         run_to_end(driver)
     return opened.result()
 
 
+@with_keywords
 def run(
-    function: Function | None = None,
+    function: Code | None = None,
     *,
     size: int,
     runs: int = 100,
-    session: str | Path | None = None,
-    workers: int | str | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    **options: Any,
+    seed: int | None = None,
+    session: FilePath | None = None,
+    **options: Unpack[RunOptions],
 ) -> Measurement:
-    """Measure the success rate and the evaluations at one size."""
-    job = Job.from_options({"function": function, **options}).measuring([(size, runs)])
-    opened = _new_session(job, session)
-    with Workers(workers, scheduler, executor=executor) as pool:
-        run_to_end(Driver(opened, pool))
-    return opened.measurements()[0]
+    """Measure a GA's success rate and evaluations at one population size.
+
+    Example:
+        >>> popsizer.run(curve="logistic:3,30", size=100, runs=20, seed=1).successes
+        20
+
+    Args:
+        function: Your GA, as for `size`.
+        size: The population size.
+        runs: How many runs to do.
+        seed: Fixes every run. By default a fresh one is drawn.
+        session: A file that saves every run.
+        **options: The options of the subject and of the workers, as for `size`.
+    """
+    workers, rest = split_workers(options)
+    job = Job.from_options({"function": function, "seed": seed, **rest})
+    return _run_new(job.measuring([(size, runs)]), session, workers).measurements()[0]
 
 
-def show(session: str | Path) -> Result:
-    """Where a saved sizing stands. Runs and imports nothing that the session names."""
+def show(session: FilePath) -> Result:
+    """Where a saved sizing stands. It runs and imports nothing that the session names.
+
+    Example:
+        >>> result = popsizer.size(curve="logistic:3,30", session="mine", seed=1)
+        >>> popsizer.show("mine").size == result.size
+        True
+
+    Args:
+        session: The session's path, or its name in `popsizer list`.
+    """
     return Session.read(session).sizing().result()
-
-
-def export(session: str | Path, times: bool = False) -> list[dict[str, Any]]:
-    """Every consumed run of a saved session, in order."""
-    return list(rows(Session.read(session).state.history, times))

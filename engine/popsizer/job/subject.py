@@ -197,8 +197,8 @@ class SubjectSpec:
             return str(self.path(name))
         return int(name) if re.fullmatch("0|[1-9][0-9]{0,17}", name) else name
 
-    def instance_for(self, seed: int) -> str | None:
+    def instance_for(self, seed: int | None) -> str | None:
         """The instance that the run with this seed draws."""
-        if not self.instance:
+        if not self.instance or seed is None:
             return None
         return self.instance[derive_seed(seed, "instance") % len(self.instance)]

@@ -44,7 +44,7 @@ class SlurmCluster(DaskCluster):
         self._jobs_wanted = -(-(workers or cores) // cores)
         super().__init__("", workers or cores)
         self._jobqueue: Any = None
-        self._folder: Path | None = None  # for the jobs' logs and keys
+        self._folder: Path | None = None  # only this user can read it: the jobs' logs and keys
         self._jobs: dict[str, str] = {}  # by id, the reason that it waits, if it does
         self._jobs_lock = threading.Lock()
         self._closed = False
@@ -99,9 +99,7 @@ class SlurmCluster(DaskCluster):
                 job_directives_skip=skipped,
                 nanny=settings["processes"] > 1,
                 worker_extra_args=["--name=$SLURM_JOB_ID", "--memory-limit=0", "--no-dashboard"],
-                # Without keys, anyone on the cluster could run code as this user.
-                security=True,
-                shared_temp_directory=str(self._folder),
+                security=_new_keys(self._folder),
                 scheduler_options=scheduler,
                 silence_logs=logging.CRITICAL,
             )
@@ -174,6 +172,21 @@ class SlurmCluster(DaskCluster):
             self._jobqueue.close()
         if self._folder and not self._keep_logs:
             shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _new_keys(folder: Path) -> Any:
+    """Without TLS keys, anyone on the cluster could run code as this user through the scheduler."""
+    from distributed.security import Security
+
+    made = Security.temporary()  # type: ignore[no-untyped-call]
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    with explained("write", folder):
+        key.write_text(made.tls_worker_key)
+        certificate.write_text(made.tls_worker_cert)
+    files = {"tls_ca_file": str(certificate)}
+    for role in ("client", "scheduler", "worker"):
+        files |= {f"tls_{role}_key": str(key), f"tls_{role}_cert": str(certificate)}
+    return Security(require_encryption=True, **files)  # type: ignore[no-untyped-call]
 
 
 def _split(settings: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
