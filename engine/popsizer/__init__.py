@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from popsizer.errors import Interrupted, PopsizerError, RunError, SubjectChanged, UsageError
+from popsizer.errors import Interrupted, NotIndependent, PopsizerError, RunError, SubjectChanged, UsageError
 from popsizer.outcome import Outcome
 from popsizer_sessions.errors import SessionError
 
@@ -30,6 +30,7 @@ _LAZY = {
 __all__ = [
     "Interrupted",
     "Measurement",
+    "NotIndependent",
     "Outcome",
     "PopsizerError",
     "Result",

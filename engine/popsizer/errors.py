@@ -25,5 +25,13 @@ class SubjectChanged(PopsizerError):
     """The subject's code or data is not what the session's earlier runs came from."""
 
 
+class NotIndependent(PopsizerError):
+    """The GA's runs depend on each other, so they prove nothing. `option` names one that helps."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
 class Interrupted(Exception):
     """A run was ended from outside before it had an outcome."""

@@ -49,6 +49,7 @@ class ChangeableSubjectOptions(TypedDict, total=False):
     fitness: str | None
     evaluations: str | None
     timeout: float | None
+    deterministic: bool
 
 
 class SubjectOptions(ChangeableSubjectOptions, total=False):
@@ -59,7 +60,6 @@ class SubjectOptions(ChangeableSubjectOptions, total=False):
     curve: FilePath | None
     manual: bool
     params: Mapping[str, ParamValue]
-    deterministic: bool
     problem: Code | None
     length: int | None
     instance: FilePath | Sequence[FilePath]

@@ -28,7 +28,7 @@ from popsizer.seeds import derive_seed
 KINDS = ("ga", "function", "command", "curve", "manual")
 GA, COMMAND, USERS_CODE = ("ga",), ("command",), ("function", "command")
 PATTERNS = ("success", "failure", "fitness", "evaluations")
-OPEN_TO_CHANGE = ("timeout", *PATTERNS)  # what a session that has begun may change
+OPEN_TO_CHANGE = ("timeout", "deterministic", *PATTERNS)  # after a session has begun
 MANUAL_LABEL = "manual outcomes"
 LONGEST_WAIT = 1e6  # seconds; operating systems refuse to wait much longer
 

@@ -81,6 +81,7 @@ def add_workers(parser: ArgumentParser) -> None:
 
 def add_new_session(parser: ArgumentParser) -> None:
     parser.add_argument("--session", metavar="PATH", help="save here, not in your data folder")
+    parser.add_argument("--name", help="the session's name in `popsizer list`")
 
 
 def add_saved_session(parser: ArgumentParser) -> None:
