@@ -3,13 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from popsizer.errors import Interrupted, NotIndependent, PopsizerError, RunError, SubjectChanged, UsageError
+from popsizer.errors import (
+    Interrupted,
+    NotIndependent,
+    PopsizerError,
+    RunError,
+    SubjectChanged,
+    UsageError,
+)
 from popsizer.outcome import Outcome
 from popsizer_sessions.errors import SessionError
 
 if TYPE_CHECKING:
-    from popsizer.api.sizing import export, resume, run, show, size
+    from popsizer.api.sizing import resume, run, show, size
     from popsizer.api.studies import compare, sweep
+    from popsizer.api.tables import export, export_ioh, to_pandas
     from popsizer.classroom.repeat import repeat
     from popsizer.methods.sizer import Sizer
     from popsizer.session.result import Result
@@ -24,7 +32,8 @@ _LAZY = {
     "Sizer": "popsizer.methods.sizer",
     "repeat": "popsizer.classroom.repeat",
     **dict.fromkeys(["compare", "sweep"], "popsizer.api.studies"),
-    **dict.fromkeys(["export", "resume", "run", "show", "size"], "popsizer.api.sizing"),
+    **dict.fromkeys(["resume", "run", "show", "size"], "popsizer.api.sizing"),
+    **dict.fromkeys(["export", "export_ioh", "to_pandas"], "popsizer.api.tables"),
 }
 
 __all__ = [
@@ -41,12 +50,14 @@ __all__ = [
     "UsageError",
     "compare",
     "export",
+    "export_ioh",
     "repeat",
     "resume",
     "run",
     "show",
     "size",
     "sweep",
+    "to_pandas",
 ]
 
 

@@ -53,8 +53,8 @@ def split_workers(options: Mapping[str, Any]) -> tuple[Workers, dict[str, Any]]:
     return Workers(*(rest.pop(name, None) for name in WorkerKeywords.__annotations__)), rest
 
 
-def _run_new(job: Job, path: FilePath | None, workers: Workers) -> Session:
-    session = Session(job) if path is None else Session.catalogued(job, path)
+def _run_new(job: Job, path: FilePath | None, name: str | None, workers: Workers) -> Session:
+    session = Session(job) if path is name is None else Session.catalogued(job, path, name=name)
     with workers:
         run_to_end(Driver(session, workers))
     return session
@@ -66,6 +66,7 @@ def size(
     *,
     seed: int | None = None,
     session: FilePath | None = None,
+    name: str | None = None,
     **options: Unpack[SizeOptions],
 ) -> Result:
     """Find the smallest population size at which a GA reaches the target success rate.
@@ -84,6 +85,7 @@ def size(
         seed: Fixes every run, and so the answer. By default a fresh one is drawn.
         session: A file that saves every run, so that `resume` can carry on. Without one,
             nothing is written.
+        name: Save the session in your data folder, under this name.
         target: The success rate to reach; 0.9 by default.
         tolerance: How far the answer may be from the true size: 5, or "10%" (the default).
         budget: Stop at this cost, such as "300runs", "8h" or "2e9evals".
@@ -99,7 +101,7 @@ def size(
     """
     workers, rest = split_workers(options)
     job = Job.from_options({"function": function, "seed": seed, **rest})
-    return _run_new(job, session, workers).result()
+    return _run_new(job, session, name, workers).result()
 
 
 @with_keywords
@@ -151,6 +153,7 @@ def run(
     runs: int = 100,
     seed: int | None = None,
     session: FilePath | None = None,
+    name: str | None = None,
     **options: Unpack[RunOptions],
 ) -> Measurement:
     """Measure a GA's success rate and evaluations at one population size.
@@ -165,11 +168,12 @@ def run(
         runs: How many runs to do.
         seed: Fixes every run. By default a fresh one is drawn.
         session: A file that saves every run.
+        name: Save the session in your data folder, under this name.
         **options: The options of the subject and of the workers, as for `size`.
     """
     workers, rest = split_workers(options)
     job = Job.from_options({"function": function, "seed": seed, **rest})
-    return _run_new(job.measuring([(size, runs)]), session, workers).measurements()[0]
+    return _run_new(job.measuring([(size, runs)]), session, name, workers).measurements()[0]
 
 
 def show(session: FilePath) -> Result:

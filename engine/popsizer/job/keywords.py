@@ -5,13 +5,13 @@ A test keeps these in step with the declarations in `goal.py` and `subject.py`.
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, TypedDict, TypeVar, get_args
 
 from popsizer.job.params import ParamValue
 from popsizer.job.subject import Code
 
-FilePath = str | PathLike[str]
+FilePath = str | Path
 MethodName = Literal["certified", "garl", "pb", "bisection"]
 GaName = Literal["sga", "ltga", "dsmga2"]
 Call = TypeVar("Call", bound=Callable[..., Any])

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 from popsizer import __version__
 from popsizer.errors import PopsizerError
-from popsizer.job.subject import SubjectSpec
+from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.outcome import Run
+from popsizer.session.session import Session
 from popsizer_sessions.errors import explained
 
 COLUMNS = ["evaluations", "raw_y"]
@@ -28,6 +29,19 @@ class RunSet(NamedTuple):
     problem: str
     subject: SubjectSpec
     runs: Sequence[Run]
+
+
+def session_run_sets(session: Session) -> list[RunSet]:
+    """A GA behaves differently at each size, so each size is an algorithm of its own."""
+    subject = session.job.subject
+    by_size: dict[int, list[Run]] = defaultdict(list)
+    for run in session.runs:
+        by_size[run.size].append(run)
+    problem = code_name(subject.problem or "problem")
+    return [
+        RunSet(f"{subject.label}, size {size}", problem, subject, by_size[size])
+        for size in sorted(by_size)
+    ]
 
 
 def write_ioh(folder: Path, run_sets: Iterable[RunSet]) -> None:
@@ -50,7 +64,9 @@ def write_ioh(folder: Path, run_sets: Iterable[RunSet]) -> None:
             scale = _FitnessScale.of(sets)
             for algorithm in dict.fromkeys(each.algorithm for each in sets):
                 own = folder / f"algorithm-{numbers.setdefault(algorithm, len(numbers) + 1)}"
-                _write_problem(own, problem_id, [s for s in sets if s.algorithm == algorithm], scale)
+                _write_problem(
+                    own, problem_id, [s for s in sets if s.algorithm == algorithm], scale
+                )
 
 
 class _FitnessScale(NamedTuple):

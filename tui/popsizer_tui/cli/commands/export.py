@@ -2,40 +2,71 @@ import csv
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import Any
 
+from popsizer.errors import UsageError
+from popsizer.naming import as_flags
 from popsizer.session.export import columns, rows
-from popsizer.session.history import History
 from popsizer.session.session import Session
 from popsizer.text import csv_cell
 from popsizer_tui.cli import arguments
+from popsizer_tui.console.output import say
+
+Rows = Iterable[dict[str, Any]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_saved_session(parser)
     parser.add_argument(
-        "--format", type=str.lower, choices=("csv", "json"), default="csv", help="(default csv)"
+        "--format",
+        type=str.lower,
+        choices=("csv", "json", "ioh"),
+        default="csv",
+        help="ioh is IOHprofiler's, and also takes a study's folder as SESSION (default csv)",
     )
     parser.add_argument(
         "--json", dest="format", action="store_const", const="json", help="short for --format json"
     )
+    parser.add_argument("--out", metavar="DIR", help="the folder to make for --format ioh")
     parser.add_argument("--times", action="store_true", help="add each run's seconds")
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="add each run's sentence and interval, and GARL's smoothed rate and hand-overs",
+    )
 
 
-def _write_csv(history: History, times: bool) -> None:
+def _write_csv(names: list[str], runs: Rows) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns(history, times))
-    writer.writerows(map(csv_cell, row.values()) for row in rows(history, times))
+    writer.writerow(names)
+    writer.writerows(map(csv_cell, row.values()) for row in runs)
 
 
-def _write_json(history: History, times: bool) -> None:
+def _write_json(runs: Rows) -> None:
     """One run a line, so that a long session is never held in memory twice."""
     sys.stdout.write("[")
-    for number, row in enumerate(rows(history, times)):
+    for number, row in enumerate(runs):
         sys.stdout.write((",\n" if number else "\n") + json.dumps(row))
     sys.stdout.write("\n]\n")
 
 
 def execute(args: Namespace) -> int:
-    write = _write_json if args.format == "json" else _write_csv
-    write(Session.read(args.session).state.history, args.times)
+    if (args.format == "ioh") != bool(args.out):
+        raise UsageError("--format ioh and --out DIR go together. CSV and JSON are printed.")
+    if args.out:
+        from popsizer.api.tables import export_ioh
+
+        export_ioh(args.session, args.out)
+        say(f"Wrote {args.out}")
+        return 0
+    session = Session.read(args.session)
+    history = (session.sizing() if args.explain else session).state.history
+    runs = rows(history, args.times, args.explain)
+    if args.explain:
+        runs = (row | {"sentence": as_flags(row["sentence"])} for row in runs)
+    if args.format == "json":
+        _write_json(runs)
+    else:
+        _write_csv(columns(history, args.times, args.explain), runs)
     return 0

@@ -17,6 +17,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    session = Session.catalogued(arguments.job_from(args), args.session)
+    session = Session.catalogued(arguments.job_from(args), args.session, name=args.name)
     with arguments.workers_from(args) as workers:
         return drive(Driver(session, workers), args)
