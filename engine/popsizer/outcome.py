@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+RunKey = tuple[int, int]  # size, and index among a session's own runs at that size
+
 
 class Outcome(NamedTuple):
     """The result of one run. Only `success` is required."""

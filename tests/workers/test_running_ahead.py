@@ -135,7 +135,7 @@ def test_guesses_stay_near_the_sizes_that_runs_have_earned():
         lookahead = Lookahead(session, horizon=60)
         for _ in range(10):
             lookahead.roll()
-        sizes = [wish.key[0] for wish in lookahead.wishes()]
+        sizes = [run.key[0] for run in lookahead.ranked()]
         assert len(sizes) > 1
         assert all(size in earned for size in sizes)
         session.consume(Run(16, 1, *Outcome(False), 0.1))

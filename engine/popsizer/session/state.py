@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from popsizer.outcome import Run
+from popsizer.outcome import Run, RunKey
 from popsizer.session.history import History
 from popsizer.session.records import (
     ImportedFile,
@@ -16,8 +16,6 @@ from popsizer.session.records import (
 )
 from popsizer.session.result import Result
 from popsizer_sessions.framing import Record
-
-RunKey = tuple[int, int]  # size, and index among the session's own runs at that size
 
 
 class State:

@@ -10,9 +10,8 @@ from collections import deque
 from functools import partial
 
 from popsizer.errors import Interrupted, PopsizerError
-from popsizer.outcome import Run
+from popsizer.outcome import Run, RunKey
 from popsizer.session.session import Session
-from popsizer.session.state import RunKey
 from popsizer.subjects.base import Subject
 from popsizer.workers.backend import Backend
 from popsizer.workers.lookahead import Lookahead, SpeculativeRun
@@ -89,8 +88,8 @@ class AheadRunner(Runner):
         """Whether a slot lacks work, or soon will, and the last guess is out of date."""
         if self.pool.free > 0 and self.priority() is not None:
             self.pool.fill()
-        starving = self.pool.free > 0 or self.priority() is None
-        return starving and self._planned_at != self.pool.finished
+        lacks_work = self.pool.free > 0 or self.priority() is None
+        return lacks_work and self._planned_at != self.pool.finished
 
     def _guess(self, newly_finished: int) -> list[SpeculativeRun]:
         """Guess the next runs. The more tasks have finished, the longer the guess may take."""
@@ -113,7 +112,7 @@ class AheadRunner(Runner):
             if time.perf_counter() > deadline or self.closed:
                 break
         stale = min(1.0, newly_finished / slots)
-        self._guessed = lookahead.wishes(self._guessed, trust=1 - stale)
+        self._guessed = lookahead.ranked(self._guessed, trust=1 - stale)
         return self._guessed
 
     def _queue(self, guesses: list[SpeculativeRun]) -> None:

@@ -1,0 +1,100 @@
+"""Guessing which runs a sizer will ask for next. A guess changes the speed, never the answer.
+
+A rollout is a copy of the sizer that is played forward: on the outcomes of runs already done ahead,
+and otherwise on outcomes drawn from the fitted curve.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from popsizer.methods.reach import largest_safe_size, smallest_safe_size
+from popsizer.outcome import RunKey
+
+if TYPE_CHECKING:
+    from popsizer.methods.sizer import Sizer
+
+FORECAST_WEIGHT = 3  # runs' worth; the rest of a rollout's belief comes from its own draws
+LONGEST_ROLLOUT = 16  # horizons; bounds the work piled up behind one missing run
+ROLLOUTS = 48
+FEWEST_ROLLOUTS = 4
+ROLLOUT_STEPS = 30_000  # in all, which keeps a large batch quick
+
+
+class Rollouts:
+    """The possible futures of a sizer."""
+
+    def __init__(
+        self,
+        sizer: "Sizer",
+        consumed: Mapping[int, int],
+        ahead: Mapping[RunKey, bool],
+        avoid_small: bool = True,
+    ) -> None:
+        """`consumed` counts the runs told at each size, and `ahead` holds outcomes not told yet.
+
+        `avoid_small` is for a user's GA, which may crash on a tiny population.
+        """
+        self._sizer = sizer
+        self._consumed = consumed
+        self._ahead = ahead
+        self._random = random.Random(sizer.knowledge.runs + len(ahead))
+        # Unlike the method, a guess may learn from the runs that are not consumed yet.
+        goal, self._belief = sizer.goal, sizer.knowledge.copy()
+        for (size, _), success in sorted(ahead.items()):
+            self._belief.add(size, success, forecast=goal.target)  # This forecast bets nothing.
+        self._belief.change(goal)  # This fits the curve afresh.
+        self._next_size = sizer.ask()
+        smallest = smallest_safe_size(goal, self._belief.counts) if avoid_small else 1
+        self._safe_sizes = range(smallest, largest_safe_size(goal, self._belief) + 1)
+
+    def is_safe(self, size: int) -> bool:
+        """False for a size that is costlier, or likelier to crash, than the runs justify."""
+        return size == self._next_size or size in self._safe_sizes
+
+    def roll(self, horizon: int) -> Iterator[RunKey]:
+        """The first `horizon` runs that one future asks for and that are not done yet."""
+        return islice(self._missing_runs(LONGEST_ROLLOUT * horizon + len(self._ahead)), horizon)
+
+    def _missing_runs(self, steps: int) -> Iterator[RunKey]:
+        sizer = self._sizer.copy()
+        taken, drawn, won = Counter[int](), Counter[int](), Counter[int]()
+        for _ in range(steps):
+            if (size := sizer.ask()) is None:
+                return
+            key = size, self._consumed.get(size, 0) + taken[size]
+            taken[size] += 1
+            if (success := self._ahead.get(key)) is None:
+                yield key
+                success = self._draw(size, drawn[size], won[size])
+                drawn[size] += 1
+                won[size] += success
+            sizer.tell(size, success)
+
+    def _draw(self, size: int, drawn: int, won: int) -> bool:
+        weight = FORECAST_WEIGHT + sum(self._belief.counts.get(size, ()))
+        rate = (weight * self._belief.forecast(size) + won) / (weight + drawn)
+        return self._random.random() < rate
+
+    def best_batch(self, count: int) -> list[RunKey]:
+        """Up to `count` runs to do at once, the most useful first."""
+        worth: dict[RunKey, float] = defaultdict(float)
+        horizon = count
+        for _ in range(max(FEWEST_ROLLOUTS, min(ROLLOUTS, ROLLOUT_STEPS // count))):
+            for place, key in enumerate(self.roll(horizon)):
+                if place and not self.is_safe(key[0]):
+                    break
+                worth[key] += 1 - place / horizon
+        return sorted(worth, key=lambda key: -worth[key])[:count]
+
+
+def likely_sizes(sizer: "Sizer", waiting: Mapping[int, Sequence[bool]], count: int) -> list[int]:
+    """The sizes of up to `count` next runs. `waiting` holds outcomes done ahead, by size."""
+    ahead = {
+        (size, index): success
+        for size, outcomes in waiting.items()
+        for index, success in enumerate(outcomes)
+    }
+    return [size for size, _ in Rollouts(sizer, {}, ahead).best_batch(count)]
