@@ -1,6 +1,8 @@
-"""What a plot shows, as plain values. Any numbers will do: what can't be drawn is left out.
+"""What a plot shows, as plain values, for the terminal and for printed figures alike.
 
-A mark with a name appears in the legend. Tones are those of `themes.tone_style`.
+Any numbers will do: what can't be drawn is left out. A mark with a name appears in the legend, and
+marks that share a name are one series. A tone names a colour: primary, secondary, accent, success,
+error, muted or faint.
 """
 
 import math
@@ -26,12 +28,21 @@ class Dots(NamedTuple):
 
 
 class Spans(NamedTuple):
-    """Upright strokes, each (x, low, high): intervals or, with marker █ from 0, a histogram."""
+    """Upright strokes, each (x, low, high), such as intervals."""
 
     name: str
     spans: Sequence[tuple[float, float, float]]
     tone: str = "muted"
     marker: str = "│"
+
+
+class Columns(NamedTuple):
+    """Filled columns that stand on zero, each (left, right, height), such as a histogram."""
+
+    name: str
+    columns: Sequence[tuple[float, float, float]]
+    tone: str = "primary"
+    marker: str = "█"
 
 
 class Rule(NamedTuple):
@@ -43,7 +54,7 @@ class Rule(NamedTuple):
     upright: bool = False
 
 
-Mark = Curve | Dots | Spans | Rule
+Mark = Curve | Dots | Spans | Columns | Rule
 
 
 class Axis(NamedTuple):
@@ -53,6 +64,8 @@ class Axis(NamedTuple):
     high: float | None = None
     log: bool = False
     whole: bool = False  # ticks only at whole numbers
+    label: str = ""
+    ticks: Sequence[tuple[float, str]] = ()  # each value with its text, in place of round ones
 
 
 class Chart(NamedTuple):

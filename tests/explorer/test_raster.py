@@ -1,15 +1,18 @@
 import math
+from itertools import pairwise
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from popsizer.chart import Axis, Chart, Curve, Dots, Rule, Spans
+from popsizer.chart import Axis, Chart, Columns, Curve, Dots, Rule, Spans
 from popsizer_tui.widgets.lines import line_width
 from popsizer_tui.widgets.raster import Raster
 
 NUMBERS = st.floats() | st.integers(-5, 200)
 POINTS = st.lists(st.tuples(NUMBERS, NUMBERS), max_size=5)
-AXES = st.builds(Axis, st.none() | NUMBERS, st.none() | NUMBERS, st.booleans(), st.booleans())
+ENDS = st.none() | NUMBERS
+TICKS = st.lists(st.tuples(NUMBERS, st.text("ab \x1b", max_size=30)), max_size=2)
+AXES = st.builds(Axis, ENDS, ENDS, st.booleans(), st.booleans(), st.just(""), TICKS)
 
 
 def picture(chart, markers, width=45, height=12):
@@ -18,13 +21,13 @@ def picture(chart, markers, width=45, height=12):
     ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(POINTS, POINTS, NUMBERS, AXES, AXES, st.integers(14, 60), st.integers(3, 20))
 def test_any_numbers_give_a_plot_of_the_size_asked_for(path, dots, level, x, y, width, height):
     spans = [(a, b, level) for a, b in dots]
     marks = [Curve("", path), Curve("", path, dotted=True), Dots("", dots), Spans("", spans)]
-    chart = Chart([*marks, Rule("", level)], x, y)
-    lines = Raster(chart, ["braille", "braille", "o", "|", "-"], width, height).lines()
+    chart = Chart([*marks, Columns("", spans), Rule("", level)], x, y)
+    lines = Raster(chart, ["hd", "braille", "o", "|", "#", "-"], width, height).lines()
     assert [line_width(line) for line in lines] == [width] * height
 
 
@@ -60,3 +63,25 @@ def test_thinning_keeps_a_spike_and_a_nan_is_passed_over():
 def test_a_curve_that_leaves_the_plot_is_cut_and_not_flattened():
     curve = Curve("", [(0, 0), (1, 100), (2, 0)])
     assert picture(Chart([curve], y=Axis(0, 1)), ["*"])[0].count("*") == 2
+
+
+@given(st.floats(1, 500), st.floats(1.2, 300), st.integers(5, 40))
+def test_a_log_axis_labels_evenly_spaced_rows_with_values_that_fall_in_them(low, ratio, height):
+    axis = Axis(low, low * ratio, log=True)
+    labels = Raster(Chart(y=axis), [], 40, height).labels
+    rows = sorted(labels)
+    assert len(rows) > 1 and len({b - a for a, b in pairwise(rows)}) == 1
+    steps = height - 2 - (height > 12)
+    for row, label in labels.items():
+        value = float(label.replace("k", "e3"))
+        assert round(math.log(value / low, ratio) * steps) == row
+
+
+def test_an_axis_shows_its_own_ticks_and_a_cell_tells_its_values():
+    lengths = [(length, f"L{length}") for length in (25, 50, 100)]
+    chart = Chart([Dots("", [(50, 0.5)])], Axis(20, 120, True, ticks=lengths), Axis(0, 1))
+    *rows, ticks = picture(chart, ["o"])
+    assert ticks.split() == ["L25", "L50", "L100"]
+    (row,) = (number for number, text in enumerate(rows) if "o" in text)
+    x, y = Raster(chart, ["o"], 45, 12).values_at(rows[row].index("o"), row)
+    assert abs(x - 50) < 2 and y == 0.5

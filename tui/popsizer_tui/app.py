@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from textual import events
 from textual.app import App
@@ -16,24 +16,38 @@ from popsizer_tui.terminal import TerminalDriver
 from popsizer_tui.widgets.ascii import ASCII_CLASS, AsciiFilter
 from popsizer_tui.widgets.themes import DARK, LIGHT, PLAIN, THEMES
 
-if TYPE_CHECKING:
-    from popsizer_tui.explorer.player import Player
-
 QUIT = "Quit; sessions save themselves"
+HELP = "Help: the keys, and what the screen shows"
+PALETTE = "Search every command"
 SMALLEST = Size(30, 8)
 
 
-class Popsizer(App[None]):
+class OpenJob(Protocol):
+    """A job on a screen, which must be dealt with when the app ends."""
+
+    def stop(self) -> None:
+        """End the runs in flight."""
+
+    def leave(self, hung_up: bool, detach: bool) -> None:
+        """Save, and tell the user where the job stands."""
+
+
+class Popsizer(App[object]):
+    """It exits with the job that the user asked to leave running, if any."""
+
     TITLE = "popsizer"
     CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "back", tooltip="Go back"),
-        Binding("question_mark", "help", "help", key_display="?", tooltip="This help"),
-        Binding("f1", "help", show=False, tooltip="This help"),
+        Binding("ctrl+p", "command_palette", "commands", priority=True, tooltip=PALETTE),
+        Binding("colon", "command_palette", show=False, key_display=":", tooltip=PALETTE),
+        Binding("question_mark", "help", "help", key_display="?", tooltip=HELP),
+        Binding("f1", "help", show=False, priority=True, tooltip=HELP),
         Binding("q", "quit", "quit", tooltip=QUIT),
         Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True, tooltip=QUIT),
-        Binding("t", "switch_theme", show=False, tooltip="Light or dark"),
+        Binding(
+            "t", "switch_theme", show=False, tooltip="Switch between the light and the dark theme"
+        ),
         Binding("s", "save('svg')", show=False, tooltip="Save the screen as SVG, in this folder"),
         Binding("S", "save('txt')", show=False, tooltip="Save the screen as text"),
     ]
@@ -45,7 +59,7 @@ class Popsizer(App[None]):
         super().__init__(driver_class=TerminalDriver, ansi_color=plain or None)
         self.first_screen = first_screen
         self.hung_up = False  # the terminal went away, so work in hand should carry on
-        self.players: list[Player] = []  # those of the explorers that are open
+        self.players: list[OpenJob] = []  # those of the explorers that are open
         self._ascii_filters = [AsciiFilter()] if ascii_only else []
         if ascii_only:
             self._classes.add(ASCII_CLASS)
@@ -68,7 +82,14 @@ class Popsizer(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
             return len(self.screen_stack) > 2  # Textual keeps a blank screen at the bottom
+        if action in ("help", "command_palette"):
+            return not self.screen.has_class("-lists-commands")
         return not (action == "switch_theme" and self.no_color)
+
+    def action_command_palette(self) -> None:
+        from popsizer_tui.screens.palette import palette_for
+
+        self.push_screen(palette_for(self.screen))
 
     def action_help(self) -> None:
         from popsizer_tui.screens.help import HelpScreen

@@ -12,7 +12,6 @@ from popsizer.errors import UsageError
 from popsizer_tui.app import Popsizer
 from popsizer_tui.console.background import leave_terminal
 from popsizer_tui.console.output import INTERRUPTED
-from popsizer_tui.explorer.leaving import leave
 
 SETTLED_SECONDS = 3
 SWITCH_SECONDS = 0.0005  # how long a busy engine may keep the interpreter from the screen
@@ -30,7 +29,7 @@ def launch(
         asyncio.run(_run(app))
     finally:
         for player in app.players:
-            leave(player, app.hung_up)
+            player.leave(app.hung_up, detach=player is app.return_value)
     return app
 
 

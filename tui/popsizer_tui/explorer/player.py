@@ -11,9 +11,12 @@ from popsizer.outcome import Outcome
 from popsizer.session.session import Session
 from popsizer.workers.options import WorkerOptions
 from popsizer.workers.workers import Workers
+from popsizer_tui.console import background
+from popsizer_tui.explorer.leaving import report
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, None)  # runs a second; None is flat out
 WATCHING_SPEED = 20
+SIGNAL_SECONDS = 0.2
 
 
 class Player:
@@ -226,3 +229,19 @@ class Player:
             self.engine.stop()
             self.engine.join()
         self.workers.close()
+
+    def leave(self, hung_up: bool, detach: bool) -> None:
+        """After the app has ended. A job whose terminal has gone runs on to its end."""
+        with background.stopping_on_signals(self.stop):
+            if hung_up and self.snapshot.playing and self.snapshot.path:
+                self.engine.play()
+                while not self.engine.wait_for_rest(SIGNAL_SECONDS):
+                    pass
+            self.close()
+        snapshot = self.snapshot
+        if self.watch_only or not (self.session.has_file and snapshot.path):
+            return
+        if detach and not snapshot.finished:
+            background.detach(snapshot.path, *self.options)
+        else:
+            report(snapshot, snapshot.path)

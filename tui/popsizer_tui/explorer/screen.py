@@ -122,7 +122,7 @@ class ExplorerScreen(WatchingScreen):
         if player.unapproved and self.is_active:
             self._ask_for_approval()
         if player.detach_wanted and player.session.is_writer and player.engine.driver.ready:
-            self.app.exit()
+            self.app.exit(player)
 
     def _ask_for_approval(self) -> None:
         player = self.player

@@ -1,4 +1,4 @@
-"""Help for whichever screen asked: its `HELP` text, its `GLOSSARY`, and every key it binds."""
+"""Help for whichever screen asked: its main keys, its `HELP` text and `GLOSSARY`, and every key."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar
@@ -11,11 +11,16 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
+from popsizer_tui.screens.palette import bound_actions
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar, key_name
 
+MAIN_KEYS = 8
+
 
 class HelpScreen(ModalScreen[None]):
+    DEFAULT_CLASSES = "-lists-commands"
+    DEFAULT_CSS = "HelpScreen .heading:first-child { margin-top: 0; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark", "dismiss", "close"),
         Binding("q", "app.quit", "quit"),
@@ -24,27 +29,31 @@ class HelpScreen(ModalScreen[None]):
     def __init__(self, subject: Screen[Any]) -> None:
         super().__init__()
         self.subject = subject
+        # A screen lists its bindings in order of need, as the footer drops what won't fit.
+        working = [each.binding for each in bound_actions(subject) if each.binding.show]
+        self.main_keys = working[:MAIN_KEYS]
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog") as page:
             page.border_title = "Help"
-            page.border_subtitle = "arrows scroll"
+            page.border_subtitle = "arrows scroll to the words and all the keys"
+            palette = [b for _, b in self.app._bindings if b.action == "command_palette"]
+            yield from self._section("Keys to use now", self._keys([*self.main_keys, *palette]))
             if self.subject.HELP:
+                yield Static("What this is", classes="heading")
                 yield Static(spell(self, self.subject.HELP), markup=False)
-            if glossary := getattr(self.subject, "GLOSSARY", ()):
-                yield from self._section("What is on the screen", glossary)
-            if keys := self._keys(self.subject._bindings):
-                yield from self._section("Keys", keys)
-            yield from self._section("Keys for the whole app", self._keys(self.app._bindings))
+            yield from self._section("What is on the screen", getattr(self.subject, "GLOSSARY", ()))
+            for heading, node in (("All keys", self.subject), ("Keys for the whole app", self.app)):
+                yield from self._section(heading, self._keys(b for _, b in node._bindings))
         yield KeyBar()
 
-    def _keys(self, bindings: Iterable[tuple[str, Binding]]) -> list[tuple[str, str]]:
+    def _keys(self, bindings: Iterable[Binding]) -> list[tuple[str, str]]:
         """One row for each meaning, which a binding's tooltip gives at more length."""
         names: dict[str, list[str]] = {}
-        for _, binding in bindings:
+        for binding in bindings:
             if (binding.show or binding.tooltip) and not binding.system:
-                meaning = binding.tooltip or binding.description
-                names.setdefault(meaning, []).append(key_name(self, binding))
+                meaning = binding.tooltip or binding.description.capitalize()
+                names.setdefault(meaning, []).append(key_name(self, binding, alone=True))
         return [(" ".join(dict.fromkeys(keys)), meaning) for meaning, keys in names.items()]
 
     def _section(self, heading: str, rows: Iterable[tuple[str, str]]) -> ComposeResult:
@@ -53,5 +62,6 @@ class HelpScreen(ModalScreen[None]):
         table.add_column()
         for term, meaning in rows:
             table.add_row(Text(spell(self, term)), Text(spell(self, meaning)))
-        yield Static(heading, classes="heading")
-        yield Static(table)
+        if table.rows:
+            yield Static(heading, classes="heading")
+            yield Static(table)

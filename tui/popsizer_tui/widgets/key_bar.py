@@ -3,22 +3,27 @@ from collections.abc import Sequence
 from textual import events
 from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.keys import format_key
 
 from popsizer_tui.widgets.ascii import is_ascii
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, Piece, line_width
 
-ALWAYS_SHOWN = ("help", "quit")
+ALWAYS_SHOWN = ("commands", "help", "quit")
 _ARROWS = {"←": "left", "→": "right", "↑": "up", "↓": "down"}
 
 
-def key_name(node: DOMNode, binding: Binding) -> str:
-    name = binding.key_display or binding.key.replace("escape", "esc")
-    return "/".join(_ARROWS.get(key, key) for key in name.split("/")) if is_ascii(node) else name
+def key_name(node: DOMNode, binding: Binding, alone: bool = False) -> str:
+    """As the footer shows it, where one entry may stand for a pair of keys, unless `alone`."""
+    name = binding.key_display
+    if alone or not name:
+        key = binding.key
+        name = key if key in ("enter", "backspace") else format_key(key).replace("ctrl+", "^")
+    return "".join(_ARROWS.get(sign, sign) for sign in name) if is_ascii(node) else name
 
 
 class KeyBar(Canvas):
-    """A footer of the shown bindings that work now: as many as fit, and always help and quit."""
+    """The shown bindings that work now: as many as fit, and always the ways to the rest."""
 
     DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; background: $surface; }"
 
@@ -49,10 +54,11 @@ class KeyBar(Canvas):
         line: list[Piece] = []
         self._keys = []
         for binding in (*shown, *last):
-            line += [(" " * room, "")] * (binding in last[:1] and room > 0)
+            if binding in last[:1] and room > 0:
+                line.append((" " * room, ""))
             line += self._entry(binding)
             self._keys.append((line_width(line), binding.key))
-        return [line]
+        return [line if line_width(line) <= width else ()]
 
     def on_click(self, event: events.Click) -> None:
         if key := next((key for end, key in self._keys if event.x < end), None):

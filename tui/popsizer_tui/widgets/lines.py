@@ -1,6 +1,6 @@
 """Lines of toned text, which drawing code makes with no need of Textual."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
@@ -20,3 +20,14 @@ def shortened(text: str, width: int) -> str:
 
 def first_that_fits(width: int, choices: Iterable[Line]) -> Line:
     return next((line for line in choices if line_width(line) <= width), ())
+
+
+def ruler(labels: Mapping[int, str], width: int) -> str:
+    """Each label centred on its column. One that would touch an earlier one is left out."""
+    text = " " * width
+    for column, label in labels.items():
+        start = max(min(column - len(label) // 2, width - len(label)), 0)
+        end = start + len(label)
+        if end <= width and text[max(start - 1, 0) : end + 1].isspace():
+            text = text[:start] + label + text[end:]
+    return text

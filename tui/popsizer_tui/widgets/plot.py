@@ -1,12 +1,20 @@
-import re
 from collections.abc import Sequence
-from itertools import cycle
+from typing import TYPE_CHECKING
 
-from popsizer.chart import BRAILLE, Chart, Curve, Rule
+from textual import events
+from textual.message import Message
+
+from popsizer.chart import Chart
 from popsizer_tui.widgets.ascii import is_ascii, spell
 from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.legend import legend_of, markers_of
 from popsizer_tui.widgets.lines import Line, line_width, shortened
+from popsizer_tui.widgets.warm_up import is_loaded, warm_up
 
+if TYPE_CHECKING:
+    from popsizer_tui.widgets.raster import Raster
+
+RASTER = "popsizer_tui.widgets.raster"  # it imports plotext, which would delay the first frame
 SMALLEST = (14, 3)
 
 
@@ -15,10 +23,18 @@ class Plot(Canvas):
 
     DEFAULT_CLASSES = "panel"
 
+    class Clicked(Message):
+        """A click inside the axes, at these values."""
+
+        def __init__(self, plot: "Plot", x: float, y: float) -> None:
+            super().__init__()
+            self.plot, self.x, self.y = plot, x, y
+
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.title = title
         self.chart: Chart | None = None
+        self._raster: Raster | None = None
 
     def show(self, chart: Chart, title: str | None = None) -> int:
         """Returns about how many bytes the terminal is sent for it."""
@@ -29,45 +45,34 @@ class Plot(Canvas):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         self.set_title(self.title)
+        self._raster = None
         if self.chart is None:
             return ()
         if width < SMALLEST[0] or height < SMALLEST[1]:
             return [[(shortened("No room to plot", width), "muted")]]
-        from popsizer_tui.widgets.raster import Raster  # plotext would delay the first frame
+        if not is_loaded(RASTER):
+            self.run_worker(self._load_and_redraw, exclusive=True)  # type: ignore[arg-type]
+            return ()
+        from popsizer_tui.widgets.raster import Raster
 
-        markers = self._markers(self.chart)
-        self._show_legend(self.chart, markers, width)
-        lines = Raster(self.chart, markers, width, height).lines()
-        if self.chart.note:
-            row = (height - 1) // 2
-            axis = "".join(re.findall("^.*?[│┤]", "".join(text for text, _ in lines[row])))
-            note = shortened(spell(self, self.chart.note), width - len(axis))
-            lines[row] = [(axis + note.center(width - len(axis)), "muted")]
-        return lines
+        chart = self.chart._replace(note=spell(self, self.chart.note))
+        markers = markers_of(chart, is_ascii(self) or self.app.no_color)
+        self._show_legend(legend_of(chart, markers), width)
+        self._raster = Raster(chart, markers, width, height)
+        return self._raster.lines()
 
-    def _markers(self, chart: Chart) -> list[str]:
-        """Without colour or Braille, each curve is told apart by a character of its own."""
-        plain = is_ascii(self) or self.app.no_color
-        characters = cycle("*+:=%&")
-        markers = []
-        for mark in chart.marks:
-            if isinstance(mark, Rule):
-                markers.append("╌╎"[mark.upright])
-            elif isinstance(mark, Curve):
-                markers.append(BRAILLE if not plain else "." if mark.dotted else next(characters))
-            else:
-                markers.append("." if mark.marker == BRAILLE and is_ascii(self) else mark.marker)
-        return markers
+    async def _load_and_redraw(self) -> None:
+        await warm_up(RASTER)
+        self.redraw()
 
-    def _show_legend(self, chart: Chart, markers: list[str], width: int) -> None:
-        entries: list[Line] = []
-        for mark, marker in zip(chart.marks, markers, strict=True):
-            if mark.name:
-                fine = "⠂⠂" if isinstance(mark, Curve) and mark.dotted else "⠒⠒"
-                sample = fine if marker == BRAILLE else marker
-                entries.append([(sample, mark.tone), (f" {spell(self, mark.name)}  ", "muted")])
+    def _show_legend(self, legend: list[Line], width: int) -> None:
         # The marks on top matter most, so they are the last to go.
-        entries.reverse()
-        while sum(map(line_width, entries)) - 2 > width - 4 and entries:
+        entries = [self.spelled(entry) for entry in reversed(legend)]
+        while entries and sum(map(line_width, entries)) - 2 > width - 4:
             entries.pop()
         self.footnote([piece for entry in entries for piece in entry])
+
+    def on_click(self, event: events.Click) -> None:
+        cell = event.get_content_offset(self)
+        if cell is not None and self._raster and (values := self._raster.values_at(*cell)):
+            self.post_message(self.Clicked(self, *values))

@@ -1,82 +1,135 @@
 """A chart as lines of text. This is the only module that calls plotext, whose one figure is not
-thread-safe: draw on the UI thread."""
+thread-safe: draw on the UI thread.
 
-import ctypes
+plotext draws the marks. The axes are written here, so that each cell's values are known.
+"""
+
 import math
 import re
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeGuard
 
 import plotext
-from plotext._kernel.tools import clink
 
-from popsizer.chart import BRAILLE, Chart, Curve, Dots, Mark, Rule, Spans
-from popsizer_tui.widgets.lines import Line, Piece
+from popsizer.chart import BRAILLE, Chart, Columns, Curve, Dots, Mark, Rule, Spans
+from popsizer_tui.widgets.legend import SOLID, legend_of, markers_of
+from popsizer_tui.widgets.lines import Line, Piece, line_width, ruler, shortened
 from popsizer_tui.widgets.scale import Place, Scale, clamp, thinned, visible_pieces
 
 DASH_EVERY = 6  # columns
+LABEL_WIDTH = 4  # at least, which keeps the plot still as its scale changes
 _COLOURED = re.compile(r"(?:\x1b\[38;5;(\d+)m)?([^\x1b]+)|\x1b\[[\d;]*m")
 
-
-def _keep_the_gil() -> None:
-    """plotext makes a tiny C call for each point, and ctypes gives the GIL up for each. Winning
-    it back from a busy engine every time would turn a frame of milliseconds into seconds."""
-    for name, function in list(vars(clink).items()):
-        holding = ctypes.PYFUNCTYPE(function.restype, *function.argtypes or ())
-        setattr(clink, name, ctypes.cast(function, holding))
-
-
-_keep_the_gil()
 plotext.terminal.limit(False, False)
 
 
-def _values(mark: Mark, upright: bool) -> Iterator[float]:
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """plotext gives up the GIL for a tiny C call at each point. Waiting a usual turn each time,
+    to win it back from a busy engine, would stretch a frame of milliseconds to a second."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(2e-5)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+
+
+def _values(mark: Mark, upright: bool) -> list[float]:
     """What a mark needs of the x axis if `upright`, else of the y axis."""
     if isinstance(mark, Rule):
-        yield from [mark.at] * (mark.upright == upright)
-    else:
-        for x, *ys in mark.spans if isinstance(mark, Spans) else mark.points:
-            yield from [x] if upright else ys
+        return [mark.at] if mark.upright == upright else []
+    if isinstance(mark, Columns):
+        return [end for *xs, top in mark.columns for end in (xs if upright else (0, top))]
+    points = mark.spans if isinstance(mark, Spans) else mark.points
+    return [value for x, *ys in points for value in ([x] if upright else ys)]
 
 
 def _is_level(mark: Mark) -> TypeGuard[Rule]:
     return isinstance(mark, Rule) and not mark.upright
 
 
+def chart_lines(chart: Chart, width: int, height: int, plain: bool = False) -> list[Line]:
+    """A chart to print, with its legend on further lines. `plain` needs no colour to be read."""
+    markers = markers_of(chart, plain)
+    legend: list[list[Piece]] = []
+    for entry in legend_of(chart, markers):
+        if not legend or line_width([*legend[-1], *entry]) > width:
+            legend.append([("  ", "")])
+        legend[-1] += entry
+    return [*Raster(chart, markers, width, height).lines(), *legend]
+
+
 class Raster:
     """Each mark is drawn in the palette colour of its index, which then stands for its tone."""
 
     def __init__(self, chart: Chart, markers: Sequence[str], width: int, height: int) -> None:
-        self.chart, self.markers, self.width, self.height = chart, markers, width, height
+        self.chart, self.markers = chart, markers
         self.x = Scale(chart.x, (x for mark in chart.marks for x in _values(mark, True)))
         self.y = Scale(chart.y, (y for mark in chart.marks for y in _values(mark, False)))
-        self.tall = height > 12
-        self.steps = height - 2 - self.tall  # from the middle of the lowest row to the highest's
-        self.y.pin((mark.at for mark in chart.marks if _is_level(mark)), self.steps)
+        self.tall = height > 12  # there is room for the x axis's own line
+        self.height = height - 1 - self.tall  # like `width`, of the part inside the axes
+        self.y.pin((mark.at for mark in chart.marks if _is_level(mark)), self.height - 1)
+        self.labels = self.y.row_labels(self.height - 1)
+        self.margin = min(max([LABEL_WIDTH, *map(len, self.labels.values())]), width // 2) + 1
+        self.width = width - self.margin
+
+    def values_at(self, column: int, row: int) -> tuple[float, float] | None:
+        """The x and y that a cell stands for, if it is inside the axes."""
+        if column < self.margin or row >= self.height:
+            return None
+        across, down = (column - self.margin) / (self.width - 1), row / (self.height - 1)
+        return self.x.value(across), self.y.value(1 - down)
 
     def lines(self) -> list[Line]:
+        with _quick_thread_switches():
+            rows = [self._toned(row) for row in self._marks().splitlines()]
+        if note := shortened(self.chart.note, self.width):
+            rows[self.height // 2] = [(note.center(self.width), "muted")]
+        lines: list[Line] = []
+        for number, row in enumerate(rows):
+            label = self.labels.get(self.height - 1 - number, "")
+            axis = shortened(label, self.margin - 1).rjust(self.margin - 1)
+            lines.append([(axis + ("┤" if label else "│"), "muted"), *row])
+        return lines + self._x_axis()
+
+    def _x_axis(self) -> list[Line]:
+        places = self.x.ticks(max(self.width // 9, 2))
+        ticks = {round(place * (self.width - 1)): text for place, text in places.items()}
+        labels: Line = [(" " * self.margin + ruler(ticks, self.width), "muted")]
+        stroke = "".join("┬" if column in ticks else "─" for column in range(self.width))
+        return [[("└".rjust(self.margin) + stroke, "muted")], labels] if self.tall else [labels]
+
+    def _marks(self) -> str:
         figure = plotext.figure
         figure.clear()
         figure.plot_size(self.width, self.height)
         figure.theme("colorless")
-        self._draw_axes()
+        figure.axes(False)
+        for name in "xy":
+            figure.ruler(name).lim(0, 1)
+            figure.ruler(name).ticks([])
         marks = self.chart.marks
         last_curve = max((i for i, m in enumerate(marks) if isinstance(m, Curve)), default=0)
         for index, mark in enumerate(marks):
             if isinstance(mark, Spans):
-                self._fill(index, self._spans(mark))
+                self._fill(index, [(self.x.place(x), *ys) for x, *ys in mark.spans])
+            elif isinstance(mark, Columns):
+                self._fill(index, list(self._column_spans(mark)))
             else:
-                self._stroke(index, self._strokes(mark, self.markers[index] == BRAILLE))
+                self._stroke(index, self._strokes(mark, self.markers[index] in (BRAILLE, SOLID)))
             if index == last_curve:
                 self._uncover_levels(marks[:index])
-        return [self._toned(line) for line in figure.build().string().splitlines()]
+        return str(figure.build().string())
 
     def _marker(self, index: int) -> object:
         return plotext.marker(self.markers[index], plotext.pixel(index + 16))
 
-    def _fill(self, index: int, spans: list[tuple[float, float, float]]) -> None:
-        if spans:
+    def _fill(self, index: int, wanted: list[tuple[float, ...]]) -> None:
+        if spans := self._merged(wanted):
             figure, marker = plotext.figure, self._marker(index)
             xs, lows, highs = map(list, zip(*spans, strict=True))
             signal = figure.signal(xs, highs, marker=marker)
@@ -95,25 +148,6 @@ class Raster:
         for index, mark in enumerate(marks):
             for ((_, level), _), _ in self._strokes(mark, False) if _is_level(mark) else []:
                 self._stroke(index, [([(c / self.width, level) for c in columns], False)])
-
-    def _draw_axes(self) -> None:
-        figure = plotext.figure
-        figure.axes(False)
-        figure.axes(True, axis="y", side=0)
-        if self.tall:
-            figure.axes(True, axis="x", side=0)
-        for name, scale, most in (
-            ("x", self.x, self.width // 9),
-            ("y", self.y, min((self.height - self.tall) // 2, 6)),
-        ):
-            ticks = scale.ticks(max(most, 2))
-            for at, label in scale.pinned_ticks().items():
-                ticks = {p: text for p, text in ticks.items() if abs(p - at) * self.steps > 0.99}
-                ticks[at] = label
-            # Labels of a fixed width keep the plot still as its scale changes.
-            labels = [label.rjust(4 * (name == "y")) for label in ticks.values()]
-            figure.ruler(name).lim(0, 1)
-            figure.ruler(name).ticks(list(ticks), labels)
 
     def _strokes(self, mark: Curve | Dots | Rule, fine: bool) -> list[tuple[list[Place], bool]]:
         """Lists of places, each with whether they are joined up."""
@@ -148,22 +182,33 @@ class Raster:
             due -= length
 
     def _distinct(self, places: list[Place]) -> list[Place]:
-        across, up = 2 * self.width, 4 * self.height
+        across, up = 2 * (self.width - 1), 4 * (self.height - 1)
         inside = ((x, y) for x, y in places if 0 <= x <= 1 and 0 <= y <= 1)
-        return list({(int(x * across), int(y * up)): (x, y) for x, y in inside}.values())
+        return list(
+            {(math.floor(x * across), math.floor(y * up)): (x, y) for x, y in inside}.values()
+        )
 
-    def _spans(self, mark: Spans) -> list[tuple[float, float, float]]:
-        """One for each column: the union of those that fall in it."""
+    def _column_spans(self, mark: Columns) -> Iterator[tuple[float, float, float]]:
+        """A stroke in each cell that a column covers, and at least one."""
+        last = self.width - 1
+        for left, right, top in mark.columns:
+            if top and self.x.can_show(left) and self.x.can_show(right):
+                start, end = (min(max(self.x.place(x), -1), 2) * last for x in (left, right))
+                for cell in range(math.ceil(start), math.ceil(end)) or [round(start)]:
+                    yield cell / last, 0, top
+
+    def _merged(self, spans: list[tuple[float, ...]]) -> list[tuple[float, float, float]]:
+        """One for each column: the union of those that fall in it. Their x is a place already."""
         columns: dict[int, tuple[float, float, float]] = {}
-        for x, *ends in mark.spans:
-            if not self.x.can_show(x) or any(map(math.isnan, ends)):
+        for place, *ends in spans:
+            if not 0 <= place <= 1 or any(map(math.isnan, ends)):
                 continue
             low, high = sorted(
                 self.y.place(end) if self.y.can_show(end) else 2.0 if end > 0 else -1.0
                 for end in ends
             )
-            if 0 <= (place := self.x.place(x)) <= 1 and low <= 1 and high >= 0:
-                column = int(place * self.width * 2)
+            if low <= 1 and high >= 0:
+                column = round(place * (self.width - 1))
                 _, below, above = columns.get(column, (place, 1.0, 0.0))
                 columns[column] = place, min(below, clamp(low)), max(above, clamp(high))
         return list(columns.values())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from popsizer.chart import Axis
+from popsizer.text import one_line
 
 Place = tuple[float, float]
 LARGEST = 1e100
@@ -37,9 +38,6 @@ class Scale:
             elif even == 1:
                 self._pinned.append(value)
 
-    def pinned_ticks(self) -> dict[float, str]:
-        return {self.place(v): _label(float(f"{v:.3g}") if v < 100 else v) for v in self._pinned}
-
     def can_show(self, value: float) -> bool:
         return (0 if self.axis.log else -LARGEST) < value < LARGEST
 
@@ -50,6 +48,9 @@ class Scale:
         return (self._warp(value) - self.low) / (self.high - self.low)
 
     def place(self, value: float) -> float:
+        """From 0 to 1 along the axis. NaN for a value that it cannot show."""
+        if not self.can_show(value):
+            return math.nan
         even = self._even_place(value)
         if self._pinned and 0 < even < 1:
             for (start, first), (end, last) in pairwise(self._knots):
@@ -57,14 +58,47 @@ class Scale:
                     return first + (even - start) / (end - start) * (last - first)
         return even
 
+    def value(self, place: float) -> float:
+        """The inverse of `place`."""
+        for (start, first), (end, last) in pairwise(self._knots):
+            if first <= place <= last:
+                place = start + (place - first) / (last - first) * (end - start)
+                break
+        warped = self.low + place * (self.high - self.low)
+        return float(10**warped) if self.axis.log else warped
+
     def ticks(self, most: int) -> dict[float, str]:
-        """Round values and their labels, by place."""
+        """The axis's own ticks, or else round values, as labels by place."""
         values = self._log_ticks(most) if self.axis.log else []
         if len(values) < 2:
-            ends = (10**self.low, 10**self.high) if self.axis.log else (self.low, self.high)
-            values = _even_ticks(*ends, most, self.axis.whole)
-        places = {self.place(value): _label(value) for value in values if self.can_show(value)}
+            values = _even_ticks(self.value(0), self.value(1), most, self.axis.whole)
+        named = self.axis.ticks or [(value, _label(value)) for value in values]
+        places = {self.place(value): one_line(label) for value, label in named}
         return {clamp(place): label for place, label in places.items() if -1e-9 < place < 1 + 1e-9}
+
+    def row_labels(self, steps: int) -> dict[int, str]:
+        """The labels of an upright axis of `steps` + 1 rows, by row from the bottom."""
+        if self.axis.log and not self.axis.ticks:
+            labels = self._log_row_labels(steps)
+        else:
+            ticks = self.ticks(min(max(steps // 2 + 1, 2), 6))
+            labels = {round(place * steps): label for place, label in ticks.items()}
+        for value in self._pinned:
+            rounded = float(f"{value:.3g}") if value < 100 else value
+            labels[round(self.place(value) * steps)] = _label(rounded)
+        return labels
+
+    def _log_row_labels(self, steps: int) -> dict[int, str]:
+        """Round values would each slip to their nearest row, and so be spaced wrongly. Instead,
+        evenly spaced rows are labelled with the roundest value that each one holds."""
+        labels = {}
+        for row in range(0, steps + 1, max(min(2, steps), math.ceil(steps / 5))):
+            low, middle, high = (self.value((row + shift) / steps) for shift in (-0.3, 0, 0.3))
+            near = (float(f"{middle:.{digits}g}") for digits in range(1, 8))
+            value = next((value for value in near if low <= value <= high), middle)
+            if value.is_integer() or not self.axis.whole:
+                labels[row] = _label(value)
+        return labels
 
     def _log_ticks(self, most: int) -> list[float]:
         powers = range(math.floor(self.low), math.ceil(self.high) + 1)
@@ -135,7 +169,8 @@ def _inside(start: Place, end: Place) -> tuple[Place, Place] | None:
 def visible_pieces(path: list[Place]) -> Iterator[list[Place]]:
     """The stretches of a path that lie on the plot."""
     if all(0 <= x <= 1 and 0 <= y <= 1 for x, y in path):
-        yield from [path] * bool(path)
+        if path:
+            yield path
         return
     piece: list[Place] = []
     for start, end in filter(None, (_inside(*stroke) for stroke in pairwise(path))):

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from textwrap import wrap
 
+from popsizer.naming import as_fields
 from popsizer.text import printable
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
@@ -20,7 +21,7 @@ class Sentence(Canvas):
         self.text, self.tone = "", ""
 
     def show(self, text: str, tone: str = "") -> int:
-        self.text, self.tone = printable(text), tone
+        self.text, self.tone = printable(as_fields(text)), tone
         return self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:

@@ -5,9 +5,18 @@ from popsizer.text import one_line
 from popsizer_tui.widgets.canvas import Canvas, Line, line_width, shortened
 
 
+def percent(share: float) -> str:
+    """A setting as a percentage, with all its digits."""
+    return f"{100 * share:.10g}%"
+
+
 def goal_words(job: Job) -> str:
+    """The goal in plain words, most important first. Two spaces part what may be left out."""
     goal = job.goal
-    return f"target {goal.target:g} ±{goal.tolerance}  δ {goal.delta:g}  N {goal.max_size:,}"
+    return (
+        f"size for {percent(goal.target)} success  to within {goal.tolerance}  "
+        f"{percent(1 - goal.delta)} sure  up to {goal.max_size:,}"
+    )
 
 
 class TitleBar(Canvas):

@@ -1,0 +1,64 @@
+"""The command palette, made from the bindings of whichever screen is in view."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from textual.binding import Binding
+from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.screen import Screen
+
+from popsizer_tui.widgets.ascii import spell
+from popsizer_tui.widgets.key_bar import key_name
+
+KEY_WIDTH = 10
+
+
+class BoundAction(NamedTuple):
+    node: DOMNode
+    binding: Binding
+    meaning: str
+
+
+def bound_actions(screen: Screen[Any]) -> Iterator[BoundAction]:
+    """Each action that has a name and works now, once. The app's own come last.
+
+    This takes in those whose key a text field has claimed, or a dialog has hidden.
+    """
+    nodes = dict.fromkeys([*(screen.focused or screen).ancestors_with_self, screen.app])
+    seen = {"command_palette"}
+    for node in nodes:
+        for _, binding in node._bindings:
+            is_named = binding.tooltip or (binding.show and binding.description)
+            action = binding.action.removeprefix("app.")
+            if is_named and action not in seen and screen.app._check_action_state(action, node):
+                seen.add(action)
+                yield BoundAction(
+                    node, binding, binding.tooltip or binding.description.capitalize()
+                )
+
+
+def palette_for(screen: Screen[Any]) -> CommandPalette:
+    app, actions = screen.app, list(bound_actions(screen))
+
+    def entry(action: BoundAction) -> tuple[Content, partial[Any], str]:
+        key = key_name(screen, action.binding, alone=True).ljust(KEY_WIDTH)
+        line = Content.assemble((key, "bold $accent"), spell(screen, action.meaning))
+        return line, partial(app.run_action, action.binding.action, action.node), action.meaning
+
+    class Commands(Provider):
+        async def discover(self) -> Hits:
+            for action in actions:
+                yield DiscoveryHit(*entry(action))
+
+        async def search(self, query: str) -> Hits:
+            """Whole words match, as scattered letters would match nearly every sentence."""
+            for place, action in enumerate(actions):
+                label, text = action.binding.description.lower(), action.meaning.lower()
+                if all(word in f"{label} {text}" for word in query.lower().split()):
+                    leads = any(each.startswith(query.lower().strip()) for each in (label, text))
+                    yield Hit(0.5 * leads + 0.5 / (place + 1), *entry(action))
+
+    return CommandPalette([Commands], placeholder="Type to search", classes="-lists-commands")
