@@ -242,6 +242,6 @@ class Player:
         if self.watch_only or not (self.session.has_file and snapshot.path):
             return
         if detach and not snapshot.finished:
-            background.detach(snapshot.path, *self.options)
+            background.detach(snapshot.path, self.options)
         else:
             report(snapshot, snapshot.path)

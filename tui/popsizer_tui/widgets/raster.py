@@ -17,7 +17,7 @@ import plotext
 from popsizer.chart import BRAILLE, Chart, Columns, Curve, Dots, Mark, Rule, Spans
 from popsizer_tui.widgets.legend import SOLID, legend_of, markers_of
 from popsizer_tui.widgets.lines import Line, Piece, line_width, ruler, shortened
-from popsizer_tui.widgets.scale import Place, Scale, clamp, thinned, visible_pieces
+from popsizer_tui.widgets.scale import Place, clamp, scales_of, thinned, visible_pieces
 
 DASH_EVERY = 6  # columns
 LABEL_WIDTH = 4  # at least, which keeps the plot still as its scale changes
@@ -36,16 +36,6 @@ def _quick_thread_switches() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(usual)
-
-
-def _values(mark: Mark, upright: bool) -> list[float]:
-    """What a mark needs of the x axis if `upright`, else of the y axis."""
-    if isinstance(mark, Rule):
-        return [mark.at] if mark.upright == upright else []
-    if isinstance(mark, Columns):
-        return [end for *xs, top in mark.columns for end in (xs if upright else (0, top))]
-    points = mark.spans if isinstance(mark, Spans) else mark.points
-    return [value for x, *ys in points for value in ([x] if upright else ys)]
 
 
 def _is_level(mark: Mark) -> TypeGuard[Rule]:
@@ -68,8 +58,7 @@ class Raster:
 
     def __init__(self, chart: Chart, markers: Sequence[str], width: int, height: int) -> None:
         self.chart, self.markers = chart, markers
-        self.x = Scale(chart.x, (x for mark in chart.marks for x in _values(mark, True)))
-        self.y = Scale(chart.y, (y for mark in chart.marks for y in _values(mark, False)))
+        self.x, self.y = scales_of(chart)
         self.tall = height > 12  # there is room for the x axis's own line
         self.height = height - 1 - self.tall  # like `width`, of the part inside the axes
         self.y.pin((mark.at for mark in chart.marks if _is_level(mark)), self.height - 1)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from popsizer.chart import Axis
+from popsizer.chart import Axis, Chart, Columns, Mark, Rule, Spans
 from popsizer.text import one_line
 
 Place = tuple[float, float]
@@ -108,6 +108,23 @@ class Scale:
             if len(values) <= most:
                 break
         return values[:: max(1, math.ceil(len(values) / most))]
+
+
+def _values(mark: Mark, upright: bool) -> list[float]:
+    """What a mark needs of the x axis if `upright`, else of the y axis."""
+    if isinstance(mark, Rule):
+        return [mark.at] if mark.upright == upright else []
+    if isinstance(mark, Columns):
+        return [end for *xs, top in mark.columns for end in (xs if upright else (0, top))]
+    points = mark.spans if isinstance(mark, Spans) else mark.points
+    return [value for x, *ys in points for value in ([x] if upright else ys)]
+
+
+def scales_of(chart: Chart) -> tuple[Scale, Scale]:
+    """Of the x and the y axis, with any open end fitted to the marks."""
+    xs = (x for mark in chart.marks for x in _values(mark, True))
+    ys = (y for mark in chart.marks for y in _values(mark, False))
+    return Scale(chart.x, xs), Scale(chart.y, ys)
 
 
 def _even_ticks(low: float, high: float, most: int, whole: bool) -> list[float]:

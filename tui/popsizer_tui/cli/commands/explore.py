@@ -29,13 +29,13 @@ def _job(args: Namespace) -> Job:
 
 
 def explore(session: Session, args: Namespace, instead: str) -> int:
-    from popsizer.workers.options import WorkerOptions
     from popsizer_tui.cli.launch import launch
     from popsizer_tui.explorer.screen import ExplorerScreen
 
-    screen = ExplorerScreen(session, WorkerOptions(args.workers, args.scheduler))
+    screen = ExplorerScreen(session, arguments.worker_options(args))
     return launch(screen, args.ascii, instead).return_code or 0
 
 
 def execute(args: Namespace) -> int:
-    return explore(Session.catalogued(_job(args), args.session), args, "popsizer size")
+    session = Session.catalogued(_job(args), args.session, name=args.name)
+    return explore(session, args, "popsizer size")
