@@ -1,5 +1,6 @@
 """Turning what users' code gives back into an outcome. Nothing is taken for a truth value."""
 
+import math
 import reprlib
 import sys
 from numbers import Real
@@ -7,12 +8,17 @@ from typing import Any
 
 from popsizer.outcome import Outcome
 
+OPTIMUM_SLACK = 1e-8  # a fitness this near the optimum has reached it
 
-def outcome_from(returned: Any) -> Outcome:
-    """Raises ValueError, with words that can follow a colon."""
+
+def outcome_from(returned: Any, optimum: float | None = None, minimize: bool = False) -> Outcome:
+    """With an `optimum`, a best fitness may stand in place of the success.
+
+    Raises ValueError, with words that can follow a colon.
+    """
     if isinstance(returned, Outcome) or (isinstance(returned, tuple | list) and len(returned) == 2):
         fields = tuple(returned)
-    elif isinstance(_plain(returned), bool):
+    elif isinstance(_plain(returned), bool) or _is_number(returned):
         fields = (returned,)
     else:
         raise ValueError(
@@ -20,9 +26,24 @@ def outcome_from(returned: Any) -> Outcome:
             "(success, evaluations) or a popsizer.Outcome"
         )
     try:
-        return checked_outcome(*fields)
+        if isinstance(returned, Outcome) or not _is_number(fields[0]):
+            return checked_outcome(*fields)
+        if optimum is None:
+            raise ValueError("success must be true or false. If it is a fitness, give `optimum`")
+        fitness = _plain(fields[0])
+        outcome = checked_outcome(reaches(fitness, optimum, minimize), *fields[1:])
+        return checked_outcome(*outcome[:3], fitness)
     except ValueError as error:
-        raise ValueError(f"it returned {reprlib.repr(fields)}, but {error}") from None
+        shown = fields if len(fields) > 1 else returned
+        raise ValueError(f"it returned {reprlib.repr(shown)}, but {error}") from None
+
+
+def reaches(fitness: float, optimum: float, minimize: bool) -> bool:
+    """Whether a best fitness is a success. Raises ValueError for one that no GA can reach."""
+    sign = -1 if minimize else 1
+    if fitness != fitness or sign * fitness == math.inf:
+        raise ValueError("a fitness can be neither NaN nor infinitely good")
+    return bool(sign * fitness >= sign * optimum - OPTIMUM_SLACK)
 
 
 def checked_outcome(

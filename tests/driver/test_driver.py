@@ -100,7 +100,7 @@ def test_a_crash_at_a_tiny_size_suggests_a_minimum():
         assert size >= 8
         return True
 
-    with pytest.raises(popsizer.RunError, match="--min-size and --size-step"):
+    with pytest.raises(popsizer.RunError, match="`min_size` and `size_step`"):
         popsizer.size(ga, seed=1)
     assert popsizer.size(ga, min_size=8, seed=1).interval[0] == 8
 
@@ -108,7 +108,7 @@ def test_a_crash_at_a_tiny_size_suggests_a_minimum():
 def test_a_timeout_at_a_tiny_size_suggests_no_minimum():
     with pytest.raises(popsizer.RunError, match="timed out") as caught:
         popsizer.size(command="sh -c 'sleep 60' {size} {seed}", timeout=0.05, max_size=8)
-    assert "--min-size" not in str(caught.value)
+    assert "min_size" not in str(caught.value)
 
 
 def test_a_changed_subject_is_not_mixed_in_unless_told(tmp_path, monkeypatch):
@@ -118,7 +118,7 @@ def test_a_changed_subject_is_not_mixed_in_unless_told(tmp_path, monkeypatch):
     monkeypatch.chdir("/")
     assert popsizer.resume(tmp_path / "s", max_runs=6).runs == 6
     (tmp_path / "ga.py").write_text(GATED_GA.replace("40", "80"))
-    with pytest.raises(popsizer.SubjectChanged, match=r"ga\.py.*--accept-changes"):
+    with pytest.raises(popsizer.SubjectChanged, match=r"ga\.py.*accept_changes"):
         popsizer.resume(tmp_path / "s", max_runs=7)
     assert popsizer.show(tmp_path / "s").runs == 6
     mixed = popsizer.resume(tmp_path / "s", max_runs=7, accept_changes=True)

@@ -1,5 +1,6 @@
 import os
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import popsizer
-from popsizer.errors import PopsizerError, RunError, UsageError
+from popsizer.errors import Interrupted, PopsizerError, RunError, UsageError
 from popsizer.outcome import Outcome
 from user_programs import subject_in, write
 
@@ -187,3 +188,60 @@ def test_a_ga_that_never_fails_gets_a_note():
 def test_a_ga_that_ignores_its_seed_gets_a_note():
     result = popsizer.size(lambda size, seed: random.Random(42).random() < size / 50)
     assert "ignores its seed" in result.notes[0]
+
+
+@pytest.mark.parametrize("timeout", [None, 60])
+def test_params_are_keywords_and_one_that_is_not_taken_is_named(timeout):
+    def ga(size, seed, rate=0, *, kind=""):
+        return size is None and kind == "uniform", int(100 * rate)
+
+    options = {"size": 1, "runs": 1, "no_size": True, "timeout": timeout}
+    measured = popsizer.run(ga, params={"rate": 0.25, "kind": "uniform"}, **options)
+    assert (measured.successes, measured.mean_evaluations) == (1, 25)
+    with pytest.raises(UsageError, match="sets rte, which ga does not take.* rate, kind"):
+        popsizer.run(ga, params={"rte": 1}, **options)
+
+
+@pytest.mark.parametrize(
+    ("returned", "minimize", "outcome"),
+    [
+        (30, False, Outcome(True, best_fitness=30.0)),
+        (np.float32(29.5), False, Outcome(False, best_fitness=29.5)),
+        ((np.int64(29), np.int64(7)), True, Outcome(True, 7, None, 29.0)),
+        ((np.inf, 7), True, Outcome(False, 7)),
+        ((False, 7), True, Outcome(False, 7)),
+    ],
+)
+def test_with_an_optimum_it_may_return_its_best_fitness(tmp_path, returned, minimize, outcome):
+    with subject_in(tmp_path, function=lambda *_: returned, optimum=30, minimize=minimize) as ga:
+        assert repr(ga.run(1, 1)) == repr(outcome)
+
+
+@pytest.mark.parametrize("fitness", [np.nan, np.inf])
+def test_an_impossible_fitness_is_an_error(fitness):
+    with pytest.raises(RunError, match="neither NaN nor infinitely good"):
+        popsizer.run(lambda *_: fitness, size=1, optimum=30)
+
+
+@pytest.mark.parametrize(
+    ("number", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, Interrupted)]
+)
+@pytest.mark.parametrize("in_worker", [False, True])
+def test_a_signal_that_the_ga_handles_leaves_no_failed_run(number, raised, in_worker, tmp_path):
+    runs = []
+
+    def ga(size, seed):
+        runs.append(seed)
+        if len(runs) < 3:
+            return True
+        before = signal.signal(number, lambda *_: None)
+        signal.raise_signal(number)
+        signal.signal(number, before)
+        return False
+
+    if in_worker:  # The run is done again in a new process.
+        assert popsizer.run(ga, size=5, runs=4, timeout=60).successes == 4
+        return
+    with pytest.raises(raised):
+        popsizer.run(ga, size=5, runs=4, session=tmp_path / "s")
+    assert [row["success"] for row in popsizer.export(tmp_path / "s")] == [True, True]

@@ -1,30 +1,39 @@
-"""The near side of a function's runs: asking the processes of `host.py` for work."""
+"""Starting Python worker processes quickly, and giving them work. See `worker_process.py`."""
 
 import os
 import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
-from typing import Any
+from typing import TypeVar
 
-from popsizer.processes.groups import ProcessGroups, describe_exit
+from popsizer.processes import worker_process
+from popsizer.processes.groups import NoOutcome, ProcessGroups, describe_exit
 from popsizer.processes.output import Pipes, Tail
-from popsizer.subjects.python.worker_process import FORK, MESSAGE
-from popsizer.subjects.users_code import NoOutcome
+from popsizer.processes.worker_process import FORK, MESSAGE
+
+T = TypeVar("T")
 
 
 class ForkServer:
-    """The process that forks hosts. It ends by itself when the line to it closes."""
+    """The process that forks workers. It starts on first use, and ends when its socket closes."""
 
-    def __init__(self, children: ProcessGroups) -> None:
+    def __init__(
+        self,
+        children: ProcessGroups,
+        preload: Sequence[str] = (),
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        """It imports the modules in `preload` once for all workers, which also get `env`."""
         self.children = children
+        self._preload, self._env = preload, dict(env or {})
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._line: socket.socket | None = None
-        self._hosts: set[int] = set()
+        self._socket: socket.socket | None = None
+        self._workers: set[int] = set()
 
     def fork(self, descriptors: Sequence[int]) -> int:
         with self._lock:
@@ -34,87 +43,81 @@ class ForkServer:
             process = self._ask(FORK, descriptors)
             if process is None:
                 self.children.check_open()
-                raise NoOutcome(f"{sys.executable} could not start a process for the function.")
-            self._hosts.add(process)
+                raise NoOutcome(f"{sys.executable} could not start a worker process.")
+            self._workers.add(process)
             return process
 
     def reap(self, process: int) -> int | None:
-        """The exit status of a host that has been killed, unless its nursery has gone too."""
+        """The exit status of a worker that has been killed, unless the server has gone too."""
         with self._lock:
-            if process not in self._hosts:
+            if process not in self._workers:
                 return None
-            self._hosts.remove(process)
+            self._workers.remove(process)
             return self._ask(process)
 
     def close(self) -> None:
         with self._lock:
-            while self._hosts:
-                self._ask(self._hosts.pop())
+            while self._workers:
+                self._ask(self._workers.pop())
             self._stop()
 
     def _start(self) -> None:
         self._stop()
-        self._line, far_end = socket.socketpair()
+        self._socket, far_end = socket.socketpair()
+        program = [sys.executable, "-P", "-m", worker_process.__name__]
         with far_end:
             self._process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "popsizer.subjects.python.worker_process",
-                    str(far_end.fileno()),
-                ],
+                [*program, str(far_end.fileno()), *self._preload],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[far_end.fileno()],
-                # The order of a set of strings must not differ after a resume.
-                env=os.environ | {"PYTHONHASHSEED": "0"},
+                env=os.environ | self.children.environment | self._env,
                 start_new_session=True,
             )
 
     def _stop(self) -> None:
-        self._hosts.clear()
-        if self._process and self._line:
-            self._line.close()
+        self._workers.clear()
+        if self._process and self._socket:
+            self._socket.close()
             self._process.kill()
             self._process.wait()
 
     def _ask(self, request: int, descriptors: Sequence[int] = ()) -> int | None:
-        assert self._line is not None
+        assert self._socket is not None
         with suppress(ConnectionError):
-            socket.send_fds(self._line, [MESSAGE.pack(request)], descriptors)
-            if answer := self._line.recv(MESSAGE.size, socket.MSG_WAITALL):
+            socket.send_fds(self._socket, [MESSAGE.pack(request)], descriptors)
+            if answer := self._socket.recv(MESSAGE.size, socket.MSG_WAITALL):
                 return int(MESSAGE.unpack(answer)[0])
         return None
 
 
 class WorkerProcess:
-    """One process that runs the user's function. It serves one thread at a time."""
+    """One forked process. It serves one thread at a time."""
 
-    def __init__(self, nursery: ForkServer) -> None:
-        self._nursery = nursery
-        self._children = nursery.children
-        self._line, far_line = Pipe()
+    def __init__(self, server: ForkServer) -> None:
+        self._server = server
+        self._children = server.children
+        self._connection, far_connection = Pipe()
         self._output, far_output = Pipe(duplex=False)
-        with far_line, far_output:
-            self._process = nursery.fork([far_line.fileno(), far_output.fileno()])
+        with far_connection, far_output:
+            self._process = server.fork([far_connection.fileno(), far_output.fileno()])
         self._children.adopt(self._process)
 
-    def ask(self, request: Any, printed: Tail, time_limit: float | None) -> Any:
-        """The host's answer. Where this raises, the host has been ended."""
-        pipes = Pipes({self._output.fileno(): printed.add, self._line.fileno(): None})
-        answers = []
+    def ask(self, request: Callable[[], T], printed: Tail, time_limit: float | None) -> T:
+        """Call `request` in the worker. Where this raises, the worker has been ended."""
+        pipes = Pipes({self._output.fileno(): printed.add, self._connection.fileno(): None})
+        answers: list[T] = []
         try:
             with (
                 self._children.limited(self._process, time_limit),
                 suppress(EOFError, ConnectionError),
             ):
-                self._line.send(request)
+                self._connection.send(request)
                 while not pipes.pump(None):
                     pass
                 pipes.pump(0)
-                answers.append(self._line.recv())
+                answers.append(self._connection.recv())
         except BaseException:
             self.end()
             raise
@@ -124,9 +127,9 @@ class WorkerProcess:
         raise NoOutcome(f"its process {'ended' if status is None else describe_exit(status)}.")
 
     def end(self) -> int | None:
-        if self._line.closed:
+        if self._connection.closed:
             return None
         self._children.dismiss(self._process)
-        self._line.close()
+        self._connection.close()
         self._output.close()
-        return self._nursery.reap(self._process)
+        return self._server.reap(self._process)

@@ -12,8 +12,10 @@ SUBJECTS = {
     "curve": "popsizer.subjects.curve:CurveSubject",
     "manual": "popsizer.subjects.manual:ManualSubject",
 }
+GA_ON_USERS_FITNESS = "popsizer.subjects.python.fitness:FitnessSubject"
 
 
 def build_subject(spec: SubjectSpec) -> Subject:
-    subject: type[Subject] = resolve_name(SUBJECTS[spec.kind])
+    name = GA_ON_USERS_FITNESS if spec.ga and spec.users_code else SUBJECTS[spec.kind]
+    subject: type[Subject] = resolve_name(name)
     return subject(spec)

@@ -26,6 +26,13 @@ class Subject(ABC):
         """
         return {}
 
+    def inputs(self) -> dict[str, str]:
+        """A digest of each further file or value that may decide the outcomes.
+
+        Unlike those in the fingerprint, runs may write these. See `driver/changes.py`.
+        """
+        return {}
+
     def prepare(self) -> None:  # noqa: B027  most subjects have something to load, not all
         """Compile or import before the first run. May take seconds."""
 

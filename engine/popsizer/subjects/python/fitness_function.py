@@ -16,7 +16,7 @@ from numba.extending import is_jitted
 
 from popsizer.errors import RunError
 from popsizer.gas.bits import bit_of, words_for
-from popsizer.gas.runner import NoFitness, Runner
+from popsizer.gas.runner import NoFitness, GaRunner
 from popsizer.outcome import Outcome
 from popsizer.problems.terms import Integers
 from popsizer.subjects.python.loading import describe_exception
@@ -25,7 +25,7 @@ CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p)
 
 
 class FitnessFunction:
-    def __init__(self, function: Callable[..., Any], runner: Runner, minimize: bool) -> None:
+    def __init__(self, function: Callable[..., Any], runner: GaRunner, minimize: bool) -> None:
         self._function, self._runner = function, runner
         self._sign = -1.0 if minimize else 1.0
         self._compiled = _compile(function, runner.positions, self._sign)

@@ -1,27 +1,30 @@
 """A user's GA as a Python function."""
 
+import json
 import shlex
 import sys
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from popsizer.errors import PopsizerError
+from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.outcome import Outcome
 from popsizer.processes.fork_server import ForkServer, WorkerProcess
-from popsizer.processes.groups import OutOfTime
+from popsizer.processes.groups import NoOutcome, OutOfTime
 from popsizer.processes.output import Tail
 from popsizer.subjects.python.loading import code_fingerprint
 from popsizer.subjects.python.pickling import pickled
-from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import printable
 
 if TYPE_CHECKING:
-    from popsizer.subjects.python.seeding import Generators
+    from popsizer.subjects.python.call import SeededFunction
 
+CALL_MODULE = "popsizer.subjects.python.call"  # imports numpy, so it is loaded only for a run
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
 COPIED = (
     "\nA copy of the object ran in a child process, without the set-up that your script did in "
@@ -30,7 +33,7 @@ COPIED = (
 
 
 class FunctionSubject(UsersCode):
-    """Each concurrent caller gets a host process, which is kept for later runs.
+    """Each concurrent caller gets a worker process, which is kept for later runs.
 
     An object passed from Python with no time limit is instead called in this process, unless
     `runs_in_caller` is turned off first.
@@ -38,89 +41,91 @@ class FunctionSubject(UsersCode):
 
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
+        if spec.function and spec.minimize and spec.optimum is None:
+            raise UsageError("`minimize` needs `optimum`.", "optimum")
         self._code = spec.function or spec.problem or ""
         self.runs_in_caller = callable(self._code) and not self.time_limit
-        self._nursery = ForkServer(self.children)
+        # A fixed hash seed keeps the order of a set of strings the same after a resume.
+        self._server = ForkServer(self.children, [__name__, CALL_MODULE], {"PYTHONHASHSEED": "0"})
         self._idle: deque[WorkerProcess] = deque()
 
     def code_digests(self) -> dict[str, str]:
         return code_fingerprint(self.spec, self._code)
 
     def prepare(self) -> None:
-        if self.runs_in_caller or self._idle:
-            return
-        printed = Tail()
-        try:
-            self._keep(self._new_host(printed))
-        except NoOutcome as cause:
-            raise PopsizerError(printable(f"{cause}\n{printed}").rstrip()) from None
+        if self.runs_in_caller:
+            self._in_caller  # noqa: B018  loading it checks the parameters
+        elif not self._idle:
+            printed = Tail()
+            try:
+                self._keep(self._new_worker(printed))
+            except NoOutcome as cause:
+                raise PopsizerError(printable(f"{cause}\n{printed}").rstrip()) from None
 
     def attempt(self, attempt: Attempt) -> Outcome:
-        settings = self.settings(attempt.seed)
-        self.describe(attempt, settings)
-        request = (attempt.size, attempt.seed, settings)
-        if self.runs_in_caller and callable(self._code):
-            from popsizer.subjects.python.call import call  # imports numpy
-
+        size, settings = None if self.spec.no_size else attempt.size, self.settings(attempt.seed)
+        self.describe(attempt, [str(size), str(attempt.seed)], settings)
+        if self.runs_in_caller:
+            function = self._in_caller
             try:
-                with self._generators.borrowed():
-                    return call(self._code, self._generators, *request)
+                with function.generators.borrowed():
+                    return function.run(size, attempt.seed, settings)
             except ValueError as error:
                 raise NoOutcome(str(error)) from error.__cause__
         printed = attempt.streams["output"]
         try:
-            host = self._idle.pop()
+            worker = self._idle.pop()
         except IndexError:
-            host = self._new_host(printed)
-        answer = host.ask(request, printed, self.time_limit)
+            worker = self._new_worker(printed)
+        request = partial(_call, "run_in_worker", size, attempt.seed, settings)
+        answer = worker.ask(request, printed, self.time_limit)
         if isinstance(answer, Outcome):
-            self._keep(host)
+            self._keep(worker)
             return answer
-        host.end()  # the error may have left its module in any state
-        raise NoOutcome(answer + COPIED * callable(self._code))
+        worker.end()  # The error may have left its module in any state.
+        raise NoOutcome(answer + COPIED if callable(self._code) else answer)
 
-    def describe(self, attempt: Attempt, settings: dict[str, int | str]) -> None:
-        numbers = [str(attempt.size), str(attempt.seed)]
+    def describe(self, attempt: Attempt, numbers: list[str], settings: Mapping[str, Any]) -> None:
         keywords = [f"{name}={value!r}" for name, value in settings.items()]
         name = code_name(self._code).removeprefix("<python>:")
         attempt.call = f"{name}({', '.join(numbers + keywords)})"
         if isinstance(self._code, str):
-            flags = [f"--{name}={value}" for name, value in settings.items()]
-            module = [sys.executable, "-m", "popsizer.subjects.python.call"]
-            attempt.reproduce = "PYTHONHASHSEED=0 " + shlex.join(
-                [*module, self._code, *numbers, *flags]
-            )
+            words = [sys.executable, "-m", CALL_MODULE, self._code, *numbers]
+            if settings:
+                words.append(json.dumps(settings))
+            attempt.reproduce = f"PYTHONHASHSEED=0 {shlex.join(words)}"
 
     @cached_property
-    def _generators(self) -> "Generators":
-        from popsizer.subjects.python.seeding import Generators  # imports numpy
+    def _in_caller(self) -> "SeededFunction":
+        from popsizer.subjects.python.call import SeededFunction
 
         assert callable(self._code)
-        return Generators(self._code)
+        return SeededFunction(self.spec, self._code)
 
     @cached_property
-    def _setup(self) -> tuple[list[str], str, bytes]:
+    def _load_request(self) -> partial[Any]:
         search_path = [str(Path(folder).absolute()) for folder in sys.path]
-        return search_path, self.spec.directory, pickled(self.spec)
+        directory = self.spec.directory
+        return partial(_call, "load_in_worker", search_path, directory, pickled(self.spec))
 
-    def _new_host(self, printed: Tail) -> WorkerProcess:
+    def _new_worker(self, printed: Tail) -> WorkerProcess:
         self.check_unchanged()
-        setup = self._setup
-        host = WorkerProcess(self._nursery)
+        request = self._load_request
+        worker = WorkerProcess(self._server)
         limit = self.time_limit and self.time_limit + IMPORT_ALLOWANCE
         try:
-            problem = host.ask(setup, printed, limit)
+            problem = worker.ask(request, printed, limit)
         except OutOfTime:
             problem = f"importing it took more than {limit:g} s."
         except NoOutcome as cause:
             problem = f"while {code_name(self._code)} was being imported, {cause}"
         if problem:
-            host.end()
-            raise NoOutcome(problem)
-        return host
+            worker.end()
+            raise problem if isinstance(problem, UsageError) else NoOutcome(str(problem))
+        return worker
 
-    def _keep(self, host: WorkerProcess) -> None:
-        self._idle.append(host)
+    def _keep(self, worker: WorkerProcess) -> None:
+        self._idle.append(worker)
         if self.children.closed:
             self._end_idle()
 
@@ -132,4 +137,9 @@ class FunctionSubject(UsersCode):
     def close(self) -> None:
         super().close()
         self._end_idle()
-        self._nursery.close()
+        self._server.close()
+
+
+def _call(name: str, *arguments: Any) -> Any:
+    """Call a function of `call.py` in a worker. Naming it directly would import numpy here."""
+    return getattr(sys.modules[CALL_MODULE], name)(*arguments)
