@@ -198,7 +198,7 @@ def test_params_are_keywords_and_one_that_is_not_taken_is_named(timeout):
     options = {"size": 1, "runs": 1, "no_size": True, "timeout": timeout}
     measured = popsizer.run(ga, params={"rate": 0.25, "kind": "uniform"}, **options)
     assert (measured.successes, measured.mean_evaluations) == (1, 25)
-    with pytest.raises(UsageError, match="sets rte, which ga does not take.* rate, kind"):
+    with pytest.raises(UsageError, match=r"sets rte, which ga does not take.* rate, kind"):
         popsizer.run(ga, params={"rte": 1}, **options)
 
 

@@ -101,8 +101,8 @@ class WorkerProcess:
         self._connection, far_connection = Pipe()
         self._output, far_output = Pipe(duplex=False)
         with far_connection, far_output:
-            self._process = server.fork([far_connection.fileno(), far_output.fileno()])
-        self._children.adopt(self._process)
+            self.pid = server.fork([far_connection.fileno(), far_output.fileno()])
+        self._children.adopt(self.pid)
 
     def ask(self, request: Callable[[], T], printed: Tail, time_limit: float | None) -> T:
         """Call `request` in the worker. Where this raises, the worker has been ended."""
@@ -110,7 +110,7 @@ class WorkerProcess:
         answers: list[T] = []
         try:
             with (
-                self._children.limited(self._process, time_limit),
+                self._children.limited(self.pid, time_limit),
                 suppress(EOFError, ConnectionError),
             ):
                 self._connection.send(request)
@@ -129,7 +129,7 @@ class WorkerProcess:
     def end(self) -> int | None:
         if self._connection.closed:
             return None
-        self._children.dismiss(self._process)
+        self._children.dismiss(self.pid)
         self._connection.close()
         self._output.close()
-        return self._server.reap(self._process)
+        return self._server.reap(self.pid)

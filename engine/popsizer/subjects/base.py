@@ -18,6 +18,9 @@ class Subject(ABC):
 
     def __init__(self, spec: SubjectSpec) -> None:
         self.spec = spec
+        # By seed, for the runs of a user's code that were done here. A GA may seed from either.
+        self.second_of: dict[int, int] = {}  # the clock's, unless it changed during the run
+        self.process_of: dict[int, int] = {}
 
     def fingerprint(self) -> dict[str, str]:
         """A digest of each thing that decides the outcomes, under a name fit for a message.
@@ -39,6 +42,14 @@ class Subject(ABC):
     @abstractmethod
     def run(self, size: int, seed: int) -> Outcome:
         """Do one run; safe from several threads at once. Raises RunError or Interrupted."""
+
+    @property
+    def can_run_afresh(self) -> bool:
+        return False
+
+    def run_afresh(self, size: int, seed: int) -> Outcome:
+        """Do one run, if possible in a process that no earlier run has left anything in."""
+        return self.run(size, seed)
 
     def trial(self, size: int, seed: int) -> Trial:
         """Do one run and keep what it was given and what it printed."""

@@ -1,4 +1,4 @@
-"""A built-in GA on a built-in problem, or on the user's fitness function."""
+"""A built-in GA on a built-in problem."""
 
 from collections.abc import Callable, Sequence
 from threading import Lock
@@ -12,7 +12,6 @@ from popsizer.outcome import Outcome, Run
 from popsizer.problems.choose import choose_problems
 from popsizer.problems.terms import TOLERANCE
 from popsizer.subjects.base import Subject
-from popsizer.subjects.python.loading import code_fingerprint, load_function
 
 RunOnce = Callable[[int, int], Outcome]
 
@@ -32,14 +31,12 @@ class BuiltinSubject(Subject):
         self._runners: dict[str | None, RunOnce] = {}
         self._preparing = Lock()
         self._stop_flag = bytearray(1)
-        # numba's functions carry their source as py_func, and run without the interpreter.
-        self.runs_in_caller = callable(spec.problem) and not hasattr(spec.problem, "py_func")
 
     def fingerprint(self) -> dict[str, str]:
         ga, problem = GAS[str(self.spec.ga)], self.spec.problem or ""
         parts = {f"the built-in {ga.title}": f"version {ga.version}", **self._digests}
         if self.spec.users_code:
-            return parts | code_fingerprint(self.spec, getattr(problem, "py_func", problem))
+            return parts
         return parts | {f"the built-in {problem}": f"version {PROBLEMS[str(problem)].version}"}
 
     def prepare(self) -> None:
@@ -49,13 +46,8 @@ class BuiltinSubject(Subject):
 
     def _load_runners(self) -> dict[str | None, RunOnce]:
         from popsizer.gas.runner import GaRunner
-        from popsizer.subjects.python.fitness_function import FitnessFunction
 
         spec, stop_flag = self.spec, self._stop_flag
-        if spec.problem and spec.users_code:
-            function = load_function(spec, spec.problem)
-            runner = GaRunner(spec, self._problems[None], stop_flag)
-            return {None: FitnessFunction(function, runner, spec.minimize).run}
         return {name: GaRunner(spec, each, stop_flag).run for name, each in self._problems.items()}
 
     def run(self, size: int, seed: int) -> Outcome:

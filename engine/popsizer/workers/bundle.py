@@ -45,7 +45,7 @@ class SubjectBundle(NamedTuple):
     def of(cls, subject: Subject) -> Self:
         """Files too large to send are left to a shared file system."""
         files = []
-        for name, digest in subject.fingerprint().items():
+        for name, digest in (subject.fingerprint() | subject.inputs()).items():
             path = subject.spec.path(name)
             if path.is_file() and (status := path.stat()).st_size <= LARGEST_FILE:
                 files.append(BundledFile(path, digest, status.st_mode, path.read_bytes()))

@@ -8,20 +8,25 @@ from popsizer.session.session import Session
 from popsizer.subjects.base import Subject
 from popsizer.workers.pool import Pool
 
+MOST_TIMES_KEPT = 10_000
 
-def attempt(subject: Subject, size: int, seed: int) -> Run:
+
+def attempt(subject: Subject, size: int, seed: int, afresh: bool = False) -> Run:
     """Do one timed run. An error gets one more try with the same seed, and is never skipped."""
     try:
-        return _timed(subject, size, seed)
+        return _timed(subject, size, seed, afresh)
     except RunError:
         pass
-    return _timed(subject, size, seed)
+    return _timed(subject, size, seed, afresh)
 
 
-def _timed(subject: Subject, size: int, seed: int) -> Run:
-    started = time.perf_counter()
-    outcome = subject.run(size, seed)
-    return Run(size, seed, *outcome, time.perf_counter() - started)
+def _timed(subject: Subject, size: int, seed: int, afresh: bool) -> Run:
+    second, started = int(time.time()), time.perf_counter()
+    outcome = (subject.run_afresh if afresh else subject.run)(size, seed)
+    seconds = time.perf_counter() - started
+    if second == int(time.time()) and len(subject.second_of) < MOST_TIMES_KEPT:
+        subject.second_of.setdefault(seed, second)
+    return Run(size, seed, *outcome, seconds)
 
 
 class Runner:
@@ -40,9 +45,16 @@ class Runner:
         """Run `index` at `size`, which the plan wants now. Raises RunError or Interrupted."""
         if ahead := self.session.state.ahead.get((size, index)):
             return ahead
+        return self.run_here(size, self.session.job.run_seed(size, index))
+
+    def run_unlogged(self, size: int, seed: int, afresh: bool) -> Run:
+        """Do a run for a check, where the session's runs are done."""
+        return self.run_here(size, seed, afresh)
+
+    def run_here(self, size: int, seed: int, afresh: bool = False) -> Run:
         self.pool.borrow_slot(give_up=lambda: self.closed)
         try:
-            return attempt(self.subject, size, self.session.job.run_seed(size, index))
+            return attempt(self.subject, size, seed, afresh)
         finally:
             self.pool.return_slot()
 

@@ -9,6 +9,8 @@ class FitnessSubject(BuiltinSubject):
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
         self._code = spec.problem or ""
+        # numba's functions carry their source as py_func, and run without the interpreter.
+        self.runs_in_caller = callable(spec.problem) and not hasattr(spec.problem, "py_func")
 
     def fingerprint(self) -> dict[str, str]:
         source = getattr(self._code, "py_func", self._code)  # the function inside numba's

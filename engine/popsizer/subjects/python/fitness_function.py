@@ -16,7 +16,7 @@ from numba.extending import is_jitted
 
 from popsizer.errors import RunError
 from popsizer.gas.bits import bit_of, words_for
-from popsizer.gas.runner import NoFitness, GaRunner
+from popsizer.gas.runner import GaRunner, NoFitness
 from popsizer.outcome import Outcome
 from popsizer.problems.terms import Integers
 from popsizer.subjects.python.loading import describe_exception

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import threading
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -48,6 +49,7 @@ class FunctionSubject(UsersCode):
         # A fixed hash seed keeps the order of a set of strings the same after a resume.
         self._server = ForkServer(self.children, [__name__, CALL_MODULE], {"PYTHONHASHSEED": "0"})
         self._idle: deque[WorkerProcess] = deque()
+        self._afresh: set[int] = set()  # the threads that are in `run_afresh`
 
     def code_digests(self) -> dict[str, str]:
         return code_fingerprint(self.spec, self._code)
@@ -55,6 +57,7 @@ class FunctionSubject(UsersCode):
     def prepare(self) -> None:
         if self.runs_in_caller:
             self._in_caller  # noqa: B018  loading it checks the parameters
+            self.can_run_afresh  # noqa: B018  copies the object before any run alters it
         elif not self._idle:
             printed = Tail()
             try:
@@ -62,10 +65,25 @@ class FunctionSubject(UsersCode):
             except NoOutcome as cause:
                 raise PopsizerError(printable(f"{cause}\n{printed}").rstrip()) from None
 
+    @cached_property
+    def can_run_afresh(self) -> bool:
+        with suppress(UsageError):
+            return bool(self._load_request)
+        return False
+
+    def run_afresh(self, size: int, seed: int) -> Outcome:
+        if self.can_run_afresh:
+            self._afresh.add(threading.get_ident())
+        try:
+            return self.run(size, seed)
+        finally:
+            self._afresh.discard(threading.get_ident())
+
     def attempt(self, attempt: Attempt) -> Outcome:
         size, settings = None if self.spec.no_size else attempt.size, self.settings(attempt.seed)
         self.describe(attempt, [str(size), str(attempt.seed)], settings)
-        if self.runs_in_caller:
+        afresh = threading.get_ident() in self._afresh
+        if self.runs_in_caller and not afresh:
             function = self._in_caller
             try:
                 with function.generators.borrowed():
@@ -74,13 +92,17 @@ class FunctionSubject(UsersCode):
                 raise NoOutcome(str(error)) from error.__cause__
         printed = attempt.streams["output"]
         try:
-            worker = self._idle.pop()
+            worker = self._new_worker(printed) if afresh else self._idle.pop()
         except IndexError:
             worker = self._new_worker(printed)
         request = partial(_call, "run_in_worker", size, attempt.seed, settings)
         answer = worker.ask(request, printed, self.time_limit)
         if isinstance(answer, Outcome):
-            self._keep(worker)
+            self.process_of.setdefault(attempt.seed, worker.pid)
+            if afresh:
+                worker.end()
+            else:
+                self._keep(worker)
             return answer
         worker.end()  # The error may have left its module in any state.
         raise NoOutcome(answer + COPIED if callable(self._code) else answer)
