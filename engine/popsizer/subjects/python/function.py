@@ -15,11 +15,11 @@ from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.outcome import Outcome
 from popsizer.processes.fork_server import ForkServer, WorkerProcess
-from popsizer.processes.groups import NoOutcome, OutOfTime
+from popsizer.processes.groups import OutOfTime
 from popsizer.processes.output import Tail
 from popsizer.subjects.python.loading import code_fingerprint
 from popsizer.subjects.python.pickling import pickled
-from popsizer.subjects.users_code import Attempt, UsersCode
+from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
 from popsizer.text import printable
 
 if TYPE_CHECKING:
