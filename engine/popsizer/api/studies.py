@@ -1,58 +1,97 @@
 """The Python calls for studies. Other keywords replace the study's top-level keys."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack
 
+from popsizer.api.sizing import WorkerKeywords, split_workers
+from popsizer.job.keywords import FilePath, GoalOptions, JobOptions, with_keywords
 from popsizer.study.report.comparison import StudyResult, run_comparison
 from popsizer.study.report.sweep import SweepResult, run_sweep
 from popsizer.study.run.runner import StudyRunner
+from popsizer.study.spec.cell import CostKind, Until
 from popsizer.study.spec.reading import Source, read_study, study_of_one
-from popsizer.workers.workers import Workers
 
 
+class _StudyOptions(GoalOptions, WorkerKeywords, total=False):
+    seed: int | None
+    runs: int | None
+    warm_start: bool
+
+
+class CompareOptions(_StudyOptions, total=False):
+    """The keywords of `compare`."""
+
+    until: Until
+    margin: float | str
+    cost: CostKind
+    baseline: str | None
+
+
+class SweepOptions(_StudyOptions, JobOptions, total=False):
+    """The keywords of `sweep`."""
+
+    function: str | None
+    sizes: str | Iterable[int] | None
+    on_target: bool
+
+
+@with_keywords
 def compare(
-    study: Source,
-    *,
-    out: str | Path | None = None,
-    workers: int | str | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    **settings: Any,
+    study: Source, *, out: FilePath | None = None, **settings: Unpack[CompareOptions]
 ) -> StudyResult:
-    """Size and measure each cell of a study, given as a TOML file or a dict, and compare the GAs.
+    """Compare GAs fairly, each at the population size where it reaches the target.
 
-    Nothing is written unless `out` is a folder; with one, the same call resumes. Raises UsageError
-    for a study that makes no sense. An error in a run ends only its cell.
+    Example:
+        >>> gas = [{"ga": "ltga"}, {"ga": "dsmga2"}]
+        >>> study = {"gas": gas, "problems": [{"problem": "trap", "length": 25}]}
+        >>> popsizer.compare(study, until="verdict", seed=1).comparisons[0].winner
+        'dsmga2'
+
+    Args:
+        study: A TOML file, or a dict of the same shape.
+        out: A folder for the runs and the report. The same call then carries on where it stopped.
+            Without one, nothing is written.
+        until: "verdict" stops each pair of GAs once it is decided. "tolerance", the default, finds
+            every size to within the tolerance.
+        **settings: Other top-level keys of the study, which replace the file's, and the options
+            of the workers.
+
+    Returns:
+        A StudyResult, with `cells` and `comparisons`. An error in a run ends only its own cell.
+
+    Raises:
+        UsageError: The study makes no sense.
     """
-    described = read_study(study, **settings)
-    with (
-        Workers(workers, scheduler, executor=executor) as pool,
-        StudyRunner(described, pool, out) as conductor,
-    ):
-        return run_comparison(conductor)
+    workers, keys = split_workers(settings)
+    with workers, StudyRunner(read_study(study, **keys), workers, out) as runner:
+        return run_comparison(runner)
 
 
+@with_keywords
 def sweep(
     study: Source | Callable[..., Any] | None = None,
     *,
-    out: str | Path | None = None,
-    workers: int | str | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    **settings: Any,
+    out: FilePath | None = None,
+    **settings: Unpack[SweepOptions],
 ) -> SweepResult:
-    """Measure each cell at many `sizes`, and find the one with the fewest expected evaluations.
+    """Measure a GA at many sizes, and find the one where a success costs the fewest evaluations.
 
-    Takes a study as `compare` does, or one subject as `popsizer.size` does.
+    Example:
+        >>> job = {"ga": "sga", "problem": "onemax", "length": 30}
+        >>> len(popsizer.sweep(**job, sizes="10:40:10", runs=50, seed=1).cells)
+        1
+
+    Args:
+        study: A study, as for `compare`. Or one GA, as for `size`.
+        out: A folder for the runs and the report.
+        sizes: A list, or "FIRST:LAST:STEP". By default they are chosen around n*.
+        on_target: Choose only among the sizes that reach the target.
+        **settings: The options of `size` and the top-level keys of a study.
     """
+    workers, keys = split_workers(settings)
     if study is None or callable(study):
-        described = read_study(study_of_one({"function": study, **settings}))
+        described = read_study(study_of_one({"function": study, **keys}))
     else:
-        described = read_study(study, **settings)
-    with (
-        Workers(workers, scheduler, executor=executor) as pool,
-        StudyRunner(described, pool, out) as conductor,
-    ):
-        return run_sweep(conductor)
+        described = read_study(study, **keys)
+    with workers, StudyRunner(described, workers, out) as runner:
+        return run_sweep(runner)
