@@ -1,4 +1,4 @@
-"""Mistakes that strict mypy must find. It checks this file, and fails on an ignore that is unused."""
+"""Mistakes that strict mypy must find. It fails on any ignore here that is not needed."""
 
 import popsizer
 

@@ -88,6 +88,3 @@ class GaRunner:
                 return self._kernel(*arguments)
         except MemoryError:
             raise RunError(f"{named} was refused {needed / 1e9:,.1f} GB of memory.") from None
-
-
-Runner = GaRunner

@@ -8,7 +8,7 @@ from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
 from popsizer.workers.runner import attempt
 
-RunRequest = tuple[int, int]  # size and seed
+RunRequest = tuple[int, int] | tuple[int, int, bool]  # size, seed, and whether in a fresh process
 SHORT_RUN = 0.0015  # seconds; guessing and handing over such a run would eat most of the gain
 OVERRUN = 4
 
