@@ -333,11 +333,12 @@ class Session:
         """Note where the session stands, for `list` and `show`, and sync the log."""
         if self._writer is None:
             return
+        obstacle = error or self.state.properties.get("not_independent")
         if self.job.schedule:
-            self.record(["progress", progress_fields(self.state, None, error)])
+            self.record(["progress", progress_fields(self.state, None, obstacle)])
         else:
             result = replace(summarise(self.state, self.replay, self.remarks), error=error)
-            self.record(["progress", progress_fields(self.state, result, error)])
+            self.record(["progress", progress_fields(self.state, result, obstacle)])
             if closing:
                 self.record(["result", result.to_json()])
         self._writer.sync()

@@ -57,6 +57,12 @@ class AheadRunner(Runner):
             return run
         return self.session.state.ahead.get(key) or self._wait_for(key)
 
+    def run_unlogged(self, size: int, seed: int, afresh: bool) -> Run:
+        (result,) = self._backend.do([(size, seed, afresh)])
+        if isinstance(result, Run):
+            return result
+        raise result
+
     def _under_way(self, key: RunKey) -> bool:
         """Clear the speculative queue, and return whether this run has started."""
         with self.pool.changed:
