@@ -6,17 +6,24 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from io import BufferedReader
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from popsizer.errors import PopsizerError, UsageError
+from popsizer.numerals import decimal_mark
 
 LARGEST_FILE = 64_000_000
+LARGEST_TABLE = 256_000_000
 LARGEST_TOML = 1_000_000
 SEPARATORS = (",", ";", "\t", "|", " ")
 TITLE_ROWS = 20
+TELLING_ROWS = 1000
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # but not a spreadsheet's error, such as #DIV/0!
+
+Column = str | tuple[str, ...]  # a name, or several of which any one will do
 
 
 @contextmanager
@@ -58,48 +65,71 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid TOML: {error!s:.200}.") from None
 
 
-def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
-    """The rows of a CSV file, each with its line number, keyed by lower-case column name.
+class CsvTable:
+    """A CSV file. Iterating gives each row's line number and its cells, one for each name."""
 
-    The header is the first line that names every required column, and it sets the separator.
-    """
-    lines = read_text(path).split("\n")
-    try:
-        start, separator, names = _find_header(path, lines, required)
-        reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-        rows = []
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            line = start + reader.line_num
+    def __init__(self, path: Path, required: Sequence[Column]) -> None:
+        self.path = path
+        self._lines = read_text(path, LARGEST_TABLE).split("\n")
+        self._start, self._separator, self.names = self._find_header(required)
+        wanted = [name for column in required for name in _spellings(column)]
+        self._starts_with_labels = self.names[0] not in wanted
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The decimal mark that the first rows show, which tells what a cell like 1.000 means."""
+        return decimal_mark(" ".join(" ".join(cells) for _, cells in islice(self, TELLING_ROWS)))
+
+    def error(self, line: int, cause: object) -> PopsizerError:
+        return PopsizerError(f"{self.path}, line {line}: {cause}.")
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        width, strip = len(self.names), str.strip
+        for line, row in self._split(self._start, None, self._separator):
+            cells = list(map(strip, row))
             # A line of "" is how data frames write the missing value of a single column.
-            if not (any(cells) or lines[line - 1] == '""'):
+            if not (any(cells) or self._lines[line - 1] == '""'):
                 continue
-            if COMMENT.match(cells[0]):
-                may_be_a_label = names[0] not in required and cells[0][1:2].isdigit()
-                if may_be_a_label and len(cells) == len(names):
-                    raise PopsizerError(
-                        f"{path}, line {line}: {cells[0]!r:.40} may be a value or start a comment. "
-                        "Drop the #, or the line."
-                    )
+            if cells[0][:1] == "#" and self._is_comment(line, cells):
                 continue
-            if any(cells[len(names) :]):
-                raise PopsizerError(f"{path}, line {line}: more values than the header has names.")
-            cells += [""] * (len(names) - len(cells))
-            rows.append((line, dict(zip(names, cells, strict=False))))
-    except csv.Error as error:
-        raise PopsizerError(f"{path} is not a CSV file: {error}.") from None
-    return rows
+            if len(cells) != width:
+                if any(cells[width:]):
+                    raise self.error(line, "more values than the header has names")
+                cells = (cells + [""] * width)[:width]
+            yield line, cells
+
+    def _split(
+        self, start: int, stop: int | None, separator: str
+    ) -> Iterator[tuple[int, list[str]]]:
+        lines = islice(self._lines, start, stop)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            for row in reader:
+                yield start + reader.line_num, row
+        except csv.Error as error:
+            raise PopsizerError(f"{self.path} is not a CSV file: {error}.") from None
+
+    def _is_comment(self, line: int, cells: list[str]) -> bool:
+        if self._starts_with_labels and cells[0][1:2].isdigit() and len(cells) == len(self.names):
+            raise self.error(
+                line, f"{cells[0]!r:.40} may be a value or start a comment. Drop the #, or the line"
+            )
+        return bool(COMMENT.match(cells[0]))
+
+    def _find_header(self, required: Sequence[Column]) -> tuple[int, str, list[str]]:
+        for start, separator in product(range(TITLE_ROWS), SEPARATORS):
+            for line, row in self._split(start, start + 1, separator):
+                names = [cell.strip().lower() for cell in row]
+                if all(1 in map(names.count, _spellings(column)) for column in required):
+                    return line, separator, names
+        wanted = ", ".join(" or ".join(_spellings(column)) for column in required)
+        raise PopsizerError(f"{self.path} needs a header that names each of these once: {wanted}.")
 
 
-def _find_header(
-    path: Path, lines: list[str], required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:TITLE_ROWS], start=1):
-        for separator in SEPARATORS:
-            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = [cell.strip().lower() for cell in row]
-            if all(names.count(name) == 1 for name in required):
-                return number, separator, names
-    raise PopsizerError(
-        f"{path} needs a header that names each of these once: {', '.join(required)}."
-    )
+def read_table(path: Path, required: Sequence[Column]) -> CsvTable:
+    """The header is the first line that names every required column, and it sets the separator."""
+    return CsvTable(path, required)
+
+
+def _spellings(column: Column) -> tuple[str, ...]:
+    return (column,) if isinstance(column, str) else column

@@ -96,10 +96,10 @@ def test_a_spreadsheets_file_with_generations(cli, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("run,success\n1,1\n2,\n", "line 3: success must be"),
-        ("success\n0.5\n", "line 2: success must be"),
-        ("size,success\n1.000,1\n", "line 2: size must be"),
-        ("success,generations\n1,-4\n", "line 2: generations must be"),
+        ("run,success\n1,1\n2,\n", "line 3: success '' is not"),
+        ("success\n0.5\n", "line 2: success '0.5' is not"),
+        ("size,success\n1.000,1\n", "line 2: size '1.000' may be 1 or 1000"),
+        ("success,generations\n1,-4\n", "line 2: generations '-4' is not"),
         ("1\n0\n", "needs a header"),
         ("success\n", "has no runs"),
         ("ga,success\nsga,1\nltga,0\n", "mixes runs with ga"),

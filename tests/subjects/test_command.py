@@ -37,17 +37,17 @@ def test_placeholders_reach_the_program_as_single_arguments(tmp_path):
         ({"command": "ga {size} -s{Seed}"}, "Use {seed}"),
         ({"command": "ga {size} --g={generations}"}, "unknown placeholder {generations}"),
         ({"command": "ga {seed}"}, "needs {size}"),
-        ({"command": "ga {size} {length}"}, "needs --length"),
+        ({"command": "ga {size} {length}"}, "needs `length`"),
         ({"instance": "a.cnf"}, "needs {instance}"),
         ({"command": "ga {size} | tail"}, "without a shell"),
         ({"command": "ga {size} 2>/dev/null"}, "without a shell"),
         ({"command": "ga '{size}"}, "cannot be split"),
         ({"command": " "}, "no program"),
-        ({"success": "ok"}, "--otherwise-failure"),
+        ({"success": "ok"}, "`otherwise_failure`"),
         ({"success": "(", "failure": "x"}, "no regular expression"),
         ({"success": "ok|", "failure": "x"}, "any output"),
-        ({"fitness": "x"}, "needs --optimum"),
-        ({"optimum": 0}, "needs --fitness"),
+        ({"fitness": "x"}, "needs `optimum`"),
+        ({"optimum": 0}, "needs `fitness`"),
         ({"read": "{workdir}/out"}, "must name it too"),
     ],
 )
@@ -207,4 +207,4 @@ def test_a_script_that_a_wrapper_makes_is_not_watched(making, tmp_path):
 
 def test_a_fitness_past_the_optimum_prompts_minimize():
     command = {"command": "echo best 17 {size} {seed}", "fitness": r"best (\d+)", "optimum": 0}
-    assert "add --minimize" in popsizer.run(**command, size=5, runs=2).notes[0]
+    assert "add `minimize`" in popsizer.run(**command, size=5, runs=2).notes[0]

@@ -69,7 +69,7 @@ def test_output_is_read(output, options, outcome):
         ("after 1.234.567 solved", WORDS | {"evaluations": r"after \S+"}, "not a number"),
         ("best 9,5", FITNESS, "not a number"),
         ("", FITNESS, "did not match"),
-        ("solved", COUNTED, "--evaluations did not match"),
+        ("solved", COUNTED, "`evaluations` did not match"),
     ],
 )
 def test_doubtful_output_is_no_outcome(output, options, cause):

@@ -1,6 +1,5 @@
 """Real runs at one size, in their own order, from a session or from a CSV file of outcomes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,16 +7,12 @@ from typing import NamedTuple
 
 from popsizer.errors import PopsizerError
 from popsizer.files import read_table
+from popsizer.numerals import MISSING, read_count, read_success
 from popsizer.outcome import Outcome
 from popsizer.session.session import Session
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-SUCCESS_WORDS = {
-    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "success", "+"], True),
-    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "failure", "fail", "-"], False),
-}
 TELLS_RUNS_APART = ("ga", "problem", "length", "stage")  # as in a study's runs.csv
-MISSING = ("", "na", "n/a", "nan", "null", "none", "-")
 ADAPTIVE_NOTE = (
     "A sizing chose these runs by their outcomes, so the intervals only describe them. "
     "`popsizer run` gives runs whose number is fixed in advance."
@@ -77,36 +72,28 @@ def _by_size(
 
 
 def _table_outcomes(path: Path) -> Iterable[tuple[int | None, Outcome]]:
-    rows = read_table(path, ["success"])
+    table = read_table(path, ["success"])
+    rows = [(line, dict(zip(table.names, cells, strict=True))) for line, cells in table]
     for column in TELLS_RUNS_APART:
         if len(values := sorted({row.get(column, "") for _, row in rows})) > 1:
             raise PopsizerError(
                 f"{path} mixes runs with {column} {values[0]!r:.40} and {values[1]!r:.40}, which "
                 "need not share a success rate. Keep the rows of one."
             )
-    words = {row["success"] for _, row in rows}
+    only_signs = {row["success"] for _, row in rows} <= {"+", "-"}
+    generations = "generations" if "generations" in table.names else "generation"
     for line, row in rows:
+        if row["success"] == "-" and not only_signs:
+            raise table.error(line, "success is '-', which may be a failure or a missing value")
+        column, counts = "success", {}
         try:
-            if row["success"] == "-" and not words <= {"+", "-"}:
-                raise ValueError("success is '-', which may be a failure or a missing value")
-            yield _outcome(row)
+            success = read_success(row[column])
+            if "size" in row:
+                column = "size"
+                counts[column] = read_count(row[column], table.decimal)
+            if success and row.get(generations, "").lower() not in MISSING:
+                column = generations
+                counts[column] = read_count(row[column], table.decimal)
         except ValueError as error:
-            raise PopsizerError(f"{path}, line {line}: {error}.") from None
-
-
-def _outcome(row: dict[str, str]) -> tuple[int | None, Outcome]:
-    success = SUCCESS_WORDS.get(row["success"].lower())
-    if success is None:
-        # A blank is more likely a crashed run than a failed one.
-        raise ValueError(f"success must be 1 or 0, true or false, not {row['success']!r:.40}")
-    name = "generations" if "generations" in row else "generation"
-    known = success and row.get(name, "").lower() not in MISSING
-    outcome = Outcome(success, generations=_whole_cell(row, name) if known else None)
-    return _whole_cell(row, "size") if "size" in row else None, outcome
-
-
-def _whole_cell(row: dict[str, str], name: str) -> int:
-    # 12.0 is how data frames write a column with gaps; 1.000 may be one or a thousand.
-    if match := re.fullmatch(r"\+?([0-9]{1,12})(\.00?)?", row[name]):
-        return int(match[1])
-    raise ValueError(f"{name} must be a whole number in plain digits, not {row[name]!r:.40}")
+            raise table.error(line, f"{column} {error}") from None
+        yield counts.get("size"), Outcome(success, generations=counts.get(generations))

@@ -1,5 +1,6 @@
 """Simulated outcomes from a known curve of success rate by size."""
 
+import shlex
 from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 from popsizer.curves import Logistic
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.files import file_digest, read_table
-from popsizer.job.options import number
 from popsizer.job.subject import SubjectSpec
+from popsizer.numerals import read_count, read_number, readings
 from popsizer.outcome import Outcome
 from popsizer.seeds import derive_uniform
 from popsizer.subjects.base import Subject
@@ -16,37 +17,50 @@ from popsizer.subjects.base import Subject
 
 def read_curve(path: Path) -> Callable[[float], float]:
     """Straight lines through the file's points, level beyond its first and last."""
+    table = read_table(path, ["size", ("rate", "success", "successes")])
+    if "rate" not in table.names:
+        raise PopsizerError(
+            f"{path} holds runs or their counts, not a curve with a rate for each size. "
+            f"To see what they prove, use: popsizer import {shlex.quote(str(path))}"
+        )
     points: dict[float, float] = {}
-    for line, row in read_table(path, ("size", "rate")):
-        size, rate = (_read_cell(path, line, name, row[name]) for name in ("size", "rate"))
+    size_at, rate_at = table.names.index("size"), table.names.index("rate")
+    for line, cells in table:
+        try:
+            size, rate = _read_size(cells[size_at], table.decimal), _read_rate(cells[rate_at])
+        except ValueError as error:
+            raise table.error(line, error) from None
         if points.setdefault(size, rate) != rate:
-            raise PopsizerError(f"{path}, line {line}: size {size:g} already has another rate.")
+            raise table.error(line, f"size {size:g} already has another rate")
     if not points:
         raise PopsizerError(f"{path} has no rows under its header.")
     sizes = sorted(points)
 
-    def rate_at(size: float) -> float:
+    def interpolate(size: float) -> float:
         after = bisect_right(sizes, size)
         left, right = sizes[max(after - 1, 0)], sizes[min(after, len(sizes) - 1)]
         share = (size - left) / (right - left) if right > left else 0.0
         return points[left] + share * (points[right] - points[left])
 
-    return rate_at
+    return interpolate
 
 
-def _read_cell(path: Path, line: int, name: str, cell: str) -> float:
+def _read_size(cell: str, decimal: str | None) -> float:
     try:
-        if name == "size":
-            return float(number(0, 1e9, closed=True)(cell))
-        # No rate reaches a thousand, so a comma in one can only be a decimal comma.
-        digits = cell.replace(",", ".")
-        if digits.endswith("%"):
-            return float(number(0, 100, closed=True)(digits[:-1])) / 100
-        return float(number(0, 1, closed=True)(digits))
+        # A curve may have a point at size 12.5, but 2.000 must be told apart as a count's is.
+        read_count(cell, decimal, rounded=True)
+        return read_number(cell, decimal or ".")
     except ValueError as error:
-        raise PopsizerError(
-            f"{path}, line {line}: the {name} must be {error}, not {cell!r:.40}."
-        ) from None
+        raise ValueError(f"size {error}. Write it in plain digits") from None
+
+
+def _read_rate(cell: str) -> float:
+    whole = 100 if cell.endswith("%") else 1
+    # No rate reaches a thousand, so at most one reading of 1,000 or 0.500 is in range.
+    for value in readings(cell.removesuffix("%")).values():
+        if 0 <= value <= whole:
+            return float(value / whole)
+    raise ValueError(f"the rate must be a number from 0 to 1, or a percentage, not {cell!r:.40}")
 
 
 class CurveSubject(Subject):

@@ -8,23 +8,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import indent
 
 from popsizer.errors import PopsizerError, RunError, SubjectChanged, TimedOut
 from popsizer.files import file_digest
+from popsizer.job.params import ParamValue
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
-from popsizer.processes.groups import OutOfTime, ProcessGroups, SuspendedPastLimit
+from popsizer.processes.groups import NoOutcome as NoOutcome
+from popsizer.processes.groups import OutOfTime, ProcessGroups, RunDisturbed, SuspendedPastLimit
 from popsizer.processes.output import Tail
 from popsizer.subjects.base import Subject
 from popsizer.subjects.trial import Trial
 from popsizer.text import printable
 
 TELLING_RUNS = 30
-MOST_REPEATS = 3  # of a run whose time limit passed unwatched
-
-
-class NoOutcome(Exception):
-    """Why a run gave no outcome, as a sentence that can follow a colon."""
+MOST_REPEATS = 3  # of a run that was disturbed from outside
 
 
 @dataclass
@@ -40,7 +39,9 @@ class Attempt:
 
     def printed(self) -> str:
         texts = {name: str(tail) for name, tail in self.streams.items()}
-        return "\n".join(f"--- {name} ---\n{text}" for name, text in texts.items() if text)
+        return "\n".join(
+            f"--- {name} ---\n{indent(text, '  ')}" for name, text in texts.items() if text
+        )
 
 
 class WatchedFile:
@@ -72,7 +73,7 @@ class UsersCode(Subject):
         super().__init__(spec)
         self.children = ProcessGroups()
         self.time_limit = spec.timeout or spec.time_budget
-        self._vouched: list[WatchedFile] = []
+        self._watched: list[WatchedFile] = []
 
     @abstractmethod
     def attempt(self, attempt: Attempt) -> Outcome:
@@ -85,25 +86,25 @@ class UsersCode(Subject):
     def fingerprint(self) -> dict[str, str]:
         if not self.spec.path(".").is_dir():
             raise PopsizerError(f"The job's folder, {self.spec.directory}, is missing.")
-        digests = {name: file_digest(self.spec.path(name)) for name in self.spec.instance}
+        digests = {name: file_digest(self.spec.path(name)) for name in self.spec.instance_files}
         digests |= self.code_digests()
-        self._vouched = [
+        self._watched = [
             WatchedFile(self.spec.path(name), digest) for name, digest in digests.items()
         ]
         return digests
 
     def check_unchanged(self) -> None:
         """Refuse to start code that was edited or rebuilt since its fingerprint was taken."""
-        for file in self._vouched:
+        for file in self._watched:
             file.check()
 
-    def settings(self, seed: int) -> dict[str, int | str]:
+    def settings(self, seed: int) -> dict[str, ParamValue]:
         """What a run is given besides its size and seed."""
-        settings: dict[str, int | str] = {}
+        settings = dict(self.spec.params)
         if self.spec.length:
             settings["length"] = self.spec.length
         if instance := self.spec.instance_for(seed):
-            settings["instance"] = str(self.spec.path(instance))
+            settings["instance"] = self.spec.instance_value(instance)
         return settings
 
     def run(self, size: int, seed: int) -> Outcome:
@@ -125,7 +126,7 @@ class UsersCode(Subject):
         return Trial(printable(attempt.call), attempt.printed(), outcome, error)
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
-        if len(runs) < TELLING_RUNS:
+        if len(runs) < TELLING_RUNS or self.spec.no_size:
             return []
         if all(run.success for run in runs) and min(run.size for run in runs) <= 2:
             return [
@@ -134,7 +135,7 @@ class UsersCode(Subject):
             ]
         seen = {(run.size, run.success, run.evaluations, run.best_fitness) for run in runs}
         varies = len(seen) > len({run.size for run in runs})
-        if varies or len({run.success for run in runs}) < 2:
+        if self.spec.deterministic or varies or len({run.success for run in runs}) < 2:
             return []
         return [
             "At each size, every run had the same outcome. If the GA ignores its seed, its runs "
@@ -148,10 +149,10 @@ class UsersCode(Subject):
         self.children.check_open()
         try:
             for _ in range(MOST_REPEATS):
-                with suppress(SuspendedPastLimit):
-                    return self.attempt(attempt)
+                with suppress(SuspendedPastLimit, RunDisturbed):
+                    return self._within_budget(self.attempt(attempt))
                 attempt.streams.clear()
-            return self.attempt(attempt)
+            return self._within_budget(self.attempt(attempt))
         except OutOfTime:
             if self.spec.time_budget:
                 return Outcome(False, out_of_time=True)
@@ -163,6 +164,20 @@ class UsersCode(Subject):
         except OSError as error:
             self.children.check_open()
             raise NoOutcome(self._why_it_did_not_start(error)) from None
+
+    def _within_budget(self, outcome: Outcome) -> Outcome:
+        """A success that took more than `max_evaluations` is a failure."""
+        budget = self.spec.max_evaluations
+        if budget is None or not outcome.success or self.spec.ga:  # built-in GAs stop themselves
+            return outcome
+        if outcome.evaluations is None:
+            how = (
+                'Print "evaluations" in the JSON line, or give `evaluations` to find them.'
+                if self.spec.command
+                else "Return (success, evaluations)."
+            )
+            raise NoOutcome(f"it reported no evaluations, which `max_evaluations` needs. {how}")
+        return outcome._replace(success=outcome.evaluations <= budget)
 
     def _why_it_did_not_start(self, error: OSError) -> str:
         if not error.filename:

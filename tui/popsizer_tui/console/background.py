@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from popsizer.workers.options import WorkerOptions
 from popsizer_sessions.lock import is_locked
 from popsizer_tui.console.output import warn
 from popsizer_tui.console.results import session_word
@@ -49,11 +50,10 @@ def stopping_on_signals(stop: Callable[[], object]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def detach(path: Path, workers: int | str | None = None, scheduler: str | None = None) -> None:
+def detach(path: Path, options: WorkerOptions) -> None:
     """Resume a saved session, which this process has closed, in one that outlives the terminal."""
     command = [sys.executable, "-P", "-m", "popsizer_tui.cli.main", "resume", str(path)]
-    command += [f"--workers={workers}"] if workers else []
-    command += [f"--scheduler={scheduler}"] if scheduler else []
+    command += options.flags()
     # It needs no output: its result, or the error that paused it, goes into the session.
     nothing = subprocess.DEVNULL
     child = subprocess.Popen(

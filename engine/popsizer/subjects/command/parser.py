@@ -10,9 +10,9 @@ from typing import NamedTuple
 from popsizer.errors import UsageError
 from popsizer.job.subject import PATTERNS, SubjectSpec
 from popsizer.outcome import Outcome
+from popsizer.processes.groups import NoOutcome
 from popsizer.processes.output import TERMINAL_CODES
 from popsizer.returned import checked_outcome
-from popsizer.subjects.users_code import NoOutcome
 
 WINDOW = 1 << 20  # characters searched at once
 OVERLAP = 1 << 16  # searched again, so that a match may span two windows

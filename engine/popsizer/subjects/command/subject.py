@@ -12,12 +12,12 @@ from pathlib import Path
 from popsizer.errors import UsageError
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
-from popsizer.processes.groups import WARDEN, describe_exit, scratch_folder
+from popsizer.processes.groups import WATCHDOG, NoOutcome, describe_exit, scratch_folder
 from popsizer.processes.output import CHUNK, Pipes, Sink
 from popsizer.subjects.command.parser import Reader, compile_rules
 from popsizer.subjects.command.program import command_fingerprint
-from popsizer.subjects.command.template import fill, placeholders_in, split_command
-from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+from popsizer.subjects.command.template import fill, fill_params, placeholders_in, split_command
+from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import counted
 
 STREAMS = ("stdout", "stderr")
@@ -29,34 +29,43 @@ class CommandSubject(UsersCode):
     def __init__(self, spec: SubjectSpec) -> None:
         super().__init__(spec)
         self._words = split_command(str(spec.command))
-        self._used = {name for word in self._words for name in placeholders_in(word, "command")}
+        params = dict(spec.params)
+        self._used = set().union(*(placeholders_in(w, "command", params) for w in self._words))
         self._rules = compile_rules(spec)
         self._source = spec.read or "stdout"
         if self._source.lower() in STREAMS:
             self._source = self._source.lower()
-        in_source = placeholders_in(self._source, "read")
+        in_source = placeholders_in(self._source, "read", params)
         self._check_placeholders(in_source)
         if self._source not in STREAMS and "workdir" in self._used and not in_source:
             self._source = str(Path("{workdir}", self._source))
-            in_source = placeholders_in(self._source, "read")
+            in_source = placeholders_in(self._source, "read", params)
         self.one_at_a_time = self._source not in STREAMS and not in_source & {"seed", "workdir"}
 
     def _check_placeholders(self, in_source: set[str]) -> None:
-        if "size" not in self._used:
+        if self.spec.no_size and "size" in self._used | in_source:
+            raise UsageError("With `no_size` there is no size to put in {size}.", "command")
+        if not self.spec.no_size and "size" not in self._used:
             raise UsageError("`command` needs {size} where the population size goes.", "command")
         for name in ("length", "instance"):
             if name in self._used | in_source and not getattr(self.spec, name):
-                raise UsageError(f"{{{name}}} needs --{name}.", name)
+                raise UsageError(f"{{{name}}} needs `{name}`.", name)
+        for name, _ in self.spec.params:
+            if name not in self._used:
+                raise UsageError(
+                    f"The parameter {name} would not reach the GA. Put {{{name}}} in `command`.",
+                    "params",
+                )
         if self.spec.instance and "instance" not in self._used:
             raise UsageError("`instance` needs {instance} in `command`.", "command")
         if "workdir" in in_source - self._used:
             raise UsageError("`read` looks in {workdir}, so `command` must name it too.", "read")
 
     def code_digests(self) -> dict[str, str]:
-        return command_fingerprint(self.spec, self._words)
+        return command_fingerprint(self.spec, self._fixed_words())
 
-    def prepare(self) -> None:
-        WARDEN.start()
+    def _fixed_words(self) -> list[str]:
+        return [fill_params(word, dict(self.spec.params)) for word in self._words]
 
     def attempt(self, attempt: Attempt) -> Outcome:
         self.check_unchanged()
@@ -90,7 +99,7 @@ class CommandSubject(UsersCode):
         return reader.outcome()
 
     def _execute(self, arguments: list[str], stdout: Sink, stderr: Sink) -> None:
-        WARDEN.start()
+        WATCHDOG.watch("marker", self.children.marker)
         with subprocess.Popen(
             arguments,
             stdin=subprocess.DEVNULL,
@@ -98,6 +107,7 @@ class CommandSubject(UsersCode):
             stderr=subprocess.PIPE,
             bufsize=0,
             cwd=self.spec.directory,
+            env=os.environ | self.children.environment,
             start_new_session=True,
         ) as process:
             assert process.stdout and process.stderr
@@ -142,7 +152,7 @@ class CommandSubject(UsersCode):
                 f"{counted(len(finished), 'run')}. Check it against the output that "
                 "`popsizer run --runs 1` shows before blaming the GA."
             )
-        if "seed" not in self._used:
+        if "seed" not in self._used and not self.spec.deterministic:
             remarks.append(
                 "The command has no {seed}. Its runs cannot be repeated, and the result holds "
                 "only if the program seeds each run differently."
@@ -176,13 +186,13 @@ def _set_aside(file: Path) -> Iterator[None]:
         yield
         return
     kept = file.with_name(f"{file.name}.kept-{os.getpid()}")
-    WARDEN.send("+", [str(kept), str(file)])
+    WATCHDOG.watch("moved", str(kept), str(file))
     file.rename(kept)
     try:
         yield
     finally:
         kept.replace(file)
-        WARDEN.send("-", [str(kept), str(file)])
+        WATCHDOG.forget("moved", str(kept), str(file))
 
 
 def _read_file(file: Path, sink: Sink) -> None:
