@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from popsizer.errors import UsageError
 from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS, Goal, Tolerance
+from popsizer.job.methods import DEFAULT_METHOD
 from popsizer.job.options import known_keys, options_of, parse_value, whole
 from popsizer.job.subject import OPEN_TO_CHANGE, SubjectSpec
 from popsizer.seeds import LARGEST_SEED, derive_seed
@@ -33,7 +34,7 @@ class Job:
     @classmethod
     def from_options(cls, given: Mapping[str, Any], directory: str | Path = ".") -> Self:
         """Validate a flat mapping of subject options, goal options and `seed`."""
-        subject_names, goal_names = options_of(SubjectSpec), options_of(Goal)
+        subject_names, goal_names = options_of(SubjectSpec), [*options_of(Goal), "pin"]
         values = known_keys(given, [*subject_names, *goal_names, "seed"])
         return cls(
             SubjectSpec.from_options(
@@ -59,6 +60,7 @@ class Job:
 
     def changed(self, directory: str | Path | None = None, **changes: Any) -> Self:
         """The job that carries this one on with other options, from the runs that it has."""
+        pin = changes.pop("pin", self.goal.pin)
         changes = known_keys(changes, [*options_of(Goal), *OPEN_TO_CHANGE])
         subject = self.subject
         if directory is not None and not Path(directory).is_dir():
@@ -69,8 +71,8 @@ class Job:
             subject = SubjectSpec.from_options(options | adjusted, directory or subject.directory)
         # The paper's methods fix their grid or bracket by the tolerance, and can't tighten it.
         if "tolerance" in changes or "epsilon" in changes:
-            changes.setdefault("method", "certified")
-        goal = self.goal.changed(**changes)
+            changes.setdefault("method", DEFAULT_METHOD)
+        goal = self.goal.changed(**changes, pin=pin)
         for name in ("target", "delta"):
             if getattr(goal, name) != getattr(self.goal, name):
                 raise UsageError(

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Self
 
 from popsizer.curves import Logistic
 from popsizer.errors import UsageError
-from popsizer.job.methods import METHODS
+from popsizer.job.budget import Budget, parse_budget
+from popsizer.job.methods import DEFAULT_METHOD, METHODS
 from popsizer.job.options import (
     known_keys,
     number,
@@ -15,6 +16,7 @@ from popsizer.job.options import (
     option,
     options_of,
     parse_options,
+    parse_value,
     refuse_unused,
     whole,
 )
@@ -34,7 +36,11 @@ class Tolerance(NamedTuple):
     relative: bool = False
 
     def __str__(self) -> str:
-        return f"{self.amount:.12g}" + "%" * self.relative
+        return f"{self.amount:.12g}%" if self.relative else f"{self.amount:.12g}"
+
+
+DEFAULT_TOLERANCE = Tolerance(10, relative=True)
+FINEST_TOLERANCE = Tolerance(1)  # that of a goal which has a budget and was given none
 
 
 def parse_tolerance(value: Any) -> Tolerance:
@@ -46,6 +52,13 @@ def parse_tolerance(value: Any) -> Tolerance:
         return Tolerance(number(0.5, LARGEST_SIZE, closed=True)(written))
     except ValueError:
         raise ValueError("a number of individuals, like 5, or a share of n*, like 10%") from None
+
+
+def parse_pin(value: Any) -> tuple[int, int]:
+    match value:
+        case [int(size), int(runs)] if 0 < size <= LARGEST_SIZE and runs >= 0:
+            return size, runs
+    raise ValueError("a size and a number of runs")
 
 
 def parse_prior(value: Any) -> Logistic | None:
@@ -61,14 +74,20 @@ def parse_prior(value: Any) -> Logistic | None:
 class Goal:
     """Build it with `from_options`, which validates it and fills in each method's defaults."""
 
-    method: str = option("certified", one_of(METHODS), "NAME", "sizing method", choices=METHODS)
+    method: str = option(DEFAULT_METHOD, one_of(METHODS), "NAME", "sizing method", choices=METHODS)
     target: float = option(0.9, number(0, 1), "P", "success rate to reach, p*")
     delta: float = option(0.05, number(0, 0.5), "D", "allowed chance of a wrong answer, δ")
     tolerance: Tolerance = option(
-        Tolerance(10, relative=True),
+        DEFAULT_TOLERANCE,
         parse_tolerance,
         "5|10%",
         "how far the answer may be from n*; the paper's methods default to ε 0.025",
+    )
+    budget: Budget | None = option(
+        None,
+        parse_budget,
+        "300runs|8h|2e9evals",
+        "prove the narrowest interval that this cost allows; with `tolerance`, stop at either",
     )
     epsilon: None = option(None, number(0, 1), "E", "tolerance as a share of `max_size`")
     max_size: int = option(
@@ -79,7 +98,7 @@ class Goal:
     )
     min_size: int = option(1, whole(1, LARGEST_SIZE), "N", "smallest size to try")
     size_step: int = option(1, whole(1, LARGEST_SIZE), "N", "try only multiples of this")
-    max_runs: int = option(50_000, whole(1, MOST_RUNS), "R", "budget of runs for the session")
+    max_runs: int = option(50_000, whole(1, MOST_RUNS), "R", "give up after this many runs")
     prior: Logistic | None = option(
         None, parse_prior, "linear|logistic:A,X0", "expected curve", ("garl", "certified")
     )
@@ -98,10 +117,14 @@ class Goal:
         9, whole(0, 9_999), "K", "a size passes with more successes than this, k", BISECTION
     )
     bisections: int = option(10, whole(1, 10_000), "R", "bisections to average", BISECTION)
+    # A study steers with this: every run is at this size, until the session has this many runs.
+    pin: tuple[int, int] | None = None
 
     @classmethod
     def from_options(cls, given: Mapping[str, Any]) -> Self:
-        values = parse_options(cls, given)
+        values = parse_options(cls, {key: given[key] for key in given if key != "pin"})
+        if given.get("pin") is not None:
+            values["pin"] = parse_value("pin", parse_pin, given["pin"])
         method = values.get("method", cls.method)
         refuse_unused(cls, values, method, '`method="{}"`')
         epsilon = values.pop("epsilon", None)
@@ -116,6 +139,11 @@ class Goal:
             if "max_size" not in values:
                 raise UsageError("`epsilon` is a share of `max_size`: give that too.", "max_size")
             values["tolerance"] = Tolerance(max(0.5, round(epsilon * values["max_size"], 3)))
+        if "budget" in values:
+            values.setdefault("tolerance", FINEST_TOLERANCE)
+            if values["budget"].unit == "runs":
+                runs = min(values["budget"].amount, MOST_RUNS)
+                values["max_runs"] = values.get("max_runs", max(cls.max_runs, runs))
         goal = cls(**values)
         goal._check()
         return goal
@@ -149,17 +177,37 @@ class Goal:
             for name, declared in options_of(Goal).items()
             if declared.applies_to(self.method) and getattr(self, name) is not None
         }
-        return {name: str(v) if isinstance(v, tuple) else v for name, v in values.items()}
+        plain = {name: str(v) if isinstance(v, tuple) else v for name, v in values.items()}
+        return plain | {"pin": list(self.pin)} if self.pin else plain
 
     def changed(self, **changes: Any) -> Self:
-        """This goal with some options replaced. Those of a method left behind are dropped."""
+        """This goal with some options replaced. Those of a method left behind are dropped.
+
+        A new tolerance replaces the budget, and a first budget replaces the default tolerance, as
+        the old limit would otherwise end the sizing at once. `pin=None` lifts the pin.
+        """
         declared = options_of(Goal)
+        pin = changes.pop("pin", self.pin)
         changes = known_keys(changes, declared)
         method = parse_options(Goal, changes).get("method", self.method)
-        kept = {k: v for k, v in self.to_options().items() if declared[k].applies_to(method)}
-        if "epsilon" in changes or (METHODS[method].needs_max_size and self.tolerance.relative):
+        current = self.to_options()
+        kept = {k: current[k] for k in declared if k in current and declared[k].applies_to(method)}
+        if "tolerance" in changes or "epsilon" in changes:
+            kept.pop("budget", None)
+        if "budget" in changes and self.max_runs == Goal.max_runs:
+            del kept["max_runs"]
+        replaced = "budget" in changes and not self.budget and self.tolerance == DEFAULT_TOLERANCE
+        unusable = METHODS[method].needs_max_size and (
+            self.tolerance.relative or self.only_has_budget
+        )
+        if "epsilon" in changes or replaced or unusable:
             del kept["tolerance"]
-        return self.from_options(kept | changes)
+        return self.from_options(kept | changes | {"pin": pin})
+
+    @property
+    def only_has_budget(self) -> bool:
+        """Whether the budget alone decides how narrow the interval gets."""
+        return bool(self.budget) and self.tolerance == FINEST_TOLERANCE
 
     @cached_property
     def sizes(self) -> range:

@@ -1,6 +1,7 @@
 """The public ask/tell interface: a method, the evidence along its runs, and the budget."""
 
 import copy
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -44,7 +45,11 @@ class Sizer:
 
     def ask(self) -> int | None:
         """The size to run next, or None once there is a verdict."""
-        return None if self._ending() else self.method.ask()
+        return self._pinned_size() or (None if self._ending() else self.method.ask())
+
+    def _pinned_size(self) -> int | None:
+        pin = self.goal.pin
+        return pin[0] if pin and self.knowledge.runs < pin[1] else None
 
     def forecast(self, size: int) -> float:
         """q: the chance of success at `size`, judged from the runs so far."""
@@ -71,6 +76,8 @@ class Sizer:
         return verdict._replace(fall=fall.message) if fall else verdict
 
     def _ending(self) -> Verdict | None:
+        if self._pinned_size():
+            return None
         verdict = self.method.verdict()
         if verdict or self.knowledge.runs < self.goal.max_runs:
             return verdict
@@ -97,7 +104,7 @@ class Sizer:
     def change(self, goal: Goal) -> None:
         """Carry on towards another goal with the same target and δ, from the runs so far."""
         previous, self.goal = self.goal, goal
-        if goal == previous.changed(max_runs=goal.max_runs):
+        if goal == replace(previous, max_runs=goal.max_runs, pin=goal.pin):
             # A larger budget must give the runs of a session that had it from the start.
             self.method.goal = goal
         else:
