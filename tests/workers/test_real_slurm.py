@@ -115,6 +115,8 @@ def slurm(daemons, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "ga.py", GA)
     yield
+    if Path("s").exists():
+        call(*POPSIZER, "stop", "s")  # after a failure it would go on replacing its jobs
     call("scancel", "--partition=main")
     call("scontrol", "update", "PartitionName=main", "State=UP")
     wait_until(lambda: not queue())
