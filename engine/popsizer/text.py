@@ -18,12 +18,13 @@ def one_line(text: str, width: int | None = None) -> str:
 def csv_cell(value: object) -> object:
     """A value for a CSV writer: text that no spreadsheet takes for a formula, truth as 1 or 0."""
     if isinstance(value, str):
-        return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+        is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+        return printable(f"'{value}" if is_formula else value)
     return int(value) if isinstance(value, bool) else value
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def duration(seconds: float) -> str:

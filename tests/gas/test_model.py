@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from popsizer.gas.linkage import UNITS_PER_NAT, empty_linkage, measure_linkage
 from popsizer.gas.linkage_sets import LinkageSets, extend_set
-from popsizer.gas.linkage_tree import Tree, grow_tree
+from popsizer.gas.linkage_tree import Tree, build_tree
 from popsizer.gas.population import Population
 from popsizer.gas.state import RUN
 
@@ -61,7 +61,7 @@ def test_the_tree_is_scipys_average_linkage(run, similarity):
         expected.append(expected[first] | expected[second])
 
     tree = Tree(np.empty((2 * LENGTH - 1, 2), np.uint64), *np.empty((4, LENGTH), np.int64))
-    numba.njit(lambda *arguments: grow_tree(*arguments))(run, similarity, tree)
+    numba.njit(lambda *arguments: build_tree(*arguments))(run, similarity, tree)
     masks = [frozenset(np.flatnonzero(row).tolist()) for row in unpack(tree.masks)]
     assert set(masks) == set(expected)
 

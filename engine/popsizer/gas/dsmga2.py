@@ -3,18 +3,6 @@
 import numpy as np
 
 from popsizer.gas.bits import bit_of
-from popsizer.gas.census import (
-    Census,
-    census_bytes,
-    empty_census,
-    extend_pattern,
-    index_keys,
-    is_present,
-    key_of_bit,
-    note_flip,
-    start_pattern,
-    take_census,
-)
 from popsizer.gas.intrinsics import Record, allocator, inner_step, step
 from popsizer.gas.landscape import Landscape
 from popsizer.gas.linkage import empty_linkage, linkage_bytes, measure_linkage
@@ -26,6 +14,18 @@ from popsizer.gas.population import (
     population_bytes,
     randomise,
 )
+from popsizer.gas.population_index import (
+    PopulationIndex,
+    empty_index,
+    extend_pattern,
+    fill_index,
+    index_bytes,
+    index_keys,
+    is_present,
+    key_of_bit,
+    note_flip,
+    start_pattern,
+)
 from popsizer.gas.rng import random_below, shuffle_into
 from popsizer.gas.state import all_equal, is_over, start_generation
 from popsizer.problems.terms import Integers
@@ -36,19 +36,19 @@ BITS_PER_ROUND = 50
 
 def bytes_needed(size: int, length: int, terms: int) -> int:
     model = linkage_bytes(size, length) + sets_bytes(length)
-    return population_bytes(size, length, terms) + census_bytes(size, length) + 16 * size + model
+    return population_bytes(size, length, terms) + index_bytes(size, length) + 16 * size + model
 
 
 @allocator
 def evolve(landscape: Landscape, run: Record, size: int) -> None:
     length = landscape.length
-    population, census = empty_population(landscape, size), empty_census(size, length)
+    population, lookup = empty_population(landscape, size), empty_index(size, length)
     linkage, sets = empty_linkage(size, length), empty_sets(length)
     receivers, order = np.empty(size, np.int64), np.empty(size, np.int64)
 
     randomise(landscape, run, population)
     climb(landscape, run, population, np.empty(length, np.int64))
-    take_census(run, population.genomes, order, census)
+    fill_index(run, population.genomes, order, lookup)
     while start_generation(run, all_equal(population.fitness)):
         measure_linkage(run, population, linkage)
         forget_sets(sets)
@@ -59,11 +59,11 @@ def evolve(landscape: Landscape, run: Record, size: int) -> None:
                     return
                 member, start = receivers[turn], random_below(run, length)
                 count = restricted_mixing(
-                    landscape, run, population, census, linkage.information, sets, member, start
+                    landscape, run, population, lookup, linkage.information, sets, member, start
                 )
                 if count:
                     pattern = sets.bits[start][:count]
-                    back_mixing(landscape, run, population, census, member, pattern, order)
+                    back_mixing(landscape, run, population, lookup, member, pattern, order)
 
 
 @step
@@ -83,15 +83,15 @@ def restricted_mixing(
     landscape: Landscape,
     run: Record,
     population: Population,
-    census: Census,
+    lookup: PopulationIndex,
     information: Integers,
     sets: LinkageSets,
     member: int,
     start: int,
 ) -> int:
     """Flip ever longer prefixes of a linkage set. Returns the length of the one kept, or 0."""
-    key = census.keys[member]
-    start_pattern(census)
+    key = lookup.keys[member]
+    start_pattern(lookup)
     for place in range(sets.bits.shape[1]):
         if is_over(run):
             break
@@ -100,10 +100,10 @@ def restricted_mixing(
         bit = population.flips[place] = sets.bits[start, place]
         key ^= key_of_bit(bit)
         complement = 1 - bit_of(population.genomes[member, bit >> 6], bit)
-        if not extend_pattern(census, bit, complement) or is_present(census, key):
+        if not extend_pattern(lookup, bit, complement) or is_present(lookup, key):
             break
         if attempt(landscape, run, population, member, place + 1, ties=True):
-            note_flips(census, population, member, place + 1)
+            note_flips(lookup, population, member, place + 1)
             return place + 1
     return 0
 
@@ -113,7 +113,7 @@ def back_mixing(
     landscape: Landscape,
     run: Record,
     population: Population,
-    census: Census,
+    lookup: PopulationIndex,
     donor: int,
     bits: Integers,
     order: Integers,
@@ -130,12 +130,12 @@ def back_mixing(
             count += bit_of(genomes[member, bit >> 6] ^ genomes[donor, bit >> 6], bit)
         before = population.fitness[member]
         if count and attempt(landscape, run, population, member, count, ties):
-            note_flips(census, population, member, count)
+            note_flips(lookup, population, member, count)
             ties &= population.fitness[member] == before
-    index_keys(census)
+    index_keys(lookup)
 
 
 @inner_step
-def note_flips(census: Census, population: Population, member: int, count: int) -> None:
+def note_flips(lookup: PopulationIndex, population: Population, member: int, count: int) -> None:
     for place in range(count):
-        note_flip(census, member, population.flips[place])
+        note_flip(lookup, member, population.flips[place])

@@ -14,7 +14,7 @@ NONE = -1
 
 
 class Tree(NamedTuple):
-    """A cluster goes by one of its bits, and takes over that bit's row of similarities."""
+    """A cluster is numbered by one of its bits, and uses that bit's row of similarities."""
 
     masks: Words  # [node, word]: single bits in random order, then each merger in turn
     clusters: Integers  # those not yet merged come first
@@ -39,10 +39,10 @@ def empty_tree(length: int) -> Tree:
 
 
 @step
-def grow_tree(run: Record, similarity: Integers, tree: Tree) -> None:
-    """Fill `tree.masks`. This uses `similarity` up."""
+def build_tree(run: Record, similarity: Integers, tree: Tree) -> None:
+    """Fill `tree.masks`. This overwrites `similarity`."""
     length, chain, links = len(tree.clusters), tree.chain, 0
-    _plant_leaves(run, tree)
+    _add_leaves(run, tree)
     for left in range(length, 1, -1):
         if links == 0:
             chain[0], links = tree.clusters[random_below(run, left)], 1
@@ -60,7 +60,7 @@ def grow_tree(run: Record, similarity: Integers, tree: Tree) -> None:
 
 
 @inner_step
-def _plant_leaves(run: Record, tree: Tree) -> None:
+def _add_leaves(run: Record, tree: Tree) -> None:
     shuffle_into(run, tree.clusters)
     for node in range(len(tree.clusters)):
         if is_over(run):

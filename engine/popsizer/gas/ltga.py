@@ -8,7 +8,7 @@ from popsizer.gas.bits import words_for
 from popsizer.gas.intrinsics import Record, Words, allocator, inner_step, step
 from popsizer.gas.landscape import Landscape
 from popsizer.gas.linkage import empty_linkage, linkage_bytes, measure_linkage
-from popsizer.gas.linkage_tree import empty_tree, grow_tree, tree_bytes
+from popsizer.gas.linkage_tree import build_tree, empty_tree, tree_bytes
 from popsizer.gas.population import (
     Population,
     attempt,
@@ -42,7 +42,7 @@ def evolve(landscape: Landscape, run: Record, size: int) -> None:
     randomise(landscape, run, population)
     while start_generation(run, all_equal(population.fitness)):
         measure_linkage(run, population, linkage)
-        grow_tree(run, linkage.information, tree)
+        build_tree(run, linkage.information, tree)
         elite = copy_donors(run, population, donors)
         stalled = 0 if population.fitness[elite] > best else stalled + 1
         best = population.fitness[elite]

@@ -99,7 +99,7 @@ def attempt(
 ) -> bool:
     """Flip the listed bits and evaluate. Keep the change if better, or if `ties` and as good."""
     before, last = population.fitness[member], population.flips[np.uint64(count - 1)]
-    # Most changes are small and refused, so the last flip waits: then it needs no undoing.
+    # Most changes are refused, so the last flip is only priced at first. It then needs no undoing.
     after = before + flip(landscape, population, member, count - 1)
     after += gain_of(landscape, population, member, last, keep=False)
     if run.function:

@@ -26,7 +26,6 @@ class GoalOptions(TypedDict, total=False):
     tolerance: float | str
     epsilon: float | None
     budget: int | str | None
-    prove: str | None
     max_size: int
     min_size: int
     size_step: int
