@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from popsizer.job import Job
+from popsizer.job.budget import Budget
 from popsizer.job.params import Params, describe_params
 from popsizer.seeds import derive_seed
 
@@ -74,7 +75,7 @@ class Study:
     warm_start: bool = True
     until: Until = "tolerance"
     margin: float = DEFAULT_MARGIN  # the share by which costs may differ and still count as alike
+    budget: Budget | None = None  # for all cells together
     cost: CostKind = "evaluations"
     baseline: str | None = None  # the `ga` of the cells that all others are compared with
     sizes: tuple[int, ...] = ()  # for a sweep; empty to choose them around each cell's n*
-    on_target: bool = False  # for a sweep: the best size must also reach the target

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from popsizer.errors import UsageError
 from popsizer.files import read_toml
 from popsizer.job import SubjectSpec, parse_seed
+from popsizer.job.budget import parse_budget
 from popsizer.job.goal import LARGEST_SIZE
 from popsizer.job.options import (
     known_keys,
@@ -68,10 +69,10 @@ SETTINGS = {
     "warm_start": switch,
     "until": one_of(get_args(Until)),
     "margin": parse_margin,
+    "budget": parse_budget,
     "cost": one_of(get_args(CostKind)),
     "baseline": text,
     "sizes": parse_sizes,
-    "on_target": switch,
 }
 # GAs are comparable only at one target.
 STUDY_ONLY = ("target", "delta", *SETTINGS, "gas")
