@@ -80,7 +80,7 @@ def test_termination_probability_by_hand():
     tell(sizer, 20, "+++")
     below_at_10 = 1 - 0.1**4 - 4 * 0.9 * 0.1**3  # I(2, 3)
     assert column(sizer, "stop") == pytest.approx({0: 1 - below_at_10, 10: below_at_10 - 0.9**6})
-    assert column(sizer, "prior⁺")[10] == column(sizer, "prior⁻")[10] == 1
+    assert column(sizer, "rate")[10] == 0.5
     assert sizer.knowledge.bars() == [(10, 0, 1), (20, 3, 0)]
 
 
@@ -118,7 +118,9 @@ def test_the_ranking_agrees_with_a_plain_search():
         size = sizer.method.ask()
         tell(sizer, size, "+" if draw.random() < Logistic(9, 70).rate(size) else "-")
         smoothed = column(sizer, "p̃")
-        assert sizer.method.focus() == min(smoothed, key=lambda n: abs(smoothed[n] - 0.9))
+        assert sizer.method.focus() == min(
+            smoothed, key=lambda n: round(abs(smoothed[n] - 0.9), 10)
+        )
 
 
 def test_predicted_hand_over_cost():

@@ -18,7 +18,7 @@ from rich.terminal_theme import DEFAULT_TERMINAL_THEME, TerminalTheme
 from textual.app import App
 from textual.strip import Strip
 
-from popsizer_tui.widgets.lines import Line
+from popsizer_tui.widgets.lines import EIGHTHS, Line
 from popsizer_tui.widgets.themes import LIGHT, THEMES, tone_style
 
 FONTS = "DejaVu Sans Mono,Menlo,Consolas,monospace"
@@ -27,7 +27,7 @@ WIDTH, HEIGHT, BASELINE, FONT_SIZE = 12, 23, 18, 20  # of one cell
 DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
 QUADRANTS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"  # each one's place has a bit for each quarter that it fills
 _WORD = re.compile(
-    rf"[⠀-⣿]+|[{QUADRANTS[1:]}]+|[─━░]+|[!-~]+(?![\u0300-\u036f])|\S[\u0300-\u036f]*"
+    rf"[⠀-⣿]+|[{QUADRANTS[1:]}▁-▇]+|[─━░]+|[!-~]+(?![\u0300-\u036f])|\S[\u0300-\u036f]*"
 )
 
 
@@ -48,14 +48,20 @@ def _colours(palette: TerminalTheme, style: Style) -> tuple[str, str]:
 
 
 def _blocks(blocks: str, x: int, y: int) -> str:
-    across, down = WIDTH / 2, HEIGHT / 2
     return "".join(
-        f"M{x + place * WIDTH + across * (bit % 2):g} {y + down * (bit // 2):g}"
-        f"h{across:g}v{down:g}h-{across:g}"
+        f"M{x + (place + left) * WIDTH:g} {y + top * HEIGHT:g}"
+        f"h{across * WIDTH:g}v{(bottom - top) * HEIGHT:g}h-{across * WIDTH:g}"
         for place, character in enumerate(blocks)
-        for bit in range(4)
-        if QUADRANTS.index(character) >> bit & 1
+        for left, across, top, bottom in _filled_parts(character)
     )
+
+
+def _filled_parts(block: str) -> list[tuple[float, float, float, float]]:
+    """The left edge, width, top and bottom of each, as shares of the cell."""
+    if block in EIGHTHS:
+        return [(0, 1, 1 - EIGHTHS.index(block) / 8, 1)]
+    quarters = [divmod(bit, 2) for bit in range(4) if QUADRANTS.index(block) >> bit & 1]
+    return [(column / 2, 0.5, row / 2, (row + 1) / 2) for row, column in quarters]
 
 
 def _dots(braille: str, x: int, y: int) -> str:
@@ -72,7 +78,7 @@ def _words(text: str, left: int, y: int, ink: str) -> Iterator[str]:
         word, x = found[0], left + cell_len(text[: found.start()]) * WIDTH
         if "⠀" <= word[0] <= "⣿":
             yield f'<path stroke="{ink}" d="{_dots(word, x, y)}"/>'
-        elif word[0] in QUADRANTS:
+        elif word[0] in QUADRANTS + EIGHTHS:
             yield f'<path shape-rendering="crispEdges" d="{_blocks(word, x, y)}"/>'
         else:
             length = f' textLength="{cell_len(word) * WIDTH}"' if len(word) > 2 else ""

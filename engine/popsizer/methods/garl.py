@@ -8,13 +8,25 @@ import math
 from bisect import bisect_left, insort
 from itertools import pairwise
 
+from popsizer.digits import digits_for, percent_against
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Method, Verdict
 from popsizer.methods.bracket import Bracket
 from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.priors import chance_below, prior_rate
-from popsizer.methods.view import Column, Curve, Gauge, View
+from popsizer.methods.view import (
+    Column,
+    Crossing,
+    Gauge,
+    PooledBar,
+    RateCurve,
+    SmoothedRate,
+    Smoothing,
+    View,
+)
 from popsizer.seeds import derive_uniform
+
+TIE_DIGITS = 10  # distances that agree this far differ only by rounding, and are a tie
 
 
 def grid(goal: Goal) -> tuple[int, ...]:
@@ -42,7 +54,7 @@ def handover_cost(goal: Goal, size: int, rate: float) -> float:
 
 class Garl(Method):
     milestone = "hand-over"
-    gauge_title = "Termination probability against 1−δ"
+    gauge_title = "Termination probability"
 
     def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
         super().__init__(goal, seed, knowledge)
@@ -79,8 +91,11 @@ class Garl(Method):
         reach = self.goal.window
         return range(max(0, place - reach), min(len(self.sizes), place + reach + 1))
 
+    def _distance(self, rate: float) -> float:
+        return round(abs(rate - self.goal.target), TIE_DIGITS)
+
     def _rank(self, place: int) -> tuple[float, int]:
-        return abs(self._successes[place] / self._runs[place] - self.goal.target), place
+        return self._distance(self._successes[place] / self._runs[place]), place
 
     def smoothed(self, place: int) -> float:
         """p̃ of Eq. 15."""
@@ -138,15 +153,16 @@ class Garl(Method):
 
     def verdict(self) -> Verdict | None:
         pair, chance = self._best_pair(self._last)
+        needed = 1 - self.goal.delta
         # A heavy prior can pass TERM on its own, even for a GA that has never succeeded.
-        if chance <= 1 - self.goal.delta or self._smallest_success > pair.high:
+        if chance <= needed or self._smallest_success > pair.high:
             return None
         answer = pair.middle(self.goal)
         return Verdict(
             "found",
             answer,
-            f"The rate crosses {self.goal.target:g} between {pair.low} and {pair.high} with "
-            f"probability {chance:.3f}, over the {1 - self.goal.delta:g} needed, "
+            f"The rate crosses {self.goal.target:g} between sizes {pair.low} and {pair.high} with "
+            f"a chance of {percent_against(chance, needed)}, over the {100 * needed:g}% needed, "
             f"so the answer is their middle, {answer}.",
         )
 
@@ -156,8 +172,45 @@ class Garl(Method):
     def focus(self) -> int:
         return self.sizes[self.greedy]
 
-    def _rate_text(self, place: int) -> str:
-        return f"p̃({self.sizes[place]})={self.smoothed(place):.3f}"
+    def _smoothed_rate(self, place: int) -> SmoothedRate:
+        window, weight = self._window(place), self.goal.prior_weight
+        shares = {near: weight * self._kernel[abs(near - place)] for near in window}
+        return SmoothedRate(
+            self.sizes[place],
+            (self.sizes[window[0]], self.sizes[window[-1]]),
+            self._successes[place],
+            self._runs[place],
+            sum(share * self.prior[near] for near, share in shares.items()),
+            sum(shares.values()),
+        )
+
+    def _smoothing(self) -> Smoothing:
+        rival = self._ranking[1][1] if self._handed_from is None else self._handed_from
+        places = sorted({*self._window(self.greedy), *self._window(rival)})
+        real = {place: [0, 0] for place in places}
+        for size, successes, failures in self.knowledge.bars():
+            if counts := real.get(self._nearest_place(size)):
+                counts[0] += successes
+                counts[1] += successes + failures
+        weight = self.goal.prior_weight
+        bars = tuple(
+            PooledBar(self.sizes[place], successes, runs, weight * self.prior[place], weight)
+            for place, (successes, runs) in real.items()
+        )
+        rates = self.smoothed(self.greedy), self.smoothed(rival)
+        tied = self._distance(rates[0]) == self._distance(rates[1])
+
+        def agrees(first: float, second: float) -> bool:
+            gap = self._distance(second) - self._distance(first)
+            return gap == 0 if tied else gap > 0
+
+        sums = self._smoothed_rate(self.greedy), self._smoothed_rate(rival)
+        return Smoothing(bars, *sums, tied, digits_for(agrees, *rates))
+
+    def _crossing(self) -> Crossing:
+        pair, _ = self._best_pair(self._last)
+        low, high = (self._chance_below(self.sizes.index(size)) for size in pair)
+        return Crossing(pair.low, pair.high, low, high)
 
     def _ceiling_looks_too_low(self) -> bool:
         """Only a hint, as the paper gives GARL no way to end without an answer."""
@@ -167,19 +220,26 @@ class Garl(Method):
         runs = sum(self.knowledge.counts.get(self.sizes[top], ()))
         return runs > 0 and self._chance_below(top) > 1 - self.goal.delta
 
+    def _choice(self) -> str:
+        """Why the greedy bar is what it is."""
+        why, target = self._smoothing(), self.goal.target
+        greedy, rival = (
+            f"p̃({each.size})={each.rate:.{why.digits}f}" for each in (why.greedy, why.rival)
+        )
+        if why.tied:
+            choice = f"smoothed rates {greedy} and {rival} tie, and the smaller size wins a tie"
+        elif self._handed_from is not None:
+            choice = f"smoothed rate {greedy} is now nearer {target:g} than {rival}"
+        else:
+            choice = f"smoothed rate {greedy} is the nearest to {target:g}"
+        if self._handed_from is None:
+            return f"The {choice}"
+        return f"Hand-over {why.rival.size} → {why.greedy.size}: {choice}"
+
     def reason(self) -> str:
         if verdict := self.verdict():
             return verdict.message
-        greedy, upcoming, target = self.greedy, self._next_place(), self.goal.target
-        if self._handed_from is not None:
-            choice = (
-                f"Hand-over {self.sizes[self._handed_from]} → {self.sizes[greedy]}: smoothed rate "
-                f"{self._rate_text(greedy)} is now closer to {target:g} "
-                f"than {self._rate_text(self._handed_from)}"
-            )
-        else:
-            source = "smoothed rate" if self.knowledge.runs else "prior's rate"
-            choice = f"The {source} {self._rate_text(greedy)} is the closest to {target:g}"
+        greedy, upcoming, choice = self.greedy, self._next_place(), self._choice()
         if upcoming == greedy and self._ceiling_looks_too_low():
             return f"{choice}, but even this largest size seems to fall short. Raise `max_size`?"
         if upcoming == greedy:
@@ -191,20 +251,23 @@ class Garl(Method):
         places = (self.greedy, self._last)
         pair, chance = max(map(self._best_pair, places), key=lambda best: best[1])
         needed = 1 - self.goal.delta
-        return (Gauge("stop", chance, needed, 1.0, f"{pair}: {chance:.3f}, needs {needed:g}"),)
+        text = f"{pair.low} to {pair.high}: {percent_against(chance, needed)} sure"
+        return (Gauge("how sure it is", chance, needed, 1.0, text),)
 
     def view(self) -> View:
-        weight = self.goal.prior_weight
         smoothed = {size: self.smoothed(place) for place, size in enumerate(self.sizes)}
         prior = dict(zip(self.sizes, self.prior, strict=True))
-        stops = self._stop_chances(0, len(self.sizes))
+        stops = {pair.low: p for pair, p in self._stop_chances(0, len(self.sizes)).items()}
         return View(
             sizes=self.sizes,
             columns=(
-                Column("p̃", smoothed, ".3f"),
-                Column("stop", {pair.low: chance for pair, chance in stops.items()}),
-                Column("prior⁺", {n: weight * p for n, p in prior.items()}, minor=True),
-                Column("prior⁻", {n: weight * (1 - p) for n, p in prior.items()}, minor=True),
+                Column("p̃", smoothed, ".3f", name="smoothed"),
+                Column("stop", stops, name="chance"),
+                Column("rate", prior, minor=True, name="prior"),
             ),
-            curves=(Curve("p̃", tuple(smoothed.items())), Curve("prior", tuple(prior.items()))),
+            curves=(
+                RateCurve("smoothed p̃", tuple(smoothed.items())),
+                RateCurve("prior", tuple(prior.items())),
+            ),
+            why=self._crossing() if self.verdict() else self._smoothing(),
         )

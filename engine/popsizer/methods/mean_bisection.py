@@ -12,7 +12,7 @@ from popsizer.methods.base import Method, Verdict
 from popsizer.methods.bracket import Bracket
 from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.priors import chance_below
-from popsizer.methods.view import Gauge, View
+from popsizer.methods.view import Gauge, RoundState, View
 from popsizer.seeds import derive_uniform
 
 
@@ -51,7 +51,7 @@ class Round(NamedTuple):
 
 class MeanBisection(Method):
     milestone = "decision"
-    gauge_title = "Successes in this round against those needed"
+    gauge_title = "Successes in the round"
 
     def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
         super().__init__(goal, seed, knowledge)
@@ -142,6 +142,10 @@ class MeanBisection(Method):
     def focus(self) -> int:
         return self.round.size
 
+    def _passed(self) -> bool | None:
+        """None unless the last run ended a round."""
+        return None if self._ended is None else self._ended.successes == self.needed
+
     def reason(self) -> str:
         if verdict := self.verdict():
             return verdict.message
@@ -156,20 +160,23 @@ class MeanBisection(Method):
         upcoming = f"Next is {size}, {place} of {self.bracket}"
         if not self._ended:
             return f"{upcoming}; it passes if {rule} runs succeed."
-        result = "passed" if self._ended.successes == self.needed else "can no longer pass"
-        ended = f"n={self._ended.size} {result} with {rule}"
+        result = "passed, as it reached" if self._passed() else "failed, as it cannot reach"
+        ended = f"Size {self._ended.size} {result} {rule}"
         if self.bracket == Bracket.whole(self.goal):
             return f"{ended}. {self._decisions[-1]}; a new one starts at {size}."
         return f"{ended}. {upcoming}."
 
     def gauges(self) -> tuple[Gauge, ...]:
         size, successes, _ = self.round
-        text = f"n={size}: {successes} of {self.needed} needed"
+        text = f"Round at {size}: {successes} of {self.needed} needed"
         return (Gauge("successes", successes, self.needed, self.goal.round_runs, text),)
 
     def view(self) -> View:
         return View(
-            sizes=(self.round.size,), bracket=self.bracket, decisions=tuple(self._decisions)
+            sizes=(self.round.size,),
+            bracket=self.bracket,
+            decisions=tuple(self._decisions),
+            why=RoundState(*(self._ended or self.round), self._passed(), tuple(self.results)),
         )
 
     def runs_left(self) -> int | None:

@@ -2,12 +2,13 @@
 
 import math
 
+from popsizer.digits import digits_for
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Method, Verdict
 from popsizer.methods.bracket import Bracket
 from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.priors import chance_below
-from popsizer.methods.view import Column, Gauge, View
+from popsizer.methods.view import Column, Gauge, Posterior, View
 
 
 def decision_residual(goal: Goal) -> float:
@@ -18,7 +19,7 @@ def decision_residual(goal: Goal) -> float:
 
 class PreciseBisection(Method):
     milestone = "decision"
-    gauge_title = "P(p < p*) against δ′ and 1−δ′"
+    gauge_title = "Chance that the size is too small"
 
     def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
         super().__init__(goal, seed, knowledge)
@@ -63,7 +64,7 @@ class PreciseBisection(Method):
             successes, failures = self._counts(size)
             self._decided[size] = large_enough
             self._decisions.append(
-                f"n={size} is {'large enough' if large_enough else 'too small'} "
+                f"size {size} is {'large enough' if large_enough else 'too small'} "
                 f"({successes:,} of {successes + failures:,} succeeded)"
             )
             self.bracket = self.bracket.cut(size, large_enough)
@@ -84,7 +85,7 @@ class PreciseBisection(Method):
         return Verdict(
             "found",
             answer,
-            f"The bracket {self.bracket} is within the tolerance, so the answer is {answer}.",
+            f"The range {self.bracket} is narrow enough, so the answer is its middle, {answer}.",
         )
 
     def estimate(self) -> int:
@@ -105,23 +106,41 @@ class PreciseBisection(Method):
             return (
                 f"Next is {size}, {place} of {self.bracket}, until it is clearly too small or not."
             )
+        chance, target = self._chance_below(size), self.goal.target
+        stay = f"Stay at {size}: after {successes:,} of {successes + failures:,}"
+        if not self.residual <= chance <= 1 - self.residual:
+            return f"{stay}, the runs and the flat prior point to opposite sides of {target:g}."
+        figures = self.residual, chance, 1 - self.residual
+        digits = digits_for(lambda low, shown, high: 0 < low < shown < high, *figures)
+        low, shown, high = (f"{figure:.{digits - 2}%}" for figure in figures)
         return (
-            f"Stay at {size}: after {successes:,} of {successes + failures:,}, the chance that its "
-            f"rate is under {self.goal.target:g} is {self._chance_below(size):.3f}; a decision "
-            f"needs under {self.residual:.3g} or over {1 - self.residual:.4g}."
+            f"{stay}, the chance that its rate is under {target:g} is {shown}; "
+            f"a decision needs under {low} or over {high}."
         )
 
-    def gauges(self) -> tuple[Gauge, ...]:
-        size = next(reversed(self._decided)) if self.verdict() else self._probe
+    def _posterior(self, of_last_decision: bool) -> Posterior:
+        size = next(reversed(self._decided)) if of_last_decision else self._probe
         chance = self._chance_below(size)
-        text = f"n={size}: {chance:.4f}, δ′ {self.residual:.3g}"
-        return (Gauge("P(p < p*)", chance, 1 - self.residual, 1.0, text, self.residual),)
+        return Posterior(size, *self._counts(size), chance, self.residual, self._decided.get(size))
+
+    def gauges(self) -> tuple[Gauge, ...]:
+        now = self._posterior(self.verdict() is not None)
+        text = f"{now.size} is too small: {now.chance_below:.1%}"
+        return (Gauge("P(p < p*)", now.chance_below, 1 - self.residual, 1.0, text, self.residual),)
 
     def view(self) -> View:
         sizes = sorted({*self._decided, self._probe})
         return View(
             sizes=tuple(sizes),
-            columns=(Column("P(p<p*)", {size: self._chance_below(size) for size in sizes}, ".3f"),),
+            columns=(
+                Column(
+                    "P(p<p*)",
+                    {size: self._chance_below(size) for size in sizes},
+                    ".3f",
+                    name="too small",
+                ),
+            ),
             bracket=self.bracket,
             decisions=tuple(self._decisions),
+            why=self._posterior(self._just_decided or self.verdict() is not None),
         )

@@ -65,10 +65,20 @@ class SmoothedRate(NamedTuple):
 class Smoothing(NamedTuple):
     """GARL's choice: the greedy bar, against the bar that it took over from or the runner-up."""
 
-    bars: tuple[PooledBar, ...]  # those in either window, and those next to them
+    bars: tuple[PooledBar, ...]  # those in either window
     greedy: SmoothedRate
     rival: SmoothedRate
     tied: bool  # both are equally far from the target
+    digits: int  # the decimals that it takes to show which is nearer, or that neither is
+
+
+class Crossing(NamedTuple):
+    """Why GARL stops: the termination probability is the first chance minus the second."""
+
+    low: int
+    high: int
+    low_too_small: float
+    high_too_small: float
 
 
 class Posterior(NamedTuple):
@@ -115,4 +125,4 @@ class View:
     curves: tuple[RateCurve, ...] = ()
     bracket: tuple[int, int] | None = None  # the sizes still in play, in the method's own eyes
     decisions: tuple[str, ...] = ()  # one short line for each so far, oldest first
-    why: Smoothing | Posterior | RoundState | Proof | None = None  # the numbers behind the choice
+    why: Smoothing | Crossing | Posterior | RoundState | Proof | None = None

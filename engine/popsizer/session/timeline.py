@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from popsizer.job import Job
+from popsizer.job.methods import METHODS
 from popsizer.methods.base import Verdict
 from popsizer.methods.view import Gauge, View
 from popsizer.outcome import Bar, Run
@@ -39,6 +40,13 @@ class Frame(NamedTuple):
     evaluations: int | None
     runs_left: int | None
     seconds_left: float | None  # on one worker
+    likely: tuple[int, int | None] | None  # where the fitted curve puts n*
+    progress: float | None  # from 0 to 1
+
+    @property
+    def proves(self) -> bool:
+        """Whether the method's own answer is the proven interval."""
+        return not METHODS[self.job.goal.method].needs_max_size
 
 
 class Point(NamedTuple):
@@ -114,6 +122,8 @@ class Timeline:
             evaluations=replay.evaluations,
             runs_left=runs_left,
             seconds_left=seconds_left,
+            likely=None,
+            progress=None,
         )
 
     def trace(self, run: int) -> list[Point]:
@@ -135,4 +145,5 @@ def _opening(number: int, run: Run | None) -> str:
     if run is None:
         return ""
     happened = "succeeded" if run.success else "ran out of time" if run.out_of_time else "failed"
-    return f"Run {number:,}: n={run.size:,} {happened}. "
+    name = "Imported run" if run.imported else "Run"
+    return f"{name} {number:,}: size {run.size:,} {happened}. "

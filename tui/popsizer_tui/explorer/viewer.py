@@ -23,17 +23,38 @@ class Truth(NamedTuple):
     size: int | None  # n*
 
 
+class Parent(NamedTuple):
+    """The history that a fork came from."""
+
+    history: History
+    run: int  # how many runs the two share
+
+
+class ParentCourse(NamedTuple):
+    """How a fork's parent went, to its end."""
+
+    forked_at: int
+    trace: list[Point]
+    end: Frame
+
+
 class Moment(NamedTuple):
     frame: Frame
     trace: list[Point]
     runs: Sequence[Run]  # the history's; those past `frame.run` are the future
     milestones: Sequence[int]  # the method's own, up to this moment
     truth: Truth | None
+    guaranteed: bool = True  # False for a fork that was made with hindsight
+    parent: ParentCourse | None = None
 
 
 class Viewer:
-    def __init__(self, history: History) -> None:
+    def __init__(
+        self, history: History, guaranteed: bool = True, parent: Parent | None = None
+    ) -> None:
         self.timeline = Timeline(history)
+        self.guaranteed = guaranteed
+        self.parent = _course_of(parent) if parent else None
         self._truths: dict[Job, Truth | None] = {}
 
     def moment(self, run: int) -> Moment:
@@ -44,7 +65,13 @@ class Viewer:
         passed = timeline.milestones[slice(*(bisect_right(timeline.milestones, n) for n in span))]
         if frame.job not in self._truths:
             self._truths[frame.job] = _truth(frame.job)
-        return Moment(frame, trace, timeline.history.runs, passed, self._truths[frame.job])
+        truth, runs = self._truths[frame.job], timeline.history.runs
+        return Moment(frame, trace, runs, passed, truth, self.guaranteed, self.parent)
+
+
+def _course_of(parent: Parent) -> ParentCourse:
+    timeline, end = Timeline(parent.history), len(parent.history.runs)
+    return ParentCourse(parent.run, timeline.trace(end), timeline.frame(end))
 
 
 def _method_began(history: History, frame: Frame) -> int:

@@ -1,11 +1,14 @@
 """Lines of toned text, which drawing code makes with no need of Textual."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 from rich.cells import cell_len, set_cell_size
 
 Piece = tuple[str, str]  # text, which is never markup, and its tone
 Line = Sequence[Piece]
+
+EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 def line_width(line: Line) -> int:
@@ -31,3 +34,28 @@ def ruler(labels: Mapping[int, str], width: int) -> str:
         if end <= width and text[max(start - 1, 0) : end + 1].isspace():
             text = text[:start] + label + text[end:]
     return text
+
+
+def meter(share: float, width: int, tone: str, thresholds: Iterable[float] = ()) -> Line:
+    """A bar that is filled up to `share`, with a stroke at each threshold."""
+
+    def column(place: float) -> int:
+        return min(max(int(place * width), 0), width - 1)
+
+    filled = column(share) + 1 if share > 0 else 0
+    cells = [("█", tone)] * filled + [("░", "faint")] * (width - filled)
+    for threshold in thresholds:
+        at = column(threshold)
+        cells[at] = "┃", f"reverse {tone}" if at < filled and share >= threshold else "bold"
+    return joined(cells)
+
+
+def joined(pieces: Iterable[Piece]) -> Line:
+    """With neighbours of one tone as one piece."""
+    runs = groupby(pieces, key=lambda piece: piece[1])
+    return [("".join(text for text, _ in run), tone) for tone, run in runs]
+
+
+def percent(share: float) -> str:
+    """A setting as a percentage, with all its digits."""
+    return f"{100 * share:.10g}%"

@@ -3,11 +3,7 @@ from collections.abc import Sequence
 from popsizer.job import Job
 from popsizer.text import one_line
 from popsizer_tui.widgets.canvas import Canvas, Line, line_width, shortened
-
-
-def percent(share: float) -> str:
-    """A setting as a percentage, with all its digits."""
-    return f"{100 * share:.10g}%"
+from popsizer_tui.widgets.lines import percent
 
 
 def goal_words(job: Job) -> str:
