@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from popsizer import PopsizerError, UsageError
 from popsizer.classroom.lessons.lesson import read_lesson
-from popsizer.classroom.lessons.quantities import FIGURES
+from popsizer.classroom.lessons.quantities import QUANTITIES
 from popsizer.classroom.lessons.runner import MISSED, LessonRunner
-from popsizer.classroom.lessons.wording import fill_in, parse_caption, parse_condition
+from popsizer.classroom.lessons.syntax import fill_in, parse_caption, parse_condition
 
 JOB = '[job]\ncurve = "logistic:3.8,23.67"\nmethod = "garl"\nmax_size = 200\n'
 MOMENT = "[[moments]]\n"
@@ -27,7 +27,7 @@ def lesson(tmp_path):
 
 
 def captions(path):
-    return [scene.caption for scene in LessonRunner(read_lesson(path), workers=1).scenes()]
+    return [slide.caption for slide in LessonRunner(read_lesson(path), workers=1).slides()]
 
 
 def test_moments_wait_restart_change_and_recall(lesson):
@@ -39,6 +39,22 @@ def test_moments_wait_restart_change_and_recall(lesson):
         'until = "focus > 1000"\ncaption = "never"',
     )
     assert captions(path) == ["7 {x}", "7", "9 100", "0 90 7 (none)", "never" + MISSED]
+
+
+def test_a_question_comes_before_its_answer_and_a_missed_moment_asks_none(cli, lesson):
+    asking = 'ask = "Which bar after {runs}?"\nchoices = [180, 170]\ncaption = "{next_size}"'
+    path = lesson(f'until = "runs >= 1"\n{asking}', f'until = "focus > 1000"\n{asking}')
+    printed = " ".join(cli("demo", path).out.split())
+    assert "1. Which bar after 1? Choices: 170, 180 Answer: 170 2. (none)" in printed
+
+
+def test_a_file_in_the_first_releases_form_reads_as_it_did(lesson):
+    path = lesson(
+        'until = "focus <= 100"\ncaption = "Down to {focus}; n* and p* keep their *stars*."',
+        'until = "end"\nname = "narrow"\nshow = "sizes"\ncaption = "{answer} {bar_runs(30)}"',
+        'restart = { window = 2 }\nrepeats = 2\nshow = "rate"\ncaption = "{narrow.runs} {repeats}"',
+    )
+    assert captions(path) == ["Down to 100; n* and p* keep their *stars*.", "35 9", "173 2"]
 
 
 def test_a_file_saved_on_windows_with_capitals_reads_the_same(lesson):
@@ -61,7 +77,7 @@ def test_a_file_saved_on_windows_with_capitals_reads_the_same(lesson):
         ('caption = "{runs:>999999999}"', "is not a figure"),
         ('caption = "a { b"', "lone {"),
         ('caption = "{later.runs}"', "No earlier moment"),
-        ('caption = "{wrong}"', "needs a moment with `repeats`"),
+        ('caption = "{wrong}"', "needs a moment with repeats"),
         ('caption = "{expected_size}"', "needs the method bisection"),
         ('caption = "x"\nuntil = "soon"', "milestone, end or a comparison"),
         ('caption = "x"\nuntil = "wilson > 1"', "cannot wait"),
@@ -70,8 +86,16 @@ def test_a_file_saved_on_windows_with_capitals_reads_the_same(lesson):
         ('caption = "x"\nrestart = 1', "must be a table"),
         ('caption = "x"\nrestart = { alpha = 2 }', "alpha must be"),
         ('caption = "x"\nrestart = { manual = true }', "manual outcomes"),
-        ('caption = "x"\nrestart = { command = "x {size}" }\nrepeats = 5', "with a `curve`"),
+        ('caption = "x"\nrestart = { command = "x {size}" }\nrepeats = 5', "with a curve"),
         ('caption = "x"\nrestart = { curve = "logistic:0,1" }', "curve must be"),
+        ('caption = "x"\nchoices = [1, 2]', "needs a question"),
+        ('caption = "x"\nask = "?"\nchoices = [1, 1]', "2 to 4 different sizes"),
+        ('caption = "x"\nask = "?"\nchoices = [[1], true]', "2 to 4 different sizes"),
+        ('caption = "x"\nask = "Is it {next_size}?"', "give the answer away"),
+        ('caption = "x"\nask = "{bar_runs} so far?"', "as in bar_runs(30)"),
+        ('caption = "x"\ndefines = ["bar"]', "does not have that word"),
+        ('caption = "x"\ndefines = [1]', "must list words"),
+        ('caption = "x"\nshow = "costs"', "needs a moment with repeats"),
         ('caption = "x"\nchange = { target = 0.5 }', "needs a new session"),
     ],
 )
@@ -138,6 +162,8 @@ def test_any_text_is_understood_or_refused(text):
 
 def test_the_manual_names_every_figure_and_its_example_plays(lesson):
     manual = (Path(__file__).parents[2] / "docs" / "classroom.md").read_text()
-    assert [name for name in FIGURES if f"`{name.removesuffix('_coverage')}`" not in manual] == []
+    assert [
+        name for name in QUANTITIES if f"`{name.removesuffix('_coverage')}`" not in manual
+    ] == []
     example = re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]
     assert not any(MISSED in text or "(none)" in text for text in captions(lesson(job=example)))

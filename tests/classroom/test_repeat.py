@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -24,7 +25,7 @@ def test_repeats_are_the_same_on_any_number_of_processes_and_each_is_a_real_sizi
 
 def test_unfinished_sizings_are_neither_right_nor_wrong():
     endings = [("found", 28), ("found", 38), ("found", 39), ("out_of_range", None)]
-    endings += [("undecided", None), ("not_monotone", None)]
+    endings += [("undecided", None), ("undecided", None)]
     sizings = tuple(Sizing(0, *ending, runs) for runs, ending in enumerate(endings, start=1))
     told = Tally(Job.from_options(DEMO_JOB), 33, sizings).to_json()
     assert (told["right"], told["wrong"], told["unfinished"], told["error_rate"]) == (2, 2, 2, 0.5)
@@ -51,7 +52,9 @@ def test_the_true_size_of_a_hump_under_a_huge_ceiling():
 
 def test_a_process_that_dies_is_an_error_and_not_a_short_tally():
     with Repeater(Job.from_options(DEMO_JOB), 10_000, workers=2) as repeater:
-        repeater._children[0].send_signal(signal.SIGKILL)
+        while not repeater.tally().sizings:
+            repeater.wait(0.05)
+        os.kill(min(repeater._server._workers), signal.SIGKILL)
         with pytest.raises(popsizer.PopsizerError, match="killed"):
             repeater.wait()
 

@@ -11,10 +11,9 @@ from popsizer.errors import UsageError
 from popsizer.job import Goal, Job
 from popsizer.job.methods import METHODS
 from popsizer.job.options import one_of, options_of, parse_value
-from popsizer.outcome import Run
+from popsizer.outcome import Run, RunKey
 from popsizer.session.result import Result
 from popsizer.session.session import Session
-from popsizer.session.state import RunKey
 from popsizer.subjects.curve import CurveSubject
 from popsizer.workers.workers import Workers
 
@@ -22,7 +21,7 @@ PAPER_CEILING = 200
 HEADROOM = 4  # a ceiling made up for the paper's methods is this many times the estimate
 
 
-class Standing(NamedTuple):
+class RaceResult(NamedTuple):
     result: Result
     right: bool | None  # None without a conclusion, or where the true curve is unknown
 
@@ -43,7 +42,7 @@ def refuse_untaken(methods: Sequence[str], options: Mapping[str, Any]) -> None:
 
 
 def goal_for(method: str, options: Mapping[str, Any]) -> Goal:
-    """From those of the options that the method takes."""
+    """The method's goal, made from those of the options that it takes."""
     taken = {k: v for k, v in options.items() if options_of(Goal)[k].applies_to(method)}
     return Goal.from_options(taken | {"method": method})
 
@@ -92,7 +91,8 @@ class Race:
 
     def step(self) -> bool:
         """Give one run to each method that wants one. False once none does."""
-        return any([self._step(driver) for driver in self._drivers])  # noqa: C419  no short cut
+        stepped = [self._step(driver) for driver in self._drivers]
+        return any(stepped)
 
     def run(self) -> None:
         while self.step():
@@ -115,11 +115,11 @@ class Race:
             return None
         return is_right(self.job.goal, self.true_size, answer)
 
-    def standings(self) -> list[Standing]:
-        """Those with an answer first, each group by runs. Not while another thread steps."""
+    def standings(self) -> list[RaceResult]:
+        """Results with an answer first, then by runs. Don't call it while a thread steps."""
         results = [session.result() for session in self.sessions]
         results.sort(key=lambda result: (result.size is None, result.runs))
-        return [Standing(result, self.judge(result.status, result.size)) for result in results]
+        return [RaceResult(result, self.judge(result.status, result.size)) for result in results]
 
     def interrupt(self) -> None:
         for driver in self._drivers:

@@ -1,26 +1,31 @@
-"""One simulated job, sized many times over several processes.
+"""One simulated job, sized many times in worker processes.
 
 Repeat i has a seed fixed by (job seed, i), and only an unbroken run of repeats from the first is
 tallied. So the figures depend on neither the number of processes nor which sizings end first.
 """
 
-import json
-import os
-import subprocess
-import sys
-import threading
-from contextlib import suppress
-from typing import Any, Self
+from concurrent import futures
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from typing import Self, Unpack
 
 from popsizer.classroom.tally import Sizing, Tally
 from popsizer.classroom.truth import true_size
-from popsizer.errors import PopsizerError, UsageError
+from popsizer.driver.driver import Driver
+from popsizer.errors import Interrupted, PopsizerError, UsageError
 from popsizer.job import Job
+from popsizer.job.keywords import FilePath, GoalOptions, with_keywords
 from popsizer.job.options import parse_value, whole
+from popsizer.limits import available_cores
+from popsizer.processes.fork_server import ForkServer, WorkerProcess
+from popsizer.processes.groups import ProcessGroups
+from popsizer.processes.output import Tail
 from popsizer.seeds import derive_seed
-from popsizer.session.records import job_fields
+from popsizer.session.session import Session
 from popsizer.subjects.curve import CurveSubject
-from popsizer.workers.workers import available_cores, parse_count
+from popsizer.subjects.users_code import NoOutcome
+from popsizer.workers.workers import Workers, parse_count
 
 USUAL_REPEATS = 500
 MOST_REPEATS = 100_000
@@ -30,6 +35,16 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 def parse_repeats(repeats: object) -> int:
     return int(parse_value("repeats", whole(1, MOST_REPEATS), repeats))
+
+
+def size_once(job: Job, index: int) -> Sizing:
+    """Repeat number `index`, from 0."""
+    session = Session(replace(job, seed=derive_seed(job.seed, "repeat", index)))
+    with Workers(1) as workers, Driver(session, workers) as driver:
+        driver.run()
+    verdict = session.replay.sizer.verdict()
+    assert verdict, "a driver runs until there is one"
+    return Sizing(session.job.seed, verdict.status, verdict.size, len(session.runs))
 
 
 class Repeater:
@@ -43,71 +58,45 @@ class Repeater:
         self.job = job
         self.repeats = parse_repeats(repeats)
         self.true_size = true_size(job.goal, CurveSubject(job.subject).rate)
-        self._guard = threading.Condition()
-        self._waiting = iter(range(self.repeats))
-        self._early: dict[int, Sizing] = {}  # ended while an earlier repeat was under way
-        self._sizings: list[Sizing] = []
-        self._error: PopsizerError | None = None
-        self._closed = False
         asked = parse_value("workers", parse_count, "auto" if workers is None else workers)
         count = min(asked or available_cores(), 2 * available_cores(), self.repeats)
-        self._children = [_start_child() for _ in range(count)]
-        for child in self._children:
-            threading.Thread(target=self._feed, args=(child,), daemon=True).start()
+        self._waiting = iter(range(self.repeats))
+        self._sizings: list[Sizing | None] = [None] * self.repeats
+        self._processes = ProcessGroups()
+        self._server = ForkServer(self._processes, preload=[__name__], env=ONE_THREAD)
+        self._threads = futures.ThreadPoolExecutor(count, "popsizer-repeat")
+        self._tasks = [self._threads.submit(self._keep_one_process_busy) for _ in range(count)]
 
-    def _feed(self, child: "subprocess.Popen[str]") -> None:
-        # Writing to a child that has died fails; what it last said is reported below.
-        with suppress(BrokenPipeError), child:
-            assert child.stdin and child.stdout and child.stderr
-            print(json.dumps(job_fields(self.job)), file=child.stdin)
-            while (index := self._next_index()) is not None:
-                with suppress(BrokenPipeError):
-                    print(derive_seed(self.job.seed, "repeat", index), file=child.stdin, flush=True)
-                if not (line := child.stdout.readline()):
-                    self._fail(child.stderr.read().strip().rpartition("\n")[2])
-                    return
-                self._keep(index, Sizing(*json.loads(line)))
-
-    def _next_index(self) -> int | None:
-        with self._guard:
-            return None if self._closed else next(self._waiting, None)
-
-    def _keep(self, index: int, sizing: Sizing) -> None:
-        with self._guard:
-            self._early[index] = sizing
-            while len(self._sizings) in self._early:
-                self._sizings.append(self._early.pop(len(self._sizings)))
-            self._guard.notify_all()
-
-    def _fail(self, cause: str) -> None:
-        with self._guard:
-            if not self._closed:
-                self._error = PopsizerError(f"A repeat's process ended: {cause or 'killed'}")
-        self.close()
+    def _keep_one_process_busy(self) -> None:
+        try:
+            worker = WorkerProcess(self._server)
+            try:
+                for index in self._waiting:
+                    request = partial(size_once, self.job, index)
+                    self._sizings[index] = worker.ask(request, Tail(), None)
+            finally:
+                worker.end()
+        except NoOutcome as error:
+            raise PopsizerError(f"A repeat gave no result: {error}") from None
+        except Interrupted:
+            pass
 
     def tally(self) -> Tally:
         """The repeats so far."""
-        with self._guard:
-            return Tally(self.job, self.true_size, tuple(self._sizings))
+        unbroken = takewhile(bool, self._sizings)
+        return Tally(self.job, self.true_size, tuple(filter(None, unbroken)))
 
     def wait(self, timeout: float | None = None) -> bool:
         """True once no more will come. Raises PopsizerError if a process died."""
-        with self._guard:
-            over = self._guard.wait_for(
-                lambda: self._closed or len(self._sizings) == self.repeats, timeout
-            )
-        if self._error:
-            raise self._error
-        return over
+        ended, running = futures.wait(self._tasks, timeout, futures.FIRST_EXCEPTION)
+        for task in ended:
+            task.result()
+        return not running
 
     def close(self) -> None:
-        with self._guard:
-            self._closed = True
-            self._guard.notify_all()
-        for child in self._children:
-            child.kill()
-        for child in self._children:
-            child.wait()
+        self._processes.close()
+        self._threads.shutdown()
+        self._server.close()
 
     def __enter__(self) -> Self:
         return self
@@ -116,25 +105,30 @@ class Repeater:
         self.close()
 
 
-def _start_child() -> "subprocess.Popen[str]":
-    # Not multiprocessing, whose children import the caller's script again.
-    command = [sys.executable, "-P", "-W", "ignore", "-m", "popsizer.classroom.repeat_child"]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(
-        command,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        text=True,
-        env=os.environ | ONE_THREAD,
-        start_new_session=True,  # Ctrl+C is for the parent, which then reports what it has
-    )
-
-
+@with_keywords
 def repeat(
-    curve: str, *, repeats: int = USUAL_REPEATS, workers: int | str | None = None, **options: Any
+    curve: FilePath,
+    *,
+    repeats: int = USUAL_REPEATS,
+    seed: int | None = None,
+    workers: int | str | None = None,
+    **options: Unpack[GoalOptions],
 ) -> Tally:
-    """Size a simulated curve many times. Keywords are the flags of `popsizer repeat`."""
-    with Repeater(Job.from_options({"curve": curve, **options}), repeats, workers) as repeater:
+    """Size a simulated GA many times, to see what a sizing costs and how often it is wrong.
+
+    Example:
+        >>> tally = popsizer.repeat("logistic:3.8,23.67", tolerance=10, repeats=2, seed=1)
+        >>> tally.true_size, len(tally.sizings)
+        (33, 2)
+
+    Args:
+        curve: The true success rate by size: "logistic:A,X0", or a CSV file of size and rate.
+        repeats: How many sizings to do.
+        seed: Fixes every sizing. By default it is a fresh one.
+        workers: How many processes to use. By default there is one for each core.
+        **options: The goal, as for `size`.
+    """
+    job = Job.from_options({"curve": curve, "seed": seed, **options})
+    with Repeater(job, repeats, workers) as repeater:
         repeater.wait()
         return repeater.tally()

@@ -41,6 +41,8 @@ def spread(values: list[int]) -> Spread | None:
 
 @dataclass(frozen=True)
 class Tally:
+    """What `popsizer.repeat` returns: every sizing, and figures over all of them."""
+
     job: Job
     true_size: int | None  # None where no allowed size reaches the target
     sizings: tuple[Sizing, ...]
@@ -85,47 +87,8 @@ class Tally:
 
     @property
     def error_interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
+        """Wilson's 95% interval for the error rate."""
         return interval(self.wrong, self.concluded)
-
-    def truth_words(self) -> str:
-        return f"n* is {self.true_size:,}" if self.true_size else "n* is above the ceiling"
-
-    def runs_words(self) -> str:
-        if (runs := self.runs) is None:
-            return ""
-        # A sizing that ended undecided would have needed more runs than it had.
-        spent = (sizing.runs for sizing in self.sizings if sizing.status == "undecided")
-        cut = min(spent, default=math.inf)
-        middle, p90, p99, most = (f"{n:,.0f}" + "+" * (n >= cut) for n in runs[1:])
-        mean = f"{runs.mean:,.0f}" + "+" * (cut < math.inf)
-        return f"median {middle}, mean {mean}; 90th percentile {p90}, 99th {p99}, most {most}"
-
-    def answer_words(self) -> str:
-        if not self.answers:
-            return ""
-        low, high = min(self.answers), max(self.answers)
-        if low == high:
-            return f"always {low:,}"
-        return f"mean {self.mean_answer:,.1f}, from {low:,} to {high:,}"
-
-    def unfinished_words(self) -> str:
-        causes = {"undecided": "undecided", "not_monotone": "not monotone"}
-        counts = [
-            f"{self.statuses[k]:,} {words}" for k, words in causes.items() if self.statuses[k]
-        ]
-        return f"{' and '.join(counts)}: neither right nor wrong" if counts else ""
-
-    def error_words(self) -> str:
-        """The error rate against δ."""
-        if self.error_rate is None:
-            return "no sizing has reached a conclusion"
-        (low, high), delta = self.error_interval, self.job.goal.delta
-        side = "below" if high < delta else "above" if low > delta else "spanning"
-        return (
-            f"{self.wrong:,} of {self.concluded:,} wrong: {self.error_rate:.1%} "
-            f"(95% interval {low:.1%} to {high:.1%}), {side} δ = {100 * delta:g}%"
-        )
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from popsizer.classroom.fitted import session_at
 from popsizer.classroom.race import Race, options_for_all
-from popsizer.classroom.stand_in import session_at
 from popsizer.errors import PopsizerError
 from popsizer.job.methods import METHODS
+from popsizer.naming import as_fields
 from popsizer_tui.classroom.picker import LessonPicker
 from popsizer_tui.classroom.race import RaceScreen
 from popsizer_tui.classroom.repeat import RepeatScreen
@@ -34,7 +35,7 @@ def open_race(explorer: ExplorerScreen) -> None:
         estimate = (truth and truth.size) or explorer.moment.frame.estimate
         race = Race(job, list(METHODS), options_for_all(job.goal, estimate), player.workers)
     except PopsizerError as error:
-        explorer.notify(str(error), severity="error", markup=False)
+        explorer.notify(as_fields(str(error)), severity="error", markup=False)
         return
     explorer.make_room()
     explorer.app.push_screen(RaceScreen(race))
@@ -60,7 +61,7 @@ def open_what_if(explorer: ExplorerScreen) -> None:
         try:
             session = player.session.fork(frame.run, **changes)
         except PopsizerError as error:
-            explorer.notify(str(error), severity="error", markup=False)
+            explorer.notify(as_fields(str(error)), severity="error", markup=False)
         else:
             explorer.app.push_screen(ExplorerScreen(session, player.options))
             explorer.notify(f"This is a fork from run {frame.run:,}. Esc goes back.")

@@ -1,120 +1,151 @@
-"""A lesson on screen: the runs play up to each moment, and then its caption shows."""
+"""A lesson on screen: the runs play up to each slide, the class is asked, and the caption shows."""
 
 import asyncio
-import time
 from functools import partial
-from importlib import import_module
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widget import Widget
 
-from popsizer.classroom.lessons.runner import LessonRunner, Scene
-from popsizer.classroom.stand_in import session_at
+from popsizer.classroom.fitted import session_at
+from popsizer.classroom.lessons.runner import LessonRunner, Slide
 from popsizer.errors import PopsizerError
-from popsizer.job.methods import METHODS
+from popsizer.naming import as_keys
 from popsizer.session.history import History
 from popsizer.text import counted
-from popsizer_tui.classroom import charts
-from popsizer_tui.classroom.caption import Caption
-from popsizer_tui.classroom.intervals_view import IntervalsView
+from popsizer_tui.classroom import tally_charts
+from popsizer_tui.classroom.caption import CHOICE_KEYS, CaptionPanel, ChoiceRow
+from popsizer_tui.classroom.picture_panels import PicturePanels
+from popsizer_tui.classroom.pictures import picture_of, question_picture, slide_pictures
 from popsizer_tui.classroom.serial_executor import SerialExecutor
-from popsizer_tui.classroom.tally_view import TallyView
 from popsizer_tui.explorer import guide
 from popsizer_tui.explorer.charts import PLOTS
-from popsizer_tui.explorer.dashboard import Dashboard
 from popsizer_tui.explorer.viewer import Moment, Viewer
+from popsizer_tui.widgets.clock import PlaybackClock
 from popsizer_tui.widgets.key_bar import KeyBar
-from popsizer_tui.widgets.plot import Plot
-from popsizer_tui.widgets.title_bar import TitleBar, goal_words
+from popsizer_tui.widgets.title_bar import TitleBar
 
 FRAME_SECONDS = 0.12
-RUN_SECONDS = 0.15
-LONGEST_PLAY = 4.0  # seconds from one moment to the next
+SLOWEST = 7  # runs a second
+LONGEST_PLAY = 4.0  # seconds from one slide to the next
+TALL_FROM = 32  # rows
+
+
+class LessonPosition(NamedTuple):
+    slide: int
+    asking: bool  # the question is up, and the caption is still to come
 
 
 class LessonScreen(Screen[None]):
     CSS_PATH = "classroom.tcss"
-    AUTO_FOCUS = "Caption"
+    AUTO_FOCUS = "CaptionPanel VerticalScroll"
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL_FROM, "-tall")]  # noqa: RUF012
     HELP = (
-        "A lesson is computed as you watch, from a fixed seed, and so are the highlighted figures "
-        "in its captions. It saves nothing. `popsizer demo FILE.toml` plays one of your own."
+        "A lesson is computed as you watch, and so are the coloured figures in its captions. It is "
+        "the same each time, and saves nothing. `popsizer handout NAME` writes it as a web page."
     )
     GLOSSARY = guide.GLOSSARY
     BINDINGS: ClassVar[list[BindingType]] = [
         # Page keys are what a presenter's remote control sends.
-        Binding("space,right,pagedown,enter", "next", "next", key_display="space", priority=True),
-        Binding("left,pageup,backspace", "previous", "previous", key_display="←", priority=True),
+        Binding(
+            "space,right,pagedown,enter",
+            "next",
+            "next",
+            key_display="space",
+            priority=True,
+            tooltip="Go on, or show the answer",
+        ),
+        Binding(
+            "left,pageup,backspace",
+            "previous",
+            "previous",
+            key_display="←",
+            priority=True,
+            tooltip="Go back one step",
+        ),
+        *(
+            Binding(key, f"vote({place})", show=False, tooltip=f"Answer with choice {key}")
+            for place, key in enumerate(CHOICE_KEYS)
+        ),
         Binding("e", "explore", "explore from here", tooltip="Open this moment in the explorer"),
         *(
-            Binding(str(number), f"plot('{name}')", show=False, tooltip="Choose or enlarge a plot")
-            for number, name in enumerate(PLOTS, start=1)
+            Binding(str(n), f"plot('{name}')", show=False, tooltip=f"Show or hide the {name} plot")
+            for n, name in enumerate(PLOTS, start=1)
         ),
     ]
 
-    def __init__(self, performance: LessonRunner) -> None:
+    def __init__(self, runner: LessonRunner) -> None:
         super().__init__()
-        self.performance = performance
-        self.scenes: list[Scene] = []
-        self.place = 0  # the moment that is wanted
-        self.shown: int | None = None  # the moment whose caption is up
-        self.title_bar, self.caption = TitleBar("Lesson"), Caption()
-        self.dashboard, self.repeats, self.intervals = Dashboard(), TallyView(), IntervalsView()
-        self.hand_overs = Plot("Runs at each bar until its hand-over, by size")
-        self._panels = (self.dashboard, self.hand_overs, self.intervals, self.repeats)
-        self._coming = performance.scenes()
-        self._backstage = SerialExecutor()
+        self.runner, self.moments = runner, runner.lesson.moments
+        self.slides: list[Slide] = []
+        self.wanted = self._start_of(0)
+        self.shown: LessonPosition | None = None  # None while runs are computed or played
+        self.title_bar = TitleBar("Lesson")
+        self.pictures, self.caption = PicturePanels(), CaptionPanel()
+        self._votes: dict[int, int] = {}  # the size that the class chose, by slide
+        self._other_plot: str | None = None  # chosen by a number key, until the next step
+        self._coming = runner.slides()
+        self._thread = SerialExecutor()
         self._viewer: Viewer | None = None
-        self._stirred = asyncio.Event()
+        self._clock = PlaybackClock()
 
     def compose(self) -> ComposeResult:
-        yield from (self.title_bar, *self._panels, self.caption, KeyBar())
+        yield from (self.title_bar, self.pictures, self.caption, KeyBar())
 
     def on_mount(self) -> None:
-        self._put_up(self.dashboard)
-        self.run_worker(self._keep_playing())
+        self.run_worker(self._keep_showing())
 
     def on_unmount(self) -> None:
-        self.performance.interrupt()
-        self._backstage.finish_with(self._coming.close)
+        self.runner.interrupt()
+        self._thread.finish_with(self._coming.close)
 
-    async def _keep_playing(self) -> None:
+    def _start_of(self, slide: int) -> LessonPosition:
+        return LessonPosition(slide, bool(self.moments[slide].question))
+
+    async def _keep_showing(self) -> None:
         try:
             while True:
-                self._stirred.clear()
-                if self.shown == self.place:
-                    await self._stirred.wait()
-                else:
-                    await self._go_to(self.place)
+                await self._go_to(self.wanted)
+                if self.shown == self.wanted:
+                    await self._clock.next_frame(0)
         except PopsizerError as error:
             self.caption.add_class("error")
-            self.caption.show([(str(error), False)], "the lesson cannot go on")
+            self.caption.show("", [(as_keys(str(error)), "text")], "the lesson cannot go on")
 
-    async def _go_to(self, place: int) -> None:
-        is_next = self.shown is not None and place == self.shown + 1
-        self.shown = None
-        self._entitle(place)
-        while len(self.scenes) <= place:
-            self.scenes.append(await self._compute())
-        scene = self.scenes[place]
-        if is_next and not scene.tally:
-            await self._play(scene, 0 if scene.moment.restarts else self.scenes[place - 1].run)
-        await self._draw(scene, scene.run)
-        last = place + 1 == len(self.performance.lesson.moments)
-        self.caption.show(scene.pieces, "the end" if last else "space: go on")
-        self.shown = place
+    async def _go_to(self, position: LessonPosition) -> None:
+        place, before = position.slide, self.shown
+        self.title_bar.show(self.runner.lesson.title, "", f"{place + 1} of {len(self.moments)}")
+        if before is None or before.slide != place:
+            self.shown = None
+            while len(self.slides) <= place:
+                self.slides.append(await self._compute())
+            if before and before.slide == place - 1:
+                await self._play(place)
+        slide = self.slides[place]
+        if position.asking and not slide.question:  # its sizing ended before the question came
+            self.wanted = LessonPosition(place, False) if self.wanted == position else self.wanted
+            position = LessonPosition(place, False)
+        self._show(slide, await self._moment(slide, slide.run), position)
+        self.shown = position
         self.refresh_bindings()
 
-    def _entitle(self, place: int) -> None:
-        lesson = self.performance.lesson
-        moment = lesson.moments[place]
-        goal = "" if _hides_method(moment.panel) else goal_words(moment.job)
-        self.title_bar.show(lesson.title, goal, f"{place + 1} of {len(lesson.moments)}")
+    def _show(self, slide: Slide, moment: Moment, position: LessonPosition) -> None:
+        heading, choices = slide.moment.heading, slide.moment.choices if slide.question else ()
+        if position.asking:
+            self.pictures.show([question_picture(slide, moment)])
+            self.caption.show(heading, slide.question, "space: show the answer")
+            self.caption.choices.show(choices)
+            return
+        other = self._other_plot
+        self.pictures.show([picture_of(other, moment)] if other else slide_pictures(slide, moment))
+        is_last = position.slide + 1 == len(self.moments)
+        self.caption.show(heading, slide.phrases, "the end" if is_last else "space: go on")
+        if slide.next_size:
+            self.caption.choices.show(choices, slide.next_size, self._votes.get(position.slide))
 
-    async def _compute(self) -> Scene:
-        coming = self._backstage.do(lambda: next(self._coming))
+    async def _compute(self) -> Slide:
+        coming = self._thread.do(lambda: next(self._coming))
         try:
             while not (await asyncio.wait([coming], timeout=2 * FRAME_SECONDS))[0]:
                 self._show_progress()
@@ -123,97 +154,91 @@ class LessonScreen(Screen[None]):
         return coming.result()
 
     def _show_progress(self) -> None:
-        if repeater := self.performance.repeater:
+        if repeater := self.runner.repeater:
             tally = repeater.tally()
-            self._put_up(self.repeats)
-            self.repeats.show(tally, repeater.repeats)
-            news = f"Repeating: {len(tally.sizings):,} of {counted(repeater.repeats, 'sizing')}."
+            moment = self.moments[len(self.slides)]
+            if not moment.question:
+                plot = tally_charts.costs if moment.panel == "costs" else tally_charts.answers
+                self.pictures.show([plot(tally)])
+            news = f"Searching again and again: {len(tally.sizings):,} of {repeater.repeats:,}."
         else:
-            news = f"Working: {counted(self.performance.runs, 'run')}."
-        self.caption.show([(news, False)])
+            news = f"Working: {counted(self.runner.runs, 'run')}."
+        self.caption.show("", [(news, "text")])
 
-    async def _play(self, scene: Scene, start: int) -> None:
-        """Show the runs that lead up to the scene, until a key cuts it short."""
-        seconds = min(LONGEST_PLAY, RUN_SECONDS * (scene.run - start))
-        began = time.monotonic()
-        while (spent := time.monotonic() - began) < seconds and not self._stirred.is_set():
-            moment = await self._draw(scene, start + int((scene.run - start) * spent / seconds))
-            told = "" if _hides_method(scene.moment.panel) else moment.frame.sentence
-            self.caption.show([(told, False)], "space: skip")
-            await asyncio.sleep(FRAME_SECONDS)
+    async def _play(self, place: int) -> None:
+        """Show the runs that lead up to the slide, until a key cuts that short."""
+        slide, clock = self.slides[place], self._clock
+        run = 1 if slide.moment.restarts else self.slides[place - 1].run + 1
+        clock.speed = max(SLOWEST, (slide.run - run) / LONGEST_PLAY)
+        clock.start()
+        while run < slide.run and not slide.tally and self.wanted.slide == place:
+            moment = await self._moment(slide, run)
+            if slide.question:
+                self.pictures.show([question_picture(slide, moment)])
+            else:
+                self.pictures.show(slide_pictures(slide, moment))
+            self.caption.show(slide.moment.heading, [(f"Run {run:,}...", "text")], "space: skip")
+            if await clock.next_frame(FRAME_SECONDS) or not clock.running:
+                break
+            run += clock.due(slide.run - run)
+        clock.stop()
 
-    async def _draw(self, scene: Scene, run: int) -> Moment:
-        moment = await self._backstage.do(partial(self._look, scene.history, run))
-        job, panel = scene.moment.job, scene.moment.panel
-        where = counted(len(scene.tally.sizings), "sizing") if scene.tally else f"run {run:,}"
-        method = "" if _hides_method(panel) else f"{METHODS[job.goal.method].title} · "
-        self.caption.set_title(f"{method}{job.subject.label} · {where}")
-        if scene.tally:
-            self._put_up(self.repeats)
-            self.repeats.show(scene.tally, len(scene.tally.sizings))
-        elif panel == "hand-overs":
-            self._put_up(self.hand_overs)
-            self.hand_overs.show(charts.hand_overs(scene.descent, run))
-        elif panel == "five-intervals":
-            self._put_up(self.intervals)
-            self.intervals.show(moment)
-        else:
-            self._put_up(self.dashboard)
-            self.dashboard.show_figures(moment)
-            self._feature(panel)
-        return moment
+    async def _moment(self, slide: Slide, run: int) -> Moment:
+        return await self._thread.do(partial(self._replay, slide.history, run))
 
-    def _feature(self, plot: str | None) -> None:
-        """Where only one plot fits, the one that the moment is about gets all the room."""
-        dashboard = self.dashboard
-        if (name := plot or next(iter(PLOTS))) not in dashboard.plots:
-            dashboard.choose_plot(name)
-        featured = dashboard.slots[0] if plot and len(dashboard.plots) == 1 else None
-        if featured is dashboard.maximised:
-            dashboard.show_plots()
-        else:
-            dashboard.maximise(featured)
-
-    def _look(self, history: History, run: int) -> Moment:
-        import_module("popsizer_tui.widgets.raster")  # here, where it can't freeze the screen
+    def _replay(self, history: History, run: int) -> Moment:
         if self._viewer is None or self._viewer.timeline.history is not history:
             self._viewer = Viewer(history)
         return self._viewer.moment(run)
 
-    def _put_up(self, panel: Widget) -> None:
-        for each in self._panels:
-            each.display = each is panel
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        last = len(self.performance.lesson.moments) - 1
-        possible = {
-            "next": self.shown != last,
-            "previous": self.place > 0,
-            "explore": self.place < len(self.scenes),
-            "plot": self.dashboard.display,
-        }
-        return possible.get(action, True)
+        shown = self.shown
+        if action == "vote":
+            offered = range(len(self.moments[self.wanted.slide].choices))
+            return bool(shown and shown.asking and parameters[0] in offered)
+        if action in ("explore", "plot"):  # either would give a question's answer away
+            return bool(shown and not shown.asking)
+        if action == "next":
+            return shown != (len(self.moments) - 1, False)
+        return action != "previous" or self.wanted != self._start_of(0)
+
+    def _move_to(self, position: LessonPosition) -> None:
+        self.wanted, self._other_plot = position, None
+        self._clock.wake()
 
     def action_next(self) -> None:
-        """While the runs are playing, it skips to their caption."""
-        if self.shown == self.place:
-            self.place += 1
-        self._stirred.set()
+        """While the runs are playing, it skips to their end."""
+        place, asking = self.wanted
+        if self.shown != self.wanted:
+            self._clock.wake()
+        elif asking:
+            self._move_to(LessonPosition(place, False))
+        elif place + 1 < len(self.moments):
+            self._move_to(self._start_of(place + 1))
 
     def action_previous(self) -> None:
-        self.place -= 1
-        self._stirred.set()
+        place, asking = self.wanted
+        if not asking and place < len(self.slides) and self.slides[place].question:
+            self._votes.pop(place, None)
+            self._move_to(LessonPosition(place, True))
+        elif place:
+            self._move_to(LessonPosition(place - 1, False))
+
+    def action_vote(self, choice: int) -> None:
+        if self.shown == self.wanted and self.wanted.asking:
+            self._votes[self.wanted.slide] = self.moments[self.wanted.slide].choices[choice]
+            self.action_next()
+
+    def on_choice_row_picked(self, event: ChoiceRow.Picked) -> None:
+        self.action_vote(event.place)
 
     def action_plot(self, name: str) -> None:
-        self.dashboard.choose_plot(name)
+        self._other_plot = None if name == self._other_plot else name
+        self._clock.wake()
 
     def action_explore(self) -> None:
         from popsizer_tui.explorer.screen import ExplorerScreen
 
-        scene = self.scenes[self.place]
-        self.app.push_screen(ExplorerScreen(session_at(scene.history, scene.run)))
-
-
-def _hides_method(panel: str | None) -> bool:
-    """The five intervals are about one size's runs, whoever asked for them."""
-    return panel == "five-intervals"
+        if self.shown:
+            slide = self.slides[self.shown.slide]
+            self.app.push_screen(ExplorerScreen(session_at(slide.history, slide.run)))

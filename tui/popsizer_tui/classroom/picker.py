@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
-from popsizer.classroom.lessons.lesson import read_lesson, shelf
+from popsizer.classroom.lessons.lesson import read_lesson, shipped_lessons
 from popsizer.classroom.lessons.runner import LessonRunner
 from popsizer_tui.classroom.lesson import LessonScreen
 from popsizer_tui.widgets.ascii import spell
@@ -21,12 +21,12 @@ class LessonPicker(ModalScreen[None]):
         Binding("escape", "dismiss", "close"),
         Binding("enter,space", "play", "play", key_display="enter", priority=True),
         Binding("q", "app.quit", "quit"),
-        *(Binding(str(n + 1), f"play({n})", show=False) for n in range(len(shelf()))),
+        *(Binding(str(n + 1), f"play({n})", show=False) for n in range(len(shipped_lessons()))),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.lessons = [read_lesson(path) for path in shelf().values()]
+        self.lessons = [read_lesson(path) for path in shipped_lessons().values()]
 
     def compose(self) -> ComposeResult:
         entries = [

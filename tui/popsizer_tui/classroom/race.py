@@ -1,9 +1,8 @@
 """Race: methods side by side on the same seeded runs."""
 
-import asyncio
 import time
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -14,23 +13,36 @@ from popsizer.classroom.race import Race
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.job import Job, parse_seed
 from popsizer.job.methods import METHODS
+from popsizer.naming import as_fields
 from popsizer.text import counted
-from popsizer_tui.classroom.course import Course
+from popsizer_tui.classroom.picture_panels import PicturePanels
+from popsizer_tui.classroom.pictures import chart_of, picture_of
+from popsizer_tui.classroom.race_table import TICK_BOX_WIDTH, RaceTable, guesses
+from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.serial_executor import SerialExecutor
-from popsizer_tui.explorer.player import SPEEDS, WATCHING_SPEED
 from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.screens.notice import Notice
+from popsizer_tui.widgets.clock import PlaybackClock
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar, goal_words
 
 FRAME_SECONDS = 0.15
 THE_END = 10**9
-RULE = "Run j at size n has the same outcome for every method, so only their choices differ."
+RULE = "The methods share the same runs of one GA, so only their choices of size differ."
+SIDE_BY_SIDE = {
+    "runs-by-size": "The runs at each size.",
+    "sizes": "The size tried, run by run.",
+    "interval": "The sizes not ruled out, run by run.",
+    "rate": "The success rate by size.",
+    "gauges": "How near each is to a decision, run by run.",
+}
+# The first view is the chosen method's reason or, with none chosen, all guesses in one plot.
+VIEWS = ("why", *SIDE_BY_SIDE)
 
 
 class RaceCursor:
-    """A race with what is needed to look at it. Only the backstage thread calls it."""
+    """Steps a race as far as the screen wants to look. Only one thread may call it."""
 
     def __init__(self, race: Race) -> None:
         self.race = race
@@ -44,7 +56,6 @@ class RaceCursor:
         while self.length < run and not self.is_over and time.monotonic() < deadline:
             self.is_over = not self.race.step()
             self.length += not self.is_over
-        import_module("popsizer_tui.widgets.raster")  # here, where it can't freeze the screen
         self._viewers = self._viewers or [Viewer(each.state.history) for each in self.race.sessions]
         return [
             viewer.moment(min(run, len(viewer.timeline.history.runs))) for viewer in self._viewers
@@ -54,22 +65,26 @@ class RaceCursor:
 class RaceScreen(Screen[None]):
     CSS_PATH = "classroom.tcss"
     HELP = (
-        f"Two to four methods size the same subject, one run each at a time. {RULE} "
-        "A race is not saved. One seed is an anecdote: Repeat shows how a method does as a rule."
+        f"Two to four methods look for the same population size, one run each at a time. {RULE} "
+        "Click a method to see it alone, or its tick box to take it out. A race is not saved. "
+        "One race can be luck: Repeat shows how a method does as a rule."
     )
     GLOSSARY = (
-        ("n* is", "The interval that a method's runs prove, whichever method chose them"),
-        ("answer", "The best guess, then the answer. On a simulated curve it is judged too"),
+        ("n*", "The smallest size that reaches the target. It is known for a simulated GA."),
+        ("answer", "The best guess, then the answer. It is right if within the tolerance of n*."),
+        ("proven", "The sizes that this method's runs have not ruled out."),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play", "play/pause"),
+        Binding("space", "play", "play/pause", tooltip="Play or pause the race"),
         Binding("right", "step(1)", "step", key_display="→", tooltip="One run for each method"),
         Binding("left", "step(-1)", show=False, key_display="←", tooltip="One run back"),
         Binding("e", "finish", "end", tooltip="Race to the end, flat out"),
+        Binding("down", "choose(1)", "method", key_display="↓", tooltip="Look at the next method"),
+        Binding("up", "choose(-1)", show=False, key_display="↑", tooltip="Look at the one before"),
         Binding("plus,equals_sign", "pace(1)", show=False, key_display="+", tooltip="Faster"),
         Binding("minus", "pace(-1)", show=False, key_display="-", tooltip="Slower"),
-        Binding("v", "next_view", "plots", tooltip="Show another plot of each method"),
-        Binding("n", "new_seed", "new seed"),
+        Binding("v", "next_view", "plots", tooltip="Show another plot"),
+        Binding("n", "new_seed", "new seed", tooltip="Race again with other luck"),
         *(
             Binding(
                 str(number),
@@ -83,28 +98,26 @@ class RaceScreen(Screen[None]):
 
     def __init__(self, race: Race) -> None:
         super().__init__()
-        self.heat = RaceCursor(race)
-        self.title_bar, self.course, self.sentence = TitleBar("Race"), Course(), Sentence()
+        self.cursor = RaceCursor(race)
+        self.title_bar, self.table = TitleBar("Race"), RaceTable()
+        self.pictures, self.sentence = PicturePanels(), Sentence()
         self.moments: list[Moment] = []
-        self.wanted = 0.0  # the run to show; it may be ahead of the race
-        self.playing = False
-        self.speed: int | None = WATCHING_SPEED
-        self._backstage = SerialExecutor()
-        self._stirred = asyncio.Event()
+        self.wanted = 0  # the run to show; it may be ahead of the race
+        self.chosen: str | None = None  # the method that is shown alone
+        self.view = 0
+        self._clock = PlaybackClock()
+        self._thread = SerialExecutor()
 
     def compose(self) -> ComposeResult:
-        yield from (self.title_bar, self.course, self.sentence, KeyBar())
+        yield from (self.title_bar, self.table, self.pictures, self.sentence, KeyBar())
 
     def on_mount(self) -> None:
         self.sentence.show("Loading...", "muted")
         self.run_worker(self._keep_racing())
 
-    def on_resize(self) -> None:
-        self._stirred.set()
-
     def on_unmount(self) -> None:
-        self.heat.race.interrupt()
-        self._backstage.finish_with(self.heat.race.close)
+        self.cursor.race.interrupt()
+        self._thread.finish_with(self.cursor.race.close)
 
     @property
     def run(self) -> int:
@@ -116,91 +129,123 @@ class RaceScreen(Screen[None]):
 
     @property
     def is_moving(self) -> bool:
-        return self.playing or self.run < int(self.wanted)
+        return self._clock.running or self.run < self.wanted
 
     async def _keep_racing(self) -> None:
         while True:
-            self._stirred.clear()
-            started = time.monotonic()
-            await self._look(self.heat, int(self.wanted))
+            if self._clock.running:
+                # A slow GA must not leave a backlog of runs that are due.
+                self.wanted = self.run + self._clock.due(THE_END)
+            await self._advance(self.cursor, self.wanted)
             if self.is_finished and self.wanted >= self.run:
-                self.playing, self.wanted = False, self.run
+                self._clock.stop()
+                self.wanted = self.run
             self._show()
-            if not self.is_moving:
-                await self._stirred.wait()
-                continue
-            await asyncio.sleep(max(0.02, started + FRAME_SECONDS - time.monotonic()))
-            if self.playing:
-                gain = (time.monotonic() - started) * self.speed if self.speed else THE_END
-                self.wanted = min(self.wanted, self.run + 1) + gain
+            is_behind = self.run < self.wanted
+            await self._clock.next_frame(0.02 if is_behind else FRAME_SECONDS, self.is_moving)
 
-    async def _look(self, heat: RaceCursor, run: int) -> None:
+    async def _advance(self, cursor: RaceCursor, run: int) -> None:
         try:
-            moments = await self._backstage.do(lambda: heat.look(run))
+            moments = await self._thread.do(partial(cursor.look, run))
         except Interrupted:
             return
         except PopsizerError as error:
-            if heat is self.heat:  # else its run was ended for a new race
-                self.playing, self.wanted = False, min(self.wanted, heat.length)
+            if cursor is self.cursor:  # otherwise its run was ended to start a new race
+                self._clock.stop()
+                self.wanted = min(self.wanted, cursor.length)
                 self.app.push_screen(Notice("Paused by an error", str(error)))
             return
-        if heat is self.heat:
+        if cursor is self.cursor:
             was_finished, self.moments = self.is_finished, moments
             if self.is_finished != was_finished:
                 self.refresh_bindings()
 
     def _show(self) -> None:
-        race, job = self.heat.race, self.heat.race.job
-        pace = f"{self.speed:,}/s" if self.speed and self.wanted < THE_END else "flat out"
+        race, job = self.cursor.race, self.cursor.race.job
+        pace = self._clock.label if self._clock.running or not self.is_moving else "flat out"
         state = f"▶ {pace}" if self.is_moving else f"paused, {pace}"
         state = "finished" if self.is_finished else state
         self.title_bar.show(job.subject.label, f"{goal_words(job)}  seed {job.seed}", state)
         if self.moments:
-            self.course.show(race, self.moments)
+            self.table.chosen = list(METHODS).index(self.chosen) if self.chosen else None
+            self.table.show(race, [moment.frame for moment in self.moments])
+            self._show_pictures()
+
+    def _show_pictures(self) -> None:
+        by_method = {moment.frame.job.goal.method: moment for moment in self.moments}
+        if self.chosen:
+            self.pictures.show([picture_of(VIEWS[self.view], by_method[self.chosen])])
+            self.sentence.show(by_method[self.chosen].frame.sentence)
+        elif self.view == 0:
+            self.pictures.show([guesses(self.moments)])
             self.sentence.show(self._narration())
+        else:
+            plots = {m: chart_of(VIEWS[self.view], by_method[m]) for m in METHODS if m in by_method}
+            self.pictures.show([(METHODS[m].title, chart) for m, (_, chart) in plots.items()])
+            self.sentence.show(f"{SIDE_BY_SIDE[VIEWS[self.view]]} {self._narration()}")
 
     def _narration(self) -> str:
         if self.run == 0 and not self.is_moving:
-            return f"{RULE} Press space to start, or 1 to {len(METHODS)} to pick the methods."
-        frames = sorted((moment.frame for moment in self.moments), key=lambda frame: frame.run)
-        answered = [frame for frame in frames if frame.verdict and frame.verdict.size]
+            return f"{RULE} Press space to start."
+        answered = [m.frame for m in self.moments if m.frame.verdict and m.frame.verdict.size]
         if not answered:
             return "No method found a size." if self.is_finished else RULE
-        first = METHODS[answered[0].job.goal.method].title
-        news = f"{first} was the first to answer, after {counted(answered[0].run, 'run')}."
-        return news + " One seed is an anecdote: press n for another." * self.is_finished
+        fewest = min(frame.run for frame in answered)
+        first = [METHODS[f.job.goal.method].title for f in answered if f.run == fewest]
+        news = f"{' and '.join(first)} answered first, after {counted(fewest, 'run')}."
+        return f"{news} One race can be luck: press n for another." if self.is_finished else news
 
-    def _go(self, wanted: float, playing: bool = False) -> None:
-        self.wanted, self.playing = max(0, wanted), playing
-        self._stirred.set()
+    def _go_to(self, run: int) -> None:
+        self._clock.stop()
+        self.wanted = max(0, run)
+        self._clock.wake()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         goes_on = action == "finish" or (action, parameters) == ("step", (1,))
         return not (goes_on and self.is_finished)
 
     def action_play(self) -> None:
-        self._go(0 if self.is_finished else self.run, not self.is_moving)
+        was_moving = self.is_moving
+        if self.is_finished:
+            self.moments = []
+        self._go_to(self.run)
+        if not was_moving:
+            self._clock.start()
 
     def action_step(self, runs: int) -> None:
-        self._go(min(int(self.wanted), self.run + 1) + runs)
+        self._go_to(min(self.wanted, self.run + 1) + runs)
 
     def action_finish(self) -> None:
-        self._go(THE_END)
+        self._go_to(THE_END)
 
     def action_pace(self, notches: int) -> None:
-        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
-        self._stirred.set()
+        self._clock.change_speed(notches)
+        self._clock.wake()
 
     def action_next_view(self) -> None:
-        self.course.next_view()
-        self._stirred.set()
+        self.view = (self.view + 1) % len(VIEWS)
+        self._clock.wake()
+
+    def action_choose(self, rows: int) -> None:
+        """Moving past the last method comes back to all of them."""
+        order = [None, *(method for method in METHODS if method in self.cursor.race.methods)]
+        self.chosen = order[(order.index(self.chosen) + rows) % len(order)]
+        self._clock.wake()
+
+    def on_rows_panel_clicked(self, event: RowsPanel.Clicked) -> None:
+        method = list(METHODS)[event.row]
+        if 0 <= event.column < TICK_BOX_WIDTH or method not in self.cursor.race.methods:
+            self.action_toggle_method(method)
+        else:
+            self.chosen = None if method == self.chosen else method
+            self._clock.wake()
 
     def action_new_seed(self) -> None:
-        race = self.heat.race
+        race = self.cursor.race
         self._start_again(replace(race.job, seed=parse_seed(None)), list(race.methods))
 
     def action_toggle_method(self, toggled: str) -> None:
-        race = self.heat.race
+        race = self.cursor.race
         methods = [method for method in METHODS if (method in race.methods) != (method == toggled)]
         if len(methods) < 2:
             self.notify("A race takes at least two methods.")
@@ -208,14 +253,15 @@ class RaceScreen(Screen[None]):
             self._start_again(race.job, methods)
 
     def _start_again(self, job: Job, methods: list[str]) -> None:
-        old = self.heat.race
+        old = self.cursor.race
         try:
-            self.heat = RaceCursor(Race(job, methods, old.options, old.workers))
+            self.cursor = RaceCursor(Race(job, methods, old.options, old.workers))
         except PopsizerError as error:
-            self.notify(str(error), severity="error", markup=False)
+            self.notify(as_fields(str(error)), severity="error", markup=False)
             return
         old.interrupt()
-        self._backstage.do(old.close)
+        self._thread.do(old.close)
         self.moments = []
+        self.chosen = self.chosen if self.chosen in methods else None
         self.refresh_bindings()
-        self._go(0)
+        self._go_to(0)

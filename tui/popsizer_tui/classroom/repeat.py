@@ -1,49 +1,80 @@
 """Repeat: one simulated job sized hundreds of times, live."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from popsizer.classroom.fitted import PILOT_RUNS, fitted_job, wants_pilot
 from popsizer.classroom.race import goal_for, options_for_all
 from popsizer.classroom.repeat import MOST_REPEATS, USUAL_REPEATS, Repeater
-from popsizer.classroom.stand_in import PILOT_RUNS, stand_in, wants_pilot
 from popsizer.classroom.tally import Tally
 from popsizer.driver.background import BackgroundDriver
 from popsizer.driver.driver import Driver
 from popsizer.errors import PopsizerError
 from popsizer.job import Job, parse_seed
 from popsizer.job.methods import METHODS
+from popsizer.naming import as_fields
 from popsizer.session.session import Session
 from popsizer.text import counted
-from popsizer_tui.classroom.tally_view import TallyView
+from popsizer_tui.classroom import tally_charts, tally_words
+from popsizer_tui.classroom.picture_panels import PicturePanels
+from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.lines import Line, shortened
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar, goal_words
 
 FRAME_SECONDS = 0.25
+ROWS = {
+    "answers": tally_words.answer_words,
+    "runs": tally_words.runs_words,
+    "errors": tally_words.error_words,
+}
+
+
+class TallyTable(RowsPanel):
+    """The three findings of the repeats. The chosen one is plotted."""
+
+    chosen: int = 0
+    tally: Tally | None = None
+
+    def rows(self, width: int) -> Sequence[Line]:
+        if (tally := self.tally) is None:
+            return ()
+        truth = tally_words.true_size_words(tally.true_size)
+        self.set_title(f"{counted(len(tally.sizings), 'sizing')} · {truth}")
+        return [
+            [(f"{name:<8}", "bold primary"), (shortened(words(tally), width - 8), "")]
+            for name, words in ROWS.items()
+        ]
 
 
 class RepeatScreen(Screen[None]):
     CSS_PATH = "classroom.tcss"
     HELP = (
-        "The same sizing, done again and again with fresh seeds on a curve whose n* is known. "
+        "A sizing is one whole search for n*, the smallest size that reaches the target. Here it "
+        "is done again and again with other luck, on a simulated GA whose n* is known. "
         "A real GA is replaced by a logistic curve fitted to its bars, so the figures hold only "
         "as far as that curve does. `popsizer repeat` gives them with no screen."
     )
     GLOSSARY = (
-        ("right", "An answer within the tolerance of n*, the smallest size that reaches p*"),
-        ("no answer", "The budget ran out, or success seemed to fall. It is not counted as wrong"),
-        ("δ", "The share of wrong answers that the goal allows"),
+        ("wrong", "An answer that is further from n* than the tolerance."),
+        ("undecided", "The sizing ran out of runs. It is not counted as wrong."),
+        ("median", "Half of the sizings took no more runs than this."),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,v", "choose(1)", "plot", key_display="↓", tooltip="Plot the next row"),
+        Binding("up", "choose(-1)", show=False, key_display="↑", tooltip="Plot the row above"),
         Binding("m", "next_method", "next method", tooltip="The same repeats with another method"),
-        Binding("n", "new_seed", "new seed"),
-        Binding("plus,equals_sign", "scale(2)", "twice as many", key_display="+"),
-        Binding("minus", "scale(0.5)", "half", key_display="-", tooltip="Half as many repeats"),
+        Binding("n", "new_seed", "new seed", tooltip="Repeat again with other luck"),
+        Binding("plus,equals_sign", "scale(2)", "more", key_display="+", tooltip="Twice as many"),
+        Binding("minus", "scale(0.5)", "fewer", key_display="-", tooltip="Half as many repeats"),
     ]
 
     def __init__(
@@ -56,11 +87,12 @@ class RepeatScreen(Screen[None]):
         """`session` is in memory and this screen's own. `origin` says where a curve came from."""
         super().__init__()
         self.session, self.repeats, self.processes, self.origin = session, repeats, workers, origin
-        self.title_bar, self.view, self.sentence = TitleBar("Repeat"), TallyView(), Sentence()
+        self.title_bar, self.table = TitleBar("Repeat"), TallyTable()
+        self.pictures, self.sentence = PicturePanels(), Sentence()
         self.tally: Tally | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.title_bar, self.view, self.sentence, KeyBar())
+        yield from (self.title_bar, self.table, self.pictures, self.sentence, KeyBar())
 
     def on_mount(self) -> None:
         self._start(self.session.job)
@@ -73,7 +105,7 @@ class RepeatScreen(Screen[None]):
             if job.subject.curve is None:
                 self.title_bar.show(job.subject.label, goal_words(job), "")
                 await self._pilot()
-                job, self.origin = await asyncio.to_thread(stand_in, self.session)
+                job, self.origin = await asyncio.to_thread(fitted_job, self.session)
             with Repeater(job, self.repeats, self.processes) as repeater:
                 while not repeater.wait(0):
                     self._show(repeater.tally())
@@ -85,18 +117,18 @@ class RepeatScreen(Screen[None]):
     async def _pilot(self) -> None:
         if not await asyncio.to_thread(wants_pilot, self.session):
             return
-        engine = BackgroundDriver(Driver(self.session))
+        driver = BackgroundDriver(Driver(self.session))
         try:
-            engine.play()
-            while not engine.wait_for_rest(0) and engine.snapshot.runs < PILOT_RUNS:
-                runs = counted(engine.snapshot.runs, "run")
+            driver.play()
+            while not driver.wait_for_rest(0) and driver.snapshot.runs < PILOT_RUNS:
+                runs = counted(driver.snapshot.runs, "run")
                 self.sentence.show(f"Running the GA, to fit a curve that can be repeated: {runs}.")
                 await asyncio.sleep(FRAME_SECONDS)
         finally:
-            engine.stop()
-        await asyncio.to_thread(engine.join)
-        if engine.snapshot.error:
-            raise engine.snapshot.error
+            driver.stop()
+        await asyncio.to_thread(driver.join)
+        if driver.snapshot.error:
+            raise driver.snapshot.error
 
     def _show(self, tally: Tally) -> None:
         if self.tally is None:
@@ -104,14 +136,29 @@ class RepeatScreen(Screen[None]):
         self.tally, job = tally, tally.job
         subject = f"{METHODS[job.goal.method].title} · {job.subject.label}"
         self.title_bar.show(subject, goal_words(job), f"{len(tally.sizings):,} of {self.repeats:,}")
-        self.view.show(tally, self.repeats)
-        facts = [f"Errors: {tally.error_words()}."]
-        facts += [f"Runs: {tally.runs_words()}."] * bool(tally.runs)
-        facts += [f"{tally.unfinished_words()}."] * bool(tally.unfinished)
-        self.sentence.show(" ".join([*facts, self.origin]))
+        self.table.tally = tally
+        self.table.redraw()
+        plots = (
+            tally_charts.answers,
+            tally_charts.costs,
+            partial(tally_charts.errors, repeats=self.repeats),
+        )
+        self.pictures.show([plots[self.table.chosen](tally)])
+        facts = [self.origin or "Each sizing is one whole search for n*, with its own luck."]
+        if tally.unfinished:
+            facts.append(f"{tally_words.unfinished_words(tally)}.")
+        self.sentence.show(" ".join(facts))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.tally is not None or action not in ("next_method", "new_seed", "scale")
+
+    def action_choose(self, rows: int) -> None:
+        self.table.chosen = (self.table.chosen + rows) % len(ROWS)
+        if self.tally:
+            self._show(self.tally)
+
+    def on_rows_panel_clicked(self, event: RowsPanel.Clicked) -> None:
+        self.action_choose(event.row - self.table.chosen)
 
     def action_next_method(self) -> None:
         assert self.tally
@@ -122,7 +169,7 @@ class RepeatScreen(Screen[None]):
         try:
             goal = original if method == original.method else goal_for(method, options)
         except PopsizerError as error:
-            self.notify(str(error), severity="error", markup=False)
+            self.notify(as_fields(str(error)), severity="error", markup=False)
         else:
             self._start(replace(job, goal=goal))
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from popsizer.classroom.race import options_for_all
+from popsizer.errors import UsageError
 from popsizer.job import Goal
 from popsizer.job.methods import METHODS
 from popsizer.job.options import options_of
@@ -11,12 +12,12 @@ from popsizer.text import counted
 from popsizer_tui.screens.form import OptionsForm
 
 CHOICES = ("method", "prior", "prior_weight", "alpha", "window", "neighbour_weight")
-# The certified method's own are of no use to the paper's methods.
+# The paper's methods cannot use the certified method's huge ceiling and relative tolerance.
 FOR_PAPER_METHODS = ("max_size", "tolerance")
 
 
 class WhatIf(OptionsForm[dict[str, Any]]):
-    """Dismissed with the changes for `Session.fork`."""
+    """Dismissed with the options that differ from the session's, for `Session.fork`."""
 
     HELP = (
         "A fork is a new session that has this one's runs up to the one in view, and the same "
@@ -26,13 +27,13 @@ class WhatIf(OptionsForm[dict[str, Any]]):
     def __init__(self, frame: Frame, is_rewound: bool) -> None:
         self.job = frame.job
         goal = frame.job.goal
-        names = CHOICES + FOR_PAPER_METHODS * (not METHODS[goal.method].needs_max_size)
+        names = CHOICES if METHODS[goal.method].needs_max_size else CHOICES + FOR_PAPER_METHODS
         introduction = (
-            f"The fork keeps {counted(frame.run, 'run')} and the same seeds. "
-            "This session stays as it is, and Esc comes back to it."
+            f"Change a setting, and see what would have happened. The copy, called a fork, keeps "
+            f"{counted(frame.run, 'run')} and has the same luck. This session stays as it is."
         )
         if is_rewound:
-            introduction += " A fork from a rewound run has hindsight, so it carries no guarantee."
+            introduction += " You have seen later runs, so the fork carries no guarantee."
         super().__init__(
             f"What if, from run {frame.run:,}",
             [options_of(Goal)[name] for name in names],
@@ -59,6 +60,15 @@ class WhatIf(OptionsForm[dict[str, Any]]):
             for name, field in self.fields.items()
             if field.display and name in CHOICES
         }
-        changes = defaults | values
-        self.job.changed(**changes)
+        wanted = defaults | values
+        before, after = self.job.goal, self.job.changed(**wanted).goal
+        changes = {k: v for k, v in wanted.items() if getattr(after, k) != getattr(before, k)}
+        if "tolerance" in changes:  # on its own, a new tolerance means the certified method
+            changes["method"] = after.method
         return changes
+
+    def action_submit(self) -> None:
+        if self.check() == {}:
+            self.complain(UsageError("Change a setting first, or the fork will be the same."))
+        else:
+            super().action_submit()

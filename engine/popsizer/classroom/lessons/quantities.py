@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from popsizer.classroom.lessons.state import LessonState
 from popsizer.classroom.tally import Spread, Tally
+from popsizer.methods.garl import Garl
 from popsizer.methods.mean_bisection import expected_bisection
 from popsizer.methods.priors import prior_rate
 from popsizer.stats.intervals import INTERVALS, interval
@@ -18,8 +19,10 @@ CURVE = ("curve",)
 Value = float | tuple[float, float] | None  # None where there is none yet
 
 
-class Figure(NamedTuple):
-    read: Callable[..., Value]  # given the situation and, for a bar's figure, the size
+class Quantity(NamedTuple):
+    """How to read one figure from a lesson's state, and how to write it."""
+
+    read: Callable[..., Value]  # given the lesson's state and, for a bar's figure, the size
     style: str = WHOLE
     needs: tuple[str, ...] = ()  # "curve", "repeats" or a method
     of_bar: bool = False
@@ -46,6 +49,18 @@ def _observed(now: LessonState, size: int) -> float | None:
     return bar.successes / bar.runs if bar.runs else None
 
 
+def _smoothed(now: LessonState, size: int) -> float | None:
+    """None for a size that is not one of GARL's bars."""
+    garl = now.sizer.method
+    assert isinstance(garl, Garl)
+    return garl.smoothed(garl.sizes.index(size)) if size in garl.sizes else None
+
+
+def _distance(now: LessonState, size: int) -> float | None:
+    smoothed = _smoothed(now, size)
+    return None if smoothed is None else abs(smoothed - now.goal.target)
+
+
 def _interval(method: str, now: LessonState, size: int) -> tuple[float, float]:
     bar = now.bar(size)
     return interval(bar.successes, bar.runs, method)
@@ -63,11 +78,11 @@ def _predicted_stay(now: LessonState) -> float | None:
     return descent[-1].predicted if descent and len(descent) == len(now.stays) else None
 
 
-def _of_repeats(read: Callable[[Tally], Value], style: str = WHOLE, **more: Any) -> Figure:
-    return Figure(lambda now: read(now.tally), style, ("repeats",), **more)
+def _of_repeats(read: Callable[[Tally], Value], style: str = WHOLE, **more: Any) -> Quantity:
+    return Quantity(lambda now: read(now.tally), style, ("repeats",), **more)
 
 
-def _of_runs(read: Callable[[Spread], float]) -> Figure:
+def _of_runs(read: Callable[[Spread], float]) -> Quantity:
     return _of_repeats(lambda tally: tally.runs and read(tally.runs))
 
 
@@ -80,44 +95,56 @@ def _mean_rate(now: LessonState) -> float | None:
     return fmean(map(now.rate, now.tally.answers)) if now.tally and now.tally.answers else None
 
 
-FIGURES = {
-    "target": Figure(lambda now: now.goal.target, PLAIN),
-    "delta": Figure(lambda now: now.goal.delta, PLAIN),
-    "tolerance": Figure(lambda now: now.goal.slack(now.sizer.estimate()), PLAIN),
-    "runs": Figure(lambda now: len(now.session.runs)),
-    "focus": Figure(lambda now: now.sizer.method.focus()),
-    "estimate": Figure(lambda now: now.sizer.estimate()),
-    "answer": Figure(_answer),
-    "low": Figure(lambda now: now.sizer.interval()[0]),
-    "high": Figure(lambda now: now.sizer.interval()[1]),
-    "width": Figure(_width),
-    "gauge": Figure(lambda now: now.sizer.method.gauges()[0].value, RATE),
-    "threshold": Figure(lambda now: now.sizer.method.gauges()[0].threshold, RATE),
-    "milestones": Figure(lambda now: len(now.stays)),
-    "previous_focus": Figure(lambda now: now.stays[-1].size if now.stays else None),
-    "stay": Figure(lambda now: now.stays[-1].runs if now.stays else None),
-    "true_size": Figure(lambda now: now.true_size, needs=CURVE),
-    "bar_runs": Figure(lambda now, size: now.bar(size).runs, of_bar=True),
-    "successes": Figure(lambda now, size: now.bar(size).successes, of_bar=True),
-    "observed": Figure(_observed, RATE, of_bar=True),
-    "true_rate": Figure(lambda now, size: now.rate(size), RATE, CURVE, of_bar=True),
-    "prior_rate": Figure(lambda now, size: prior_rate(now.goal, size), RATE, ("garl",), True),
+def _rate_at_mean(now: LessonState) -> float | None:
+    mean = now.tally and now.tally.mean_answer
+    return now.rate(round(mean)) if mean else None
+
+
+QUANTITIES = {
+    "target": Quantity(lambda now: now.goal.target, PLAIN),
+    "delta": Quantity(lambda now: now.goal.delta, PLAIN),
+    "tolerance": Quantity(lambda now: now.goal.slack(now.sizer.estimate()), PLAIN),
+    "max_size": Quantity(lambda now: now.goal.max_size),
+    "runs": Quantity(lambda now: len(now.session.runs)),
+    "focus": Quantity(lambda now: now.sizer.method.focus()),
+    "next_size": Quantity(lambda now: now.sizer.ask()),
+    "last_size": Quantity(lambda now: now.session.runs[-1].size if now.session.runs else None),
+    "estimate": Quantity(lambda now: now.sizer.estimate()),
+    "answer": Quantity(_answer),
+    "low": Quantity(lambda now: now.sizer.interval()[0]),
+    "high": Quantity(lambda now: now.sizer.interval()[1]),
+    "width": Quantity(_width),
+    "gauge": Quantity(lambda now: now.sizer.method.gauges()[0].value, RATE),
+    "threshold": Quantity(lambda now: now.sizer.method.gauges()[0].threshold, RATE),
+    "milestones": Quantity(lambda now: len(now.stays)),
+    "previous_focus": Quantity(lambda now: now.stays[-1].size if now.stays else None),
+    "stay": Quantity(lambda now: now.stays[-1].runs if now.stays else None),
+    "true_size": Quantity(lambda now: now.true_size, needs=CURVE),
+    "bar_runs": Quantity(lambda now, size: now.bar(size).runs, of_bar=True),
+    "successes": Quantity(lambda now, size: now.bar(size).successes, of_bar=True),
+    "observed": Quantity(_observed, RATE, of_bar=True),
+    "true_rate": Quantity(lambda now, size: now.rate(size), RATE, CURVE, of_bar=True),
+    "prior_rate": Quantity(lambda now, size: prior_rate(now.goal, size), RATE, ("garl",), True),
+    "smoothed": Quantity(_smoothed, RATE, ("garl",), of_bar=True),
+    "distance": Quantity(_distance, RATE, ("garl",), of_bar=True),
     **{
-        name.replace("-", "_"): Figure(partial(_interval, name), RATE, (), True, is_interval=True)
+        name.replace("-", "_"): Quantity(partial(_interval, name), RATE, (), True, is_interval=True)
         for name in INTERVALS
     },
     **{
-        name.replace("-", "_") + "_coverage": Figure(partial(_coverage, name), PERCENT, CURVE, True)
+        name.replace("-", "_") + "_coverage": Quantity(
+            partial(_coverage, name), PERCENT, CURVE, True
+        )
         for name in INTERVALS
     },
-    "predicted_stay": Figure(_predicted_stay, TENTHS, ("curve", "garl")),
-    "predicted_descent": Figure(
+    "predicted_stay": Quantity(_predicted_stay, TENTHS, ("curve", "garl")),
+    "predicted_descent": Quantity(
         lambda now: sum(handover.predicted for handover in now.descent()), needs=("curve", "garl")
     ),
-    "expected_size": Figure(
+    "expected_size": Quantity(
         lambda now: expected_bisection(now.goal, now.rate).size, TENTHS, ("curve", "bisection")
     ),
-    "expected_rate": Figure(
+    "expected_rate": Quantity(
         lambda now: expected_bisection(now.goal, now.rate).rate, RATE, ("curve", "bisection")
     ),
     "repeats": _of_repeats(lambda tally: len(tally.sizings)),
@@ -127,7 +154,8 @@ FIGURES = {
     "error_interval": _of_repeats(lambda tally: tally.error_interval, PERCENT, is_interval=True),
     "mean_answer": _of_repeats(lambda tally: tally.mean_answer, TENTHS),
     "standard_error": _of_repeats(_standard_error, ".2f"),
-    "mean_rate": Figure(_mean_rate, RATE, ("repeats",)),
+    "mean_rate": Quantity(_mean_rate, RATE, ("repeats",)),
+    "rate_at_mean": Quantity(_rate_at_mean, RATE, ("repeats",)),
     "mean_runs": _of_runs(lambda runs: runs.mean),
     "median_runs": _of_runs(lambda runs: runs.median),
     "most_runs": _of_runs(lambda runs: runs.max),

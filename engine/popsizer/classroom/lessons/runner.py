@@ -5,10 +5,19 @@ from collections.abc import Generator
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from popsizer.classroom.lessons.lesson import Lesson, Moment
+from popsizer.classroom.lessons.lesson import Lesson, MomentSpec
 from popsizer.classroom.lessons.quantities import Value
 from popsizer.classroom.lessons.state import HandOver, LessonState
-from popsizer.classroom.lessons.wording import Comparison, Condition, Reference, fill_in
+from popsizer.classroom.lessons.syntax import (
+    Condition,
+    Phrase,
+    Reference,
+    Threshold,
+    fill_in,
+    mark_terms,
+    plain_text,
+    word_pattern,
+)
 from popsizer.classroom.repeat import Repeater
 from popsizer.classroom.tally import Tally
 from popsizer.driver.driver import Driver
@@ -20,32 +29,43 @@ MISSED = " (The sizing ended before this moment came.)"
 WATCH_SECONDS = 0.1
 
 
-class Scene(NamedTuple):
-    """A moment as it came about."""
+class Slide(NamedTuple):
+    """A moment with the runs that led to it and the values of its figures."""
 
-    moment: Moment
+    moment: MomentSpec
     history: History  # up to this moment
     reached: bool  # False if the sizing ended first
     values: dict[Reference, Value]
     descent: list[HandOver]  # where the moment shows it
     tally: Tally | None
+    next_size: int | None  # None once the sizing has ended
 
     @property
     def run(self) -> int:
         return len(self.history.runs)
 
     @property
-    def pieces(self) -> list[tuple[str, bool]]:
-        """The caption, each piece with whether it is a figure."""
-        return fill_in(self.moment.caption, self.values) + [(MISSED, False)] * (not self.reached)
+    def question(self) -> list[Phrase]:
+        """What the class is asked before the caption shows. A missed moment asks nothing."""
+        if not self.reached:
+            return []
+        return mark_terms(fill_in(self.moment.question, self.values), self.moment.defines)
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        """The caption. A word that the question has introduced is not marked again."""
+        asked = plain_text(self.question)
+        new_words = [word for word in self.moment.defines if not word_pattern(word).search(asked)]
+        phrases = mark_terms(fill_in(self.moment.caption, self.values), new_words)
+        return phrases if self.reached else [*phrases, (MISSED, "text")]
 
     @property
     def caption(self) -> str:
-        return "".join(text for text, _ in self.pieces)
+        return plain_text(self.phrases)
 
 
 class LessonRunner:
-    """One thread takes its scenes; any may read its progress or call `interrupt`."""
+    """One thread takes its slides; any may read its progress or call `interrupt`."""
 
     def __init__(self, lesson: Lesson, approved: bool = False, workers: int | None = None) -> None:
         """`approved` agrees to the commands and functions that the lesson names."""
@@ -60,11 +80,11 @@ class LessonRunner:
 
     @property
     def runs(self) -> int:
-        """Those of the sizing under way."""
+        """How many runs the sizing under way has had."""
         return len(self._driver.session.runs) if self._driver else 0
 
-    def scenes(self) -> Generator[Scene]:
-        """Each is computed when it is asked for."""
+    def slides(self) -> Generator[Slide]:
+        """One slide for each moment, computed when it is asked for."""
         with Workers(1) as workers, ExitStack() as sizing:
             for moment in self.lesson.moments:
                 if moment.restarts:
@@ -79,10 +99,10 @@ class LessonRunner:
                     now.tally = None
                 elif not now.tally or len(now.tally.sizings) != moment.repeats:
                     now.tally = self._repeat(moment, moment.repeats)
-                yield self._scene(moment, now, reached)
+                yield self._slide(moment, now, reached)
 
     def _run_until(self, condition: Condition, driver: Driver, now: LessonState) -> bool:
-        while not (isinstance(condition, Comparison) and condition.holds(now)):
+        while not (isinstance(condition, Threshold) and condition.holds(now)):
             if self._interrupted.is_set():
                 raise Interrupted
             if not driver.step():
@@ -92,7 +112,7 @@ class LessonRunner:
                 break
         return True
 
-    def _repeat(self, moment: Moment, repeats: int) -> Tally:
+    def _repeat(self, moment: MomentSpec, repeats: int) -> Tally:
         with Repeater(moment.job, repeats, self._workers) as repeater:
             self.repeater = repeater
             while not (repeater.wait(WATCH_SECONDS) or self._interrupted.is_set()):
@@ -102,17 +122,18 @@ class LessonRunner:
             raise Interrupted
         return repeater.tally()
 
-    def _scene(self, moment: Moment, now: LessonState, reached: bool) -> Scene:
-        for later in self.lesson.moments if moment.name else ():
-            wanted = [each for each in later.references if each.moment == moment.name]
-            self._remembered |= {reference: reference.read(now) for reference in wanted}
+    def _slide(self, moment: MomentSpec, now: LessonState, reached: bool) -> Slide:
+        if moment.name:
+            # Later captions may quote this moment, so their figures are read while it lasts.
+            quoted = (each for later in self.lesson.moments for each in later.references)
+            self._remembered |= {ref: ref.read(now) for ref in quoted if ref.moment == moment.name}
         values = {
             reference: self._remembered[reference] if reference.moment else reference.read(now)
             for reference in moment.references
         }
         history = now.session.state.history.up_to(len(now.session.runs))
         descent = now.descent() if moment.panel == "hand-overs" else []
-        return Scene(moment, history, reached, values, descent, now.tally)
+        return Slide(moment, history, reached, values, descent, now.tally, now.sizer.ask())
 
     def interrupt(self) -> None:
         self._interrupted.set()

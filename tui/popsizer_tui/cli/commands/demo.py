@@ -21,33 +21,44 @@ def add_arguments(parser: ArgumentParser) -> None:
         "lesson", nargs="?", metavar="NAME|FILE.toml", help="leave it out to list the lessons"
     )
     parser.add_argument("--text", action="store_true", help="print the captions, with no screen")
-    parser.add_argument(
-        "--trust", action="store_true", help="let the file run the commands or functions it names"
-    )
+    add_trust(parser)
     arguments.add_ascii(parser)
 
 
+def add_trust(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust", action="store_true", help="let the file run the commands or functions it names"
+    )
+
+
 def execute(args: Namespace) -> int:
-    # These load numpy, which --help does without.
-    from popsizer.classroom.lessons.lesson import find_lesson, read_lesson, shelf
-    from popsizer.classroom.lessons.runner import LessonRunner
+    # This loads numpy, which --help does without.
+    from popsizer.classroom.lessons.lesson import read_lesson, shipped_lessons
 
     if args.lesson is None:
-        rows = [(name, read_lesson(path).title) for name, path in shelf().items()]
+        rows = [(name, read_lesson(path).title) for name, path in shipped_lessons().items()]
         say(table(("lesson", "topic"), rows, left=(0, 1)))
         say("\nPlay one with `popsizer demo NAME`, or your own with `popsizer demo FILE.toml`.")
         return 0
-    lesson = find_lesson(args.lesson)
-    if lesson.users_code and not args.trust:
-        _ask_to_trust(lesson)
-    performance = LessonRunner(lesson, approved=True)
+    runner = trusted_runner(args.lesson, args.trust)
     if args.text or not sys.stdout.isatty():
-        _print_captions(performance)
+        _print_captions(runner)
         return 0
     from popsizer_tui.classroom.lesson import LessonScreen
     from popsizer_tui.cli.launch import launch
 
-    return launch(LessonScreen(performance), args.ascii, "popsizer demo --text").return_code or 0
+    return launch(LessonScreen(runner), args.ascii, "popsizer demo --text").return_code or 0
+
+
+def trusted_runner(name: str, is_trusted: bool) -> "LessonRunner":
+    """A lesson that names a command or a function needs the user's consent first."""
+    from popsizer.classroom.lessons.lesson import find_lesson
+    from popsizer.classroom.lessons.runner import LessonRunner
+
+    lesson = find_lesson(name)
+    if lesson.users_code and not is_trusted:
+        _ask_to_trust(lesson)
+    return LessonRunner(lesson, approved=True)
 
 
 def _ask_to_trust(lesson: "Lesson") -> None:
@@ -61,8 +72,20 @@ def _ask_to_trust(lesson: "Lesson") -> None:
     raise PopsizerError("Nothing was run. If you trust the file, add --trust.")
 
 
-def _print_captions(performance: "LessonRunner") -> None:
-    say(performance.lesson.title)
-    with closing(performance.scenes()) as scenes:
-        for number, scene in enumerate(scenes, start=1):
-            say("\n" + fill(f"{number}. {scene.caption}", LINE_LENGTH, subsequent_indent="   "))
+def _print_captions(runner: "LessonRunner") -> None:
+    from popsizer.classroom.lessons.syntax import plain_text
+
+    say(runner.lesson.title)
+    with closing(runner.slides()) as slides:
+        for number, slide in enumerate(slides, start=1):
+            moment = slide.moment
+            paragraphs = [moment.heading, plain_text(slide.question)]
+            if slide.question and moment.choices:
+                paragraphs.append(f"Choices: {', '.join(map(str, moment.choices))}")
+            paragraphs.append(f"Answer: {slide.caption}" if slide.question else slide.caption)
+            say()
+            opening = f"{number}. "
+            indent = " " * len(opening)
+            for paragraph in filter(None, paragraphs):
+                say(fill(paragraph, LINE_LENGTH, initial_indent=opening, subsequent_indent=indent))
+                opening = indent

@@ -3,13 +3,14 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from popsizer.classroom import DEMO_JOB
+from popsizer.classroom.fitted import fitted_job
 from popsizer.classroom.repeat import USUAL_REPEATS, Repeater, parse_repeats
-from popsizer.classroom.stand_in import stand_in
 from popsizer.classroom.tally import Tally
 from popsizer.job import Goal, Job, parse_seed
 from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line
+from popsizer_tui.classroom import tally_words as words
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.background import stopping_on_signals
 from popsizer_tui.console.output import INTERRUPTED, print_json, say
@@ -62,7 +63,7 @@ def _job(args: Namespace) -> tuple[Job, str]:
     if args.fit is None:
         subject = DEMO_JOB if args.curve is None else {"curve": args.curve}
         return Job.from_options(subject | changes | {"seed": args.seed}), ""
-    job, origin = stand_in(Session.read(args.fit).sizing())
+    job, origin = fitted_job(Session.read(args.fit).sizing())
     return replace(job, goal=job.goal.changed(**changes), seed=parse_seed(args.seed)), origin
 
 
@@ -81,13 +82,13 @@ def _repeat(job: Job, repeats: int, workers: str | None) -> Tally:
 def _print(tally: Tally, origin: str) -> None:
     job, goal = tally.job, tally.job.goal
     facts = {
-        "curve": f"{one_line(job.subject.label)}, {tally.truth_words()}",
+        "curve": f"{one_line(job.subject.label)}, {words.true_size_words(tally.true_size)}",
         "goal": f"success rate {goal.target:g}, tolerance {goal.tolerance}",
         "method": f"{METHODS[goal.method].title}, seed {job.seed}",
-        "runs": tally.runs_words(),
-        "answers": tally.answer_words(),
-        "errors": tally.error_words(),
-        "no answer": tally.unfinished_words(),
+        "runs": words.runs_words(tally),
+        "answers": words.answer_words(tally),
+        "errors": words.error_words(tally),
+        "no answer": words.unfinished_words(tally),
     }
     say(counted(len(tally.sizings), "sizing"))
     for name, fact in facts.items():

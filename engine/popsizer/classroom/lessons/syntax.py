@@ -1,14 +1,14 @@
-"""The two little languages of a lesson: conditions, and captions with figures in them.
+"""The syntax of a lesson's conditions, and of its captions with figures in braces.
 
-Both are only ever looked up in `FIGURES`, so a teacher's text can run nothing.
+Names are only ever looked up in `QUANTITIES`, so a teacher's text can run nothing.
 """
 
 import operator
 import re
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple
 
-from popsizer.classroom.lessons.quantities import FIGURES, Value
+from popsizer.classroom.lessons.quantities import QUANTITIES, Value
 from popsizer.classroom.lessons.state import LessonState
 from popsizer.errors import UsageError
 from popsizer.job.options import nearest
@@ -40,7 +40,7 @@ class Reference(NamedTuple):
     size: int | None  # None for the bar in focus
 
     def read(self, now: LessonState) -> Value:
-        figure = FIGURES[self.figure]
+        figure = QUANTITIES[self.figure]
         if figure.of_bar:
             return figure.read(now, self.size or now.sizer.method.focus())
         return figure.read(now)
@@ -53,14 +53,18 @@ def parse_reference(written: str) -> Reference:
             f"{written!r:.60} is not a figure. Write one like runs, successes(30) or earlier.runs."
         )
     moment, name, size = found.groups()
-    if name not in FIGURES:
-        raise UsageError(f"Unknown figure {name!r:.60}. Did you mean {nearest(name, FIGURES)!r}?")
-    if size and not FIGURES[name].of_bar:
+    if name not in QUANTITIES:
+        raise UsageError(
+            f"Unknown figure {name!r:.60}. Did you mean {nearest(name, QUANTITIES)!r}?"
+        )
+    if size and not QUANTITIES[name].of_bar:
         raise UsageError(f"The figure {name!r} takes no size.")
     return Reference(moment, name, int(size) if size else None)
 
 
-class Comparison(NamedTuple):
+class Threshold(NamedTuple):
+    """A condition such as `runs >= 50`."""
+
     reference: Reference
     sign: str
     bound: float
@@ -70,7 +74,7 @@ class Comparison(NamedTuple):
         return isinstance(value, int | float) and COMPARISONS[self.sign](value, self.bound)
 
 
-Condition = Comparison | str  # or one of EVENTS
+Condition = Threshold | str  # or one of EVENTS
 
 
 def parse_condition(written: str) -> Condition:
@@ -82,13 +86,15 @@ def parse_condition(written: str) -> Condition:
             f"`until` must be milestone, end or a comparison like runs >= 50, not {written!r:.60}."
         )
     reference = parse_reference(found[1])
-    figure = FIGURES[reference.figure]
+    figure = QUANTITIES[reference.figure]
     if reference.moment or figure.is_interval or "repeats" in figure.needs:
         raise UsageError(f"`until` cannot wait for {found[1]!r}: it needs a number of this sizing.")
-    return Comparison(reference, found[2], float(found[3]))
+    return Threshold(reference, found[2], float(found[3]))
 
 
 Caption = tuple[str | Reference, ...]
+# A stretch of a caption: plain text, a computed figure, or a word that is being defined.
+Phrase = tuple[str, Literal["text", "figure", "term"]]
 
 
 def parse_caption(written: str) -> Caption:
@@ -103,11 +109,35 @@ def parse_caption(written: str) -> Caption:
     return tuple(pieces)
 
 
-def fill_in(caption: Caption, values: Mapping[Reference, Value]) -> list[tuple[str, bool]]:
-    """The caption's pieces, each with whether it is a figure."""
+def references_in(caption: Caption) -> list[Reference]:
+    return [piece for piece in caption if isinstance(piece, Reference)]
+
+
+def word_pattern(word: str) -> re.Pattern[str]:
+    """Matches the whole word in any letter case, also as a plural."""
+    return re.compile(rf"(?<![\w-]){re.escape(word)}s?(?![\w-])", re.IGNORECASE)
+
+
+def fill_in(caption: Caption, values: Mapping[Reference, Value]) -> list[Phrase]:
     return [
-        (piece, False)
+        (piece, "text")
         if isinstance(piece, str)
-        else (FIGURES[piece.figure].written(values[piece]), True)
+        else (QUANTITIES[piece.figure].written(values[piece]), "figure")
         for piece in caption
     ]
+
+
+def mark_terms(phrases: list[Phrase], words: Iterable[str]) -> list[Phrase]:
+    """Split the first use of each word off as a term."""
+    marked = list(phrases)
+    for word in words:
+        for place, (text, kind) in enumerate(marked):
+            if kind == "text" and (found := word_pattern(word).search(text)):
+                before, after = text[: found.start()], text[found.end() :]
+                marked[place : place + 1] = [(before, "text"), (found[0], "term"), (after, "text")]
+                break
+    return marked
+
+
+def plain_text(phrases: Iterable[Phrase]) -> str:
+    return "".join(text for text, _ in phrases)

@@ -13,7 +13,7 @@ from popsizer.text import counted, one_line
 PILOT_RUNS = 1_000
 
 
-def stand_in(session: Session) -> tuple[Job, str]:
+def fitted_job(session: Session) -> tuple[Job, str]:
     """The session's job on a logistic curve fitted to its bars, and a line that says so."""
     from popsizer.stats.fits import fit_logistic  # loads scipy
 

@@ -1,0 +1,94 @@
+"""The plots that only lessons show."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+
+from popsizer.chart import Axis, Chart, Columns, Curve, Dots, Mark, Rule, round_up
+from popsizer.classroom.lessons.state import HandOver
+from popsizer.methods.garl import grid
+from popsizer.methods.priors import prior_rate
+from popsizer_tui.explorer.viewer import Moment
+
+CURVE_POINTS = 120
+RATE_AXIS = Axis(0, 1, label="success rate")
+
+
+def _sampled(rate: Callable[[float], float], top: float) -> list[tuple[float, float]]:
+    sizes = (top * step / CURVE_POINTS for step in range(CURVE_POINTS + 1))
+    return [(size, rate(size)) for size in sizes]
+
+
+def _size_axis(top: float) -> Axis:
+    return Axis(0, top, whole=True, label="size")
+
+
+def true_curve(moment: Moment) -> tuple[str, Chart]:
+    truth, goal = moment.truth, moment.frame.job.goal
+    assert truth, "the lesson's file was checked for a curve"
+    top = round_up(1.7 * truth.size) if truth.size else goal.max_size
+    marks: list[Mark] = [Rule(f"target {goal.target:g}", goal.target)]
+    if truth.size:
+        marks.append(Rule(f"n* {truth.size:,}", truth.size, "secondary", upright=True))
+    marks.append(Curve("true success rate", _sampled(truth.rate, top), "success"))
+    return "Success rate by size", Chart(marks, _size_axis(top), RATE_AXIS)
+
+
+def prior(moment: Moment) -> tuple[str, Chart]:
+    goal = moment.frame.job.goal
+    bars = [(size, prior_rate(goal, size)) for size in grid(goal)]
+    # A prior that levels off early is shown only as far as it says something.
+    level_from = next((size for size, rate in bars if rate > 0.999), goal.max_size)
+    true_size = moment.truth.size if moment.truth else None
+    top = min(goal.max_size, round_up(max(level_from, 1.5 * (true_size or 0))))
+    marks: list[Mark] = [Rule(f"target {goal.target:g}", goal.target)]
+    if moment.truth:
+        marks.append(Curve("true success rate", _sampled(moment.truth.rate, top), "success"))
+    marks.append(Curve("prior", _sampled(partial(prior_rate, goal), top), "primary"))
+    marks.append(Dots("bar", [(size, 0) for size, _ in bars], "bold secondary", "▲"))
+    return "The first guess, by size", Chart(marks, _size_axis(top), RATE_AXIS)
+
+
+def _columns(
+    heights: Sequence[tuple[int, float]], sizes: Sequence[int]
+) -> list[tuple[float, float, float]]:
+    """Columns as wide as the gaps between `sizes` allow."""
+    gap = min((right - left for left, right in pairwise(sorted(sizes))), default=sizes[0] / 10)
+    half = 0.35 * min(gap, max(sizes) / 10)
+    return [(size - half, size + half, height) for size, height in heights if height]
+
+
+def runs_by_size(moment: Moment) -> tuple[str, Chart]:
+    title = f"Runs at each size, {moment.frame.run:,} in all"
+    bars = [bar for bar in moment.frame.bars if bar.runs]
+    if not bars:
+        return title, Chart(note="No runs yet")
+    sizes = [bar.size for bar in bars]
+    true_size = moment.truth.size if moment.truth else None
+    marks: list[Mark] = []
+    if true_size:
+        marks.append(Rule(f"n* {true_size:,}", true_size, "secondary", upright=True))
+    # The successes cover the foot of each column, which leaves the failures showing on top.
+    if with_failures := [(bar.size, bar.runs) for bar in bars if bar.failures]:
+        marks.append(Columns("failures", _columns(with_failures, sizes), "error", "▒"))
+    successes = [(bar.size, bar.successes) for bar in bars]
+    marks.append(Columns("successes", _columns(successes, sizes), "success"))
+    x = _size_axis(round_up(1.05 * max(*sizes, true_size or 0)))
+    y = Axis(0, round_up(max(bar.runs for bar in bars)), whole=True, label="runs")
+    return title, Chart(marks, x, y)
+
+
+def hand_overs(descent: Sequence[HandOver], run: int) -> tuple[str, Chart]:
+    """Eq. 16 for the whole descent, and the real cost of each step up to `run`."""
+    title = "Runs at each bar until its hand-over"
+    if not descent:
+        return title, Chart(note="No hand-over to the left yet")
+    sizes = [stay.size for stay, _ in descent]
+    real = [(stay.size, stay.runs) for stay, _ in descent if stay.until <= run]
+    marks: list[Mark] = [
+        Columns("real", _columns(real, sizes), "primary"),
+        Dots("predicted", [(stay.size, cost) for stay, cost in descent], "bold accent"),
+    ]
+    highest = max(max(stay.runs, cost) for stay, cost in descent)
+    y = Axis(0, round_up(highest), whole=True, label="runs")
+    return title, Chart(marks, _size_axis(round_up(1.05 * sizes[0])), y)

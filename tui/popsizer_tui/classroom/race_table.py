@@ -1,0 +1,106 @@
+"""What a race shows of all its methods at once: a row for each, and their guesses in one plot."""
+
+import math
+from collections.abc import Sequence
+
+from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, round_up
+from popsizer.classroom.race import Race
+from popsizer.job.methods import METHODS
+from popsizer.session.timeline import Frame
+from popsizer.text import size_range
+from popsizer_tui.classroom.rows import RowsPanel
+from popsizer_tui.classroom.tally_words import true_size_words
+from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.widgets.lines import Line, Piece
+
+# Red and green are left out, as they mean wrong and right.
+TONES = dict(zip(METHODS, ("primary", "accent", "secondary", "muted"), strict=True))
+MARKERS = dict(zip(METHODS, "●◆▲▼", strict=True))
+TICK_BOX_WIDTH = 4
+NAME_WIDTH = 2 + max(len(entry.title) for entry in METHODS.values())
+
+
+def outcome(race: Race, frame: Frame) -> Piece:
+    """The guess so far, or the conclusion and whether it is right."""
+    verdict = frame.verdict
+    if verdict is None:
+        return f"about {frame.estimate:,}", "muted"
+    words = f"{verdict.size:,}" if verdict.size else "none"
+    right = race.judge(verdict.status, verdict.size)
+    if right is None:
+        return words, "bold" if verdict.size else "bold accent"
+    return (f"{words} ✓ right", "bold success") if right else (f"{words} ✗ wrong", "bold error")
+
+
+def proven_words(frame: Frame) -> str:
+    is_empty = frame.interval == (frame.job.goal.sizes[0], None)
+    return "nothing yet" if is_empty else size_range(frame.interval)
+
+
+class RaceTable(RowsPanel):
+    """Every method has a row, so that one that is out of the race can be put back in."""
+
+    headings = 1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._race: Race | None = None
+        self._frames: dict[str, Frame] = {}
+
+    def show(self, race: Race, frames: Sequence[Frame]) -> None:
+        self._race, self._frames = race, {frame.job.goal.method: frame for frame in frames}
+        self.redraw()
+
+    def rows(self, width: int) -> Sequence[Line]:
+        if (race := self._race) is None:
+            return ()
+        self.set_title(
+            f"Methods · {true_size_words(race.true_size)}" if race.is_simulated else "Methods"
+        )
+        answers = {method: outcome(race, frame) for method, frame in self._frames.items()}
+        proven = {method: proven_words(frame) for method, frame in self._frames.items()}
+        # The least widths keep the columns still as the figures change.
+        answer_width = max(11, *(len(text) for text, _ in answers.values())) + 2
+        proven_width = max(11, *map(len, proven.values())) + 2
+        name_width = TICK_BOX_WIDTH + NAME_WIDTH + 2
+        room = width - name_width - answer_width - proven_width - 8
+        longest = round_up(max(100, *(frame.run for frame in self._frames.values())))
+        heading = f"{'':{name_width}}{'answer':{answer_width}}{'proven':{proven_width}}  runs"
+        rows: list[Line] = [[(heading, "muted")]]
+        for method, entry in METHODS.items():
+            name = f"{MARKERS[method]} {entry.title}".ljust(NAME_WIDTH + 2)
+            if (frame := self._frames.get(method)) is None:
+                rows.append([(f"[ ] {name}not in this race", "faint")])
+                continue
+            answer, tone = answers[method]
+            bar = "▆" * math.ceil(room * frame.run / longest)
+            rows.append(
+                [
+                    ("[x] ", "muted"),
+                    (name, f"bold {TONES[method]}"),
+                    (answer.ljust(answer_width), tone),
+                    (f"{proven[method]:{proven_width}}{frame.run:>6,} ", ""),
+                    (bar, TONES[method]),
+                ]
+            )
+        return rows
+
+
+def guesses(moments: Sequence[Moment]) -> tuple[str, Chart]:
+    """Each method's best guess by run. Its marker shows where it has got to."""
+    truth = moments[0].truth.size if moments[0].truth else None
+    lines: list[Mark] = [Rule(f"n* {truth:,}", truth, "success")] if truth else []
+    ends: list[Mark] = []
+    for moment in moments:
+        method = moment.frame.job.goal.method
+        points = [(max(point.run, 1), point.estimate) for point in moment.trace]
+        lines.append(Curve("", points, TONES[method]))
+        title = METHODS[method].title
+        ends.append(Dots(title, points[-1:], f"bold {TONES[method]}", MARKERS[method]))
+    sizes = [point.estimate for moment in moments for point in moment.trace]
+    if truth:
+        sizes.append(truth)
+    # Both axes are logarithmic, as one method may take ten times another's runs.
+    x = Axis(1, round_up(max(100, *(moment.frame.run for moment in moments))), log=True)
+    y = Axis(min(sizes) / 1.2, max(sizes) * 1.2, log=True, whole=True)
+    return "Each method's best guess at the size, by run", Chart(lines + ends[::-1], x, y)
