@@ -1,0 +1,1 @@
+"""Pages for a class, each one self-contained HTML file: handouts and worksheets."""
