@@ -46,10 +46,11 @@ def test_the_python_call_writes_nothing_and_runs_a_closure_here(home, tmp_path, 
         calls.append((size, seed, threading.current_thread()))
         return size >= 70, 3
 
-    result = popsizer.size(ga, tolerance=2, seed=1)
+    result = popsizer.size(ga, tolerance=2, seed=1, deterministic=True)
     assert (result.status, result.session) == ("found", None)
     assert abs(result.size - 70) <= 2
-    assert (result.runs, result.evaluations) == (len(calls), 3 * len(calls))
+    assert result.evaluations == 3 * result.runs
+    assert len(calls) == result.runs + 1  # One run is redone as a check.
     assert {thread for *_, thread in calls} == {threading.current_thread()}
     assert all(1 <= seed < 2**31 for _, seed, _ in calls)
     assert not [*home.iterdir(), *tmp_path.iterdir()]
@@ -92,7 +93,7 @@ def test_a_crash_or_ctrl_c_is_no_failed_run_and_resume_goes_on(fault, tmp_path):
     (tmp_path / "fixed").touch()
     resumed = popsizer.resume(tmp_path / "s", ga)
     assert (resumed.bars, resumed.error) == (popsizer.size(coin, seed=1).bars, None)
-    assert all(calls.count(seed) == 1 for seed in calls[:25])
+    assert sum(calls.count(seed) - 1 for seed in calls[:25]) <= 3
 
 
 def test_a_crash_at_a_tiny_size_suggests_a_minimum():

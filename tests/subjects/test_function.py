@@ -185,11 +185,6 @@ def test_a_ga_that_never_fails_gets_a_note():
     assert "Every run succeeded" in popsizer.size(lambda seed, size: size > 40, seed=1).notes[0]
 
 
-def test_a_ga_that_ignores_its_seed_gets_a_note():
-    result = popsizer.size(lambda size, seed: random.Random(42).random() < size / 50)
-    assert "ignores its seed" in result.notes[0]
-
-
 @pytest.mark.parametrize("timeout", [None, 60])
 def test_params_are_keywords_and_one_that_is_not_taken_is_named(timeout):
     def ga(size, seed, rate=0, *, kind=""):

@@ -11,7 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from popsizer.driver.checks.checker import needs_conclusion
 from popsizer.driver.driver import Driver
+from popsizer.driver.slow_run import SlowRun
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.outcome import Outcome
 from popsizer.session.history import History
@@ -21,7 +23,8 @@ from popsizer_sessions.lock import is_locked, stop_writer
 
 FOLLOW_SECONDS = 0.25
 RESULT_SECONDS = 0.25
-TURN_SECONDS, BREATH_SECONDS = 0.0004, 0.0001
+SLOW_RUN_SECONDS = 1.0
+TURN_SECONDS, YIELD_SECONDS = 0.0004, 0.0001
 
 Task = Callable[[], object]
 
@@ -41,6 +44,7 @@ class Snapshot(NamedTuple):
     closed: bool = False
     error: Exception | None = None  # what paused it; a bug unless a PopsizerError
     result: Result | None = None  # exact when at rest, a moment old while playing
+    slow_run: SlowRun | None = None  # the run in progress, if it takes far longer than the others
 
 
 class BackgroundDriver:
@@ -66,10 +70,11 @@ class BackgroundDriver:
         self._tasks: deque[Task] = deque([self._follow])
         self._until_milestone = False
         self._stopping = False
-        self._last_run_at = self._result_at = self._breathed_at = 0.0
+        self._last_run_at = self._result_at = self._yielded_at = 0.0
         driver.on_stop = self.stop
-        self._thread = threading.Thread(target=self._work, name="popsizer-engine", daemon=True)
+        self._thread = threading.Thread(target=self._work, name="popsizer-driver", daemon=True)
         self._thread.start()
+        threading.Thread(target=self._watch_for_slow_runs, daemon=True).start()
 
     def warm_up(self) -> None:
         """Load or compile the subject now, so that the first step is quick."""
@@ -154,7 +159,12 @@ class BackgroundDriver:
         session = self.session
         history = session.state.history
         self._publish(
-            notify, history=history, runs=len(history.runs), saved=session.saved, **changes
+            notify,
+            history=history,
+            runs=len(history.runs),
+            saved=session.saved,
+            slow_run=None,
+            **changes,
         )
 
     def _work(self) -> None:
@@ -169,12 +179,16 @@ class BackgroundDriver:
         self._attempt(self._report)
         self._publish(playing=False, busy=False, preparing=False, closed=True)
 
+    def _watch_for_slow_runs(self) -> None:
+        while not self.join(SLOW_RUN_SECONDS):
+            self._publish(notify=False, slow_run=self.driver.slow_run())
+
     def _yield_gil(self) -> None:
         """Logging a run frees the GIL too briefly for a waiting thread to get it, yet restarts
         that thread's wait for a forced switch. Quick runs would so starve the screen."""
-        if self._watched and time.monotonic() > self._breathed_at + TURN_SECONDS:
-            time.sleep(BREATH_SECONDS)
-            self._breathed_at = time.monotonic()
+        if self._watched and time.monotonic() > self._yielded_at + TURN_SECONDS:
+            time.sleep(YIELD_SECONDS)
+            self._yielded_at = time.monotonic()
 
     def _next_task(self) -> Task | None:
         with self._wake:
@@ -199,7 +213,7 @@ class BackgroundDriver:
             task()
         except Interrupted:
             self._stopping = True
-        except Exception as error:  # whoever steers the engine shows it, or raises a bug again
+        except Exception as error:  # The caller shows it or, if it is a bug, raises it again.
             if self._stopping and not isinstance(error, SessionError):
                 return  # ending a run in flight can look like its crash
             with self._wake:
@@ -238,7 +252,7 @@ class BackgroundDriver:
             self._publish_session(notify=False, error=None)
 
     def _begin(self) -> bool:
-        if self.session.plan.ask() is None:
+        if not self.driver.has_work:
             return True
         if self.session.has_file:
             # First, as the other writer's last records may name other code.
@@ -264,10 +278,11 @@ class BackgroundDriver:
         session = self.session
         self._result_at = time.monotonic()
         if session.job.schedule:
-            self._publish_session(finished=session.plan.ask() is None, **changes)
+            self._publish_session(finished=not self.driver.has_work, **changes)
         else:
             result = session.result()
-            self._publish_session(result=result, finished=result.status != "unfinished", **changes)
+            finished = result.status != "unfinished" and not needs_conclusion(session)
+            self._publish_session(result=result, finished=finished, **changes)
 
     def _follow(self) -> None:
         session = self.session

@@ -1,11 +1,14 @@
 """The one loop: ask the plan for a size, get that run, log it."""
 
+import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Self
 
+from popsizer.driver.checks.checker import Checker, comparable_fingerprint, needs_conclusion
+from popsizer.driver.slow_run import SlowRun, judge_run
 from popsizer.errors import (
     Interrupted,
     PopsizerError,
@@ -15,24 +18,38 @@ from popsizer.errors import (
     UsageError,
 )
 from popsizer.job import Job
+from popsizer.job.subject import PATTERNS
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
-from popsizer.subjects.python.loading import note_runs_over
 from popsizer.workers.runner import Runner
 from popsizer.workers.workers import Workers
 from popsizer_sessions.errors import SessionError
 
 CHECKPOINT_SECONDS = 1.0
 TINY_SIZE = 10
+# The kernel ends a process that takes too much memory with SIGKILL, which a shell reports as 137.
+OUT_OF_MEMORY = re.compile(
+    r"MemoryError|bad_alloc|out of memory|(cannot|unable to) allocate|allocation of \d+ bytes"
+    r"|GB of memory|signal 9\b|status 137\b",
+    re.IGNORECASE,
+)
 
 
 class Driver:
-    """Drives one session in the calling thread. Only `interrupt` may be called from another."""
+    """Drives one session in the calling thread.
+
+    Only `interrupt` and `slow_run` may be called from another.
+    """
 
     def __init__(
-        self, session: Session, workers: Workers | None = None, accept_changes: bool = False
+        self,
+        session: Session,
+        workers: Workers | None = None,
+        accept_changes: bool = False,
+        verified: bool = False,
     ) -> None:
+        """`verified` says that this process has already shown the GA to be the session's own."""
         self.session = session
         self.workers = workers or Workers()
         self.accept_changes = accept_changes
@@ -40,7 +57,11 @@ class Driver:
         self.interrupted = threading.Event()
         self._runner: Runner | None = None
         self._prepared = False
-        self._checked = False
+        self._claimed = self._started = False
+        self._verified = verified
+        self._reads_differently = False  # a pattern for the command's output has changed
+        self._checker: Checker | None = None
+        self._fetching: tuple[int, float] | None = None  # the size, and since when
         self._error: str | None = None
         self._checkpoint_due = 0.0
 
@@ -55,7 +76,7 @@ class Driver:
     @property
     def ready(self) -> bool:
         """Whether the next step has nothing to load, compile or check."""
-        return self._prepared and self._checked
+        return self._started
 
     def prepare(self) -> None:
         """Load or compile the subject. Touches no session file."""
@@ -68,15 +89,37 @@ class Driver:
         self.session.claim(lambda: self.on_stop())
 
     def claim(self) -> None:
-        """Lock the session, and make sure that the subject is the one that it began with."""
-        if self._checked:
+        """Lock the session, and make sure that the subject's code is what it began with."""
+        if self._claimed:
             return
-        session = self.session
-        if session.has_file:
+        if self.session.has_file:
             self.lock()
-        session.check_fingerprint(self.runner.subject.fingerprint(), self.accept_changes)
+        self._check_fingerprint(self.accept_changes)
         self.lock()
-        self._checked, self.accept_changes = True, False
+        self._claimed = True
+
+    def _check_fingerprint(self, accept_changes: bool) -> None:
+        fingerprint = comparable_fingerprint(self.session, self.runner.subject.fingerprint())
+        self.session.check_fingerprint(fingerprint, accept_changes)
+
+    def verify(self) -> None:
+        """Raise SubjectChanged unless this GA gave the saved runs, redoing a few if need be.
+
+        Raises NotIndependent again for a session that was stopped so. Writes nothing.
+        """
+        if self.session.runs and self.session.state.fingerprint is not None:
+            self._check_fingerprint(accept_changes=False)
+            if checker := self._load_checker():
+                if not self._verified:
+                    self.prepare()
+                    checker.verify()
+                self._verified = True
+                checker.raise_if_stopped()
+
+    def _load_checker(self) -> Checker | None:
+        if self._checker is None and self.session.job.subject.users_code:
+            self._checker = Checker(self.runner)
+        return self._checker
 
     def change(self, job: Job) -> None:
         """Carry on under another job, from the runs so far."""
@@ -92,48 +135,110 @@ class Driver:
             except SubjectChanged:
                 self.session.close()  # nothing will run, and so nothing else gives up the lock
                 raise
+            before = self.session.job.subject
+            if any(getattr(job.subject, name) != getattr(before, name) for name in PATTERNS):
+                self._reads_differently = True
             self._unload()
         self.session.change(job)
 
     def step(self) -> bool:
         """Consume one run. False if the plan wants no more."""
         # A finished session needs neither its subject nor its lock.
-        if not self.ready and self.session.plan.ask() is not None:
+        if not self.ready and self.has_work:
             self.start()
         size = self.session.plan.ask()
-        if size is None:
-            return False
-        try:
-            self._consume(self._fetch(size))
-        except PopsizerError as error:
-            self._fail(error)
-            raise
-        return True
+        if size is not None:
+            with self._pausing_on_error():
+                self._consume(self._fetch(size))
+                if self._checker:
+                    self._checker.after_run()
+        if self._checker and self.session.plan.ask() is None:
+            self.conclude()
+        return size is not None
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a run or a closing check is still to be done."""
+        return self.session.plan.ask() is not None or needs_conclusion(self.session)
 
     def start(self) -> None:
         """Get ready for runs, which may take seconds. The first step does so if need be."""
-        try:
+        if self.ready:
+            return
+        session = self.session
+        with self._pausing_on_error():
+            known = session.state.fingerprint
             # A user's code is loaded before a new file is made, so that a typo leaves none.
-            if self.session.has_file or not self.session.job.subject.users_code:
+            if session.has_file or not session.job.subject.users_code:
                 self.claim()
             self.prepare()
+            checker = self._load_checker()
             self.claim()
-            self.session.checkpoint()  # after a full disk, no new run until the last is safe
+            if checker:
+                self._begin_checks(checker, changed=known != session.state.fingerprint)
+            session.checkpoint()  # After a full disk, no new run starts until the last is safe.
+            self._started, self.accept_changes = True, False
+
+    def _begin_checks(self, checker: Checker, changed: bool) -> None:
+        """`changed` says that the fingerprint is new, or that its change was accepted."""
+        try:
+            if not (changed or self._verified or self._reads_differently):
+                checker.verify()
+        except SubjectChanged:
+            if not self.accept_changes:
+                raise
+            self.session.record(["fingerprint", self.session.state.fingerprint])
+            changed = True
+        checker.raise_if_stopped()
+        if changed or self._reads_differently:
+            checker.accept_change()
+        self._reads_differently = False
+        checker.begin()
+
+    def conclude(self) -> None:
+        """Raise NotIndependent if the runs so far can give no answer. The last step does this."""
+        if needs_conclusion(self.session):
+            self.start()
+            with self._pausing_on_error():
+                if self._checker:
+                    self._checker.conclude()
+
+    def slow_run(self) -> SlowRun | None:
+        """The run that is being waited for, if it is taking far longer than the others did."""
+        if (fetching := self._fetching) is None or self.workers.waiting:
+            return None
+        size, since = fetching
+        return judge_run(size, time.monotonic() - since, self.session.runs)
+
+    @contextmanager
+    def _pausing_on_error(self) -> Iterator[None]:
+        try:
+            yield
         except PopsizerError as error:
-            self._fail(error)
+            self._error = None if isinstance(error, UsageError) else str(error)
+            self._unload()  # The next try loads the subject afresh, and so sees a fix.
             raise
 
-    def _fail(self, error: Exception) -> None:
-        self._error = None if isinstance(error, UsageError) else str(error)
-        self._unload()  # the next try loads the subject afresh, and so sees a fix
-
     def _fetch(self, size: int) -> Run:
+        self._fetching = size, time.monotonic()
         try:
             return self.runner.fetch(size, self.session.state.consumed[size])
         except RunError as error:
-            if not isinstance(error, TimedOut) and (hint := self._size_hint(size)):
+            hint = self._memory_hint(size, error) or self._size_hint(size)
+            if hint and not isinstance(error, TimedOut):
                 raise RunError(f"{error}\n{hint}") from error.__cause__
             raise
+        finally:
+            self._fetching = None
+
+    def _memory_hint(self, size: int, error: RunError) -> str | None:
+        largest = max(+self.session.state.consumed, default=size)
+        if self.session.job.schedule or size <= largest or not OUT_OF_MEMORY.search(str(error)):
+            return None
+        return (
+            f"It seems to have run out of memory at size {size:,}. Size {largest:,} ran, so "
+            f"`max_size={largest}` keeps to sizes that fit."
+        )
 
     def _size_hint(self, size: int) -> str | None:
         job = self.session.job
@@ -193,11 +298,12 @@ class Driver:
     def _unload(self) -> None:
         self._gather_remarks()
         runner, self._runner = self._runner, None
-        self._prepared = self._checked = False
+        self._prepared = self._claimed = self._started = self._verified = False
+        checker, self._checker = self._checker, None
         if runner:
             runner.close()
-            if runner.subject.runs_in_caller:
-                note_runs_over(runner.subject.spec)
+        if checker:
+            checker.forget_written()
 
     def close(self) -> None:
         try:
@@ -211,5 +317,5 @@ class Driver:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         # A full disk must not hide the error that is already on its way.
-        with suppress(*([SessionError] if error else [])):
+        with suppress(SessionError) if error else nullcontext():
             self.close()

@@ -19,15 +19,15 @@ def run_to_end(driver: Driver, report: Callable[[Snapshot], object] = lambda _: 
         with driver:
             driver.run()
         return
-    engine = BackgroundDriver(driver, watched=False)
+    background = BackgroundDriver(driver, watched=False)
     try:
-        engine.play()
-        while not engine.wait_for_rest(REPORT_SECONDS):
-            report(engine.snapshot)
+        background.play()
+        while not background.wait_for_rest(REPORT_SECONDS):
+            report(background.snapshot)
     finally:
-        engine.stop()
-        engine.join()
-    if engine.snapshot.error:
-        raise engine.snapshot.error
-    if not engine.snapshot.finished:
+        background.stop()
+        background.join()
+    if background.snapshot.error:
+        raise background.snapshot.error
+    if not background.snapshot.finished:
         raise Interrupted

@@ -11,10 +11,9 @@ from multiprocessing import Pipe
 from typing import TypeVar
 
 from popsizer.processes import worker_process
-from popsizer.processes.groups import ProcessGroups, describe_exit
+from popsizer.processes.groups import NoOutcome, ProcessGroups, describe_exit
 from popsizer.processes.output import Pipes, Tail
 from popsizer.processes.worker_process import FORK, MESSAGE
-from popsizer.subjects.users_code import NoOutcome
 
 T = TypeVar("T")
 
@@ -73,7 +72,7 @@ class ForkServer:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[far_end.fileno()],
-                env=os.environ | self._env,
+                env=os.environ | self.children.environment | self._env,
                 start_new_session=True,
             )
 

@@ -32,9 +32,13 @@ class Subject(ABC):
     def inputs(self) -> dict[str, str]:
         """A digest of each further file or value that may decide the outcomes.
 
-        Unlike those in the fingerprint, runs may write these. See `driver/changes.py`.
+        Unlike those in the fingerprint, runs may write these. See `driver/checks/inputs.py`.
         """
         return {}
+
+    def whole_digest(self) -> str | None:
+        """Of a Python object, as the first release put it in a session's fingerprint."""
+        return None
 
     def prepare(self) -> None:  # noqa: B027  most subjects have something to load, not all
         """Compile or import before the first run. May take seconds."""

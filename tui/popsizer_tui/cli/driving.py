@@ -10,6 +10,7 @@ from popsizer.errors import Interrupted, RunError
 from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line
+from popsizer_tui.cli.arguments import worker_options
 from popsizer_tui.console.background import detach, stopping_on_signals
 from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, say, warn
 from popsizer_tui.console.progress import ProgressLine, describe
@@ -23,7 +24,7 @@ def drive(driver: Driver, args: Namespace) -> int:
     if getattr(args, "detach", False) and session.path and session.plan.ask() is not None:
         with driver:
             driver.start()  # so that a subject that can't run is reported here and now
-        detach(session.path, args.workers, args.scheduler)
+        detach(session.path, worker_options(args))
         if args.json:
             report(session, as_json=True)
         else:
@@ -51,7 +52,9 @@ def run_with_progress(driver: Driver) -> bool:
 
         def watch(snapshot: Snapshot) -> None:
             words = describe(snapshot, driver.workers.count_for(driver.session.job.subject))
-            line.show("Waiting for Dask workers; " * driver.workers.are_awaited + words)
+            # What holds the job up comes first, as a narrow terminal cuts the line's end.
+            parts = [driver.workers.waiting, snapshot.slow_run, words]
+            line.show("; ".join(str(part) for part in parts if part))
 
         try:
             run_to_end(driver, watch)

@@ -15,11 +15,11 @@ from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.outcome import Outcome
 from popsizer.processes.fork_server import ForkServer, WorkerProcess
-from popsizer.processes.groups import OutOfTime
+from popsizer.processes.groups import NoOutcome, OutOfTime
 from popsizer.processes.output import Tail
-from popsizer.subjects.python.loading import code_fingerprint
+from popsizer.subjects.python.loading import code_fingerprint, code_inputs, whole_digest
 from popsizer.subjects.python.pickling import pickled
-from popsizer.subjects.users_code import Attempt, NoOutcome, UsersCode
+from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import printable
 
 if TYPE_CHECKING:
@@ -54,6 +54,12 @@ class FunctionSubject(UsersCode):
     def code_digests(self) -> dict[str, str]:
         return code_fingerprint(self.spec, self._code)
 
+    def inputs(self) -> dict[str, str]:
+        return code_inputs(self.spec, self._code)
+
+    def whole_digest(self) -> str | None:
+        return whole_digest(self._code)
+
     def prepare(self) -> None:
         if self.runs_in_caller:
             self._in_caller  # noqa: B018  loading it checks the parameters
@@ -86,7 +92,7 @@ class FunctionSubject(UsersCode):
         if self.runs_in_caller and not afresh:
             function = self._in_caller
             try:
-                with function.generators.borrowed():
+                with function.generators.locked():
                     return function.run(size, attempt.seed, settings)
             except ValueError as error:
                 raise NoOutcome(str(error)) from error.__cause__

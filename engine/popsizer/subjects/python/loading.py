@@ -18,7 +18,8 @@ from typing import Any
 from popsizer.errors import PopsizerError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
-from popsizer.subjects.python.definition import definition_digest, discount_runs
+from popsizer.subjects.mentioned import mentioned_files
+from popsizer.subjects.python.definition import Definition
 
 TRACEBACK_FRAMES = 8
 OWN_CODE = (
@@ -57,24 +58,27 @@ def load_function(spec: SubjectSpec, code: Code) -> Callable[..., Any]:
 def code_fingerprint(spec: SubjectSpec, code: Code) -> dict[str, str]:
     """Digests of the function's file and of the files beside it that it imports. Runs nothing."""
     if callable(code):
-        digests = spec.first_digests
-        if not digests:
-            digests[code_name(code)] = definition_digest(code)
         # A script's own file is left out: it changes with every option of the sizing.
         module = module_of(code)
         source = Path(getattr(module, "__file__", None) or "")
         is_own = module is not sys.modules["__main__"] and source.is_relative_to(spec.directory)
-        return digests | (source_digests(spec, source) if is_own and source.is_file() else {})
+        return source_digests(spec, source) if is_own and source.is_file() else {}
     place, _ = _split(code)
     file = _named_file(spec, place) or find_module(place, [spec.directory, *sys.path])
     return source_digests(spec, file) if file else {}
 
 
-def note_runs_over(spec: SubjectSpec) -> None:
-    """What runs in this process did to a Python object is no change to it."""
-    code = spec.function or spec.problem
-    if callable(code) and (before := spec.first_digests.get(code_name(code))):
-        discount_runs(code, before)
+def code_inputs(spec: SubjectSpec, code: Code) -> dict[str, str]:
+    """Digests of an object's values, and of the files that the code or its parameters mention."""
+    names = [value for _, value in spec.params if isinstance(value, str)]
+    if not callable(code):
+        return mentioned_files(spec, names=[*names, *code_fingerprint(spec, code)])
+    definition = Definition(code, code_name(code))
+    return definition.digests | mentioned_files(spec, definition.text, names)
+
+
+def whole_digest(code: Code) -> str | None:
+    return Definition(code, "").whole_digest if callable(code) else None
 
 
 def module_of(function: Callable[..., Any]) -> ModuleType | None:

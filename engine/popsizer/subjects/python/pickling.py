@@ -46,7 +46,7 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     code = spec.function or spec.problem
     if not callable(code):
         return _dump(spec, [])
-    parcel = _WithDeapClasses(spec) if "deap.creator" in sys.modules else spec
+    sent = _WithDeapClasses(spec) if "deap.creator" in sys.modules else spec
     module = module_of(code)
     # What the other process could not import has to travel whole.
     importable = site.getsitepackages() if for_another_machine else sys.path
@@ -55,9 +55,9 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
         needed.append(module)
     # So do the user's own modules where they can, as the script may have changed their settings.
     with suppress(Exception):
-        return _dump(parcel, [*needed, *_local_modules(spec)])
+        return _dump(sent, [*needed, *_local_modules(spec)])
     try:
-        return _dump(parcel, needed)
+        return _dump(sent, needed)
     except Exception as error:  # pickling runs the object's own code
         raise UsageError(
             f"{spec.users_code} cannot be sent to another process ({error}). "
@@ -68,15 +68,16 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
 
 def _local_modules(spec: SubjectSpec) -> list[ModuleType]:
     """Those that were imported from beside the script, or from the job's folder."""
-    folders = {Path(sys.path[0]).absolute(), Path(spec.directory)}
+    folders = {str(Path(sys.path[0]).absolute()), spec.directory}
     modules = (each for each in sys.modules.copy().values() if type(each) is ModuleType)
     files = {module: str(vars(module).get("__file__")) for module in modules}
-    return [m for m, file in files.items() if file.endswith(".py") and Path(file).parent in folders]
+    sources = {module: file for module, file in files.items() if file.endswith(".py")}
+    return [module for module, file in sources.items() if file.rpartition("/")[0] in folders]
 
 
-def _dump(value: object, whole: list[ModuleType]) -> bytes:
+def _dump(value: object, by_value: list[ModuleType]) -> bytes:
     with _PICKLING, ExitStack() as undo, io.BytesIO() as file:
-        for module in set(whole):
+        for module in set(by_value):
             cloudpickle.register_pickle_by_value(module)
             undo.callback(cloudpickle.unregister_pickle_by_value, module)
         _Pickler(file).dump(value)

@@ -1,26 +1,20 @@
 """The values that a Python function can reach, found without running it or any hook of theirs."""
 
 import dis
+import os
 import site
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import (
-    BuiltinMethodType,
-    CodeType,
-    FunctionType,
-    MemberDescriptorType,
-    MethodType,
-    ModuleType,
-)
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 MOST_VALUES = 200_000
-MOST_INSTALLED_OBJECTS = 3  # in a row; further in lie a library's own affairs
+MOST_INSTALLED_OBJECTS = 3  # in a row; deeper ones are a library's internals
 PLAIN = {str, bytes, int, float, bool, type(None)}
 WRAPPED = ("__wrapped__", "py_func")  # the function inside a decorator's object, or numba's
 INSTALLED = (
@@ -31,28 +25,6 @@ INSTALLED = (
 )
 
 Trail = tuple[str, ...]  # the names, keys and indices that lead to a value
-Follow = Callable[[Any, str, Any], bool]  # asked of an owner, a name that it has, and its value
-
-
-def reachable(start: object, follow: Follow = lambda *_: True) -> Iterator[tuple[Trail, Any]]:
-    """Nearest first, and the same in a copy that another process got. Installed code is not
-    entered, but its objects are."""
-    waiting: deque[tuple[Trail, Any, int]] = deque([((), start, 0)])
-    entered: dict[int, object] = {}  # holding each keeps its id from being used again
-    room = MOST_VALUES
-    while waiting:
-        trail, value, depth = waiting.popleft()
-        yield trail, value
-        if is_plain(value) or id(value) in entered:
-            continue
-        entered[id(value)] = value
-        parts = [(name, each) for name, each in _names(value) if follow(value, name, each)]
-        is_own = is_users(value if type(value) is FunctionType else type(value))
-        depth = 0 if is_own else depth + bool(parts)
-        parts += [(str(key), item) for key, item in _items(value)]
-        if depth <= MOST_INSTALLED_OBJECTS and len(parts) <= room:
-            room -= len(parts)
-            waiting += [((*trail, name), each, depth) for name, each in parts]
 
 
 def is_a(value: object, *kinds: type) -> bool:
@@ -65,42 +37,113 @@ def is_plain(value: Any) -> bool:
     return kind in PLAIN or (kind in (list, tuple) and set(map(type, value)) <= PLAIN)
 
 
-def is_users(value: Any) -> bool:
-    """Of a function, a class or a module."""
-    module = value if is_a(value, ModuleType) else sys.modules.get(str(value.__module__))
-    if module is None or module is sys.modules["__main__"]:
-        return True
-    file = attributes_of(module).get("__file__")
-    return bool(file) and not str(file).startswith(INSTALLED)
+class Reachable:
+    """Yields (trail, value), nearest first, and the same for a copy in another process.
+
+    It enters the objects of installed packages, but not their code.
+    """
+
+    def __init__(self, start: Any) -> None:
+        self._start = start
+        inner = start.func if is_a(start, partial) else start
+        self._own_package = str(getattr(inner, "__module__", None)).partition(".")[0]
+        listed = {Path(each).absolute() for each in os.getenv("PYTHONPATH", "").split(os.pathsep)}
+        own = {Path.cwd(), Path(sys.path[0]).absolute()}
+        self._libraries = tuple(f"{folder}/" for folder in listed - own)
+
+    def is_users(self, value: Any) -> bool:
+        """True if this function, class or module is defined in the user's code."""
+        module = value if is_a(value, ModuleType) else sys.modules.get(str(value.__module__))
+        if module is None or module is sys.modules["__main__"]:
+            return True
+        names = _attributes(module)
+        file = str(names.get("__file__") or "")
+        is_own = str(names.get("__name__")).partition(".")[0] == self._own_package
+        is_library = file.startswith(self._libraries) and not is_own
+        return bool(file) and not (file.startswith(INSTALLED) or is_library)
+
+    def __iter__(self) -> Iterator[tuple[Trail, Any]]:
+        waiting: deque[tuple[Trail, Any, int]] = deque([((), self._start, 0)])
+        entered: dict[int, object] = {}  # Holding each keeps its id from being used again.
+        room = MOST_VALUES
+        while waiting:
+            trail, value, depth = waiting.popleft()
+            yield trail, value
+            if is_plain(value) or id(value) in entered or is_a(value, ModuleType):
+                continue
+            entered[id(value)] = value
+            is_own = self.is_users(value if is_a(value, FunctionType, type) else type(value))
+            parts = self._names(value, is_own)
+            depth = 0 if is_own else depth + bool(parts)
+            parts += [(str(key), item) for key, item in _items(value, is_own)]
+            if depth <= MOST_INSTALLED_OBJECTS and len(parts) <= room:
+                room -= len(parts)
+                waiting += [((*trail, name), each, depth) for name, each in parts]
+
+    def _names(self, value: Any, is_own: bool) -> list[tuple[str, Any]]:
+        named = _attributes(value)
+        if wrapped := [(name, named[name]) for name in WRAPPED if name in named]:
+            named = dict(wrapped[:1]) | (named if self.is_users(type(value)) else {})
+        elif not is_own and (is_a(value, type) or _is_machinery(value)):
+            named = {}
+        if type(value) is FunctionType:
+            named |= (self._globals(value) if is_own else {}) | _bound_values(value)
+        # Python's own entries, such as a class's line number, differ between copies.
+        return [
+            (name, named[name])
+            for name in sorted(name for name in named if type(name) is str)
+            if name[:2] != "__" or name in WRAPPED or type(named[name]) is FunctionType
+        ]
+
+    def _globals(self, function: FunctionType) -> dict[str, Any]:
+        """Those that it uses, also as attributes of the user's other modules."""
+        codes = [function.__code__]
+        for code in codes:
+            codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        steps = (step for code in codes for step in dis.get_instructions(code))
+        loaded = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+        used = {name: function.__globals__.get(name) for name in loaded}
+        for module in list(used.values()):
+            if type(module) is ModuleType and self.is_users(module):
+                found = vars(module).keys() & {name for code in codes for name in code.co_names}
+                used |= {f"{module.__name__}.{name}": vars(module)[name] for name in found}
+        return used
 
 
-def attributes_of(value: object) -> dict[str, Any]:
+def _is_machinery(value: object) -> bool:
+    """True for the standard library's objects, such as loggers, which hold no settings of a GA."""
+    package = str(type(value).__module__).partition(".")[0]
+    return package in sys.stdlib_module_names and not type(value).__name__.endswith("Namespace")
+
+
+def _attributes(value: object) -> dict[str, Any]:
     found: dict[str, Any] = {}
     with suppress(AttributeError, TypeError):
         found.update(object.__getattribute__(value, "__dict__"))
+    for kind in type(value).__mro__:
+        slots = vars(kind).get("__slots__", ())
+        for name in [slots] if type(slots) is str else slots:
+            with suppress(AttributeError, KeyError):  # It may not be assigned yet.
+                found[name] = vars(kind)[name].__get__(value)
     return found
 
 
-def instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from instructions(constant)
+def _bound_values(function: FunctionType) -> dict[str, Any]:
+    """Its closure and its default arguments."""
+    code, bound = function.__code__, {}
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # It may not be assigned yet.
+            bound[name] = cell.cell_contents
+    last_first = code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1]
+    return bound | dict(zip(*last_first, strict=False)) | (function.__kwdefaults__ or {})
 
 
-def attributes_loaded(function: FunctionType) -> set[str]:
-    steps = instructions(function.__code__)
-    return {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-
-
-def _items(value: Any) -> Iterable[tuple[object, Any]]:
-    # Subclasses of list and dict, such as a logbook or a counter, mostly hold results.
+def _items(value: Any, is_own: bool) -> Iterable[tuple[object, Any]]:
     if type(value) is list or is_a(value, tuple):
         return enumerate(value)
-    if type(value) is dict:
-        if set(map(type, value)) in ({str}, {int}):
-            return [(key, value[key]) for key in sorted(value)]
-        return enumerate(list(value.items()))
+    if is_a(value, dict):
+        items = list(dict.items(value))
+        return sorted(items) if {type(k) for k, _ in items} in ({str}, {int}) else enumerate(items)
     if is_a(value, partial):
         return [("func", value.func), *enumerate(value.args), *value.keywords.items()]
     if is_a(value, MethodType):
@@ -113,46 +156,4 @@ def _items(value: Any) -> Iterable[tuple[object, Any]]:
         return [("get", value.fget), ("set", value.fset)]
     if is_a(value, type):
         return enumerate(value.__bases__)
-    return [("class", type(value))] if is_users(type(value)) else []
-
-
-def _names(value: Any) -> list[tuple[str, Any]]:
-    if is_a(value, ModuleType) or (is_a(value, type) and not is_users(value)):
-        return []
-    named = attributes_of(value) | _slots(value)
-    if wrapped := [(name, named[name]) for name in WRAPPED if name in named]:
-        named = dict(wrapped[:1]) | (named if is_users(type(value)) else {})
-    if type(value) is FunctionType:
-        named |= _used_by(value)
-    # Python's own entries, such as a class's line number, differ between copies.
-    return [
-        (name, named[name])
-        for name in sorted(filter(lambda name: type(name) is str, named))
-        if name[:2] != "__" or name in WRAPPED or type(named[name]) is FunctionType
-    ]
-
-
-def _slots(value: object) -> dict[str, Any]:
-    found = {}
-    for kind in filter(is_users, type(value).__mro__):
-        for name, slot in vars(kind).items():
-            if type(slot) is MemberDescriptorType:
-                with suppress(AttributeError):  # not assigned yet
-                    found[name] = slot.__get__(value)
-    return found
-
-
-def _used_by(function: FunctionType) -> dict[str, Any]:
-    code, used = function.__code__, {}
-    if is_users(function):
-        loaded = {step.argval for step in instructions(code) if step.opname == "LOAD_GLOBAL"}
-        used = {name: function.__globals__.get(name) for name in loaded}
-        for module in [each for each in used.values() if type(each) is ModuleType]:
-            if is_users(module):
-                found = vars(module).keys() & attributes_loaded(function)
-                used |= {f"{module.__name__}.{name}": vars(module)[name] for name in found}
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
-            used[name] = cell.cell_contents
-    last_first = code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1]
-    return used | dict(zip(*last_first, strict=False)) | (function.__kwdefaults__ or {})
+    return [("class", type(value))] if is_own and type(value) is not FunctionType else []

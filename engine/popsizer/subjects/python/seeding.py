@@ -12,10 +12,10 @@ from typing import Any
 from numpy import random as numpy_random
 
 from popsizer.seeds import derive_seed
-from popsizer.subjects.python.reachable import Trail, is_users, reachable
+from popsizer.subjects.python.reachable import Reachable, Trail
 
 KINDS = (random.Random, numpy_random.RandomState, numpy_random.Generator)
-_BORROWING = threading.RLock()
+_LOCK = threading.RLock()
 
 
 def _state(generator: Any) -> Any:
@@ -39,17 +39,21 @@ def seed_global_generators(seed: int) -> None:
 
 
 class Generators:
-    """The global ones, and those made outside the function, such as a module's or an object's
-    `rng`. Left alone, each worker's copy would repeat the others' draws."""
+    """The global generators, and those made outside the function, such as a module's `rng`.
+
+    If they were not seeded for each run, each worker's copy would repeat the others' draws.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         found: list[tuple[Trail, Any]] = []
         modules: dict[int, dict[str, Any]] = {}
-        for trail, value in reachable(function):
-            found += [(trail, value)] * (type(value) in KINDS)
-            if type(value) is FunctionType and is_users(value):
+        values = Reachable(function)
+        for trail, value in values:
+            if type(value) in KINDS:
+                found.append((trail, value))
+            elif type(value) is FunctionType and values.is_users(value):
                 modules[id(value.__globals__)] = value.__globals__
-        # And all of each module's own, as code can get at them in ways that no walk sees.
+        # Each module's own are added, as code can reach them in ways that the search misses.
         by_name = [
             ((PurePath(str(names.get("__file__"))).stem, name), value)
             for names in modules.values()
@@ -70,9 +74,9 @@ class Generators:
         seed_global_generators(seed)
 
     @contextmanager
-    def borrowed(self) -> Iterator[None]:
-        """Have them to oneself, and leave them as they were."""
-        with _BORROWING:
+    def locked(self) -> Iterator[None]:
+        """Lock the generators, and restore their state on exit."""
+        with _LOCK:
             states = [(g, _state(g)) for g in (random, numpy_random, *self._kept)]
             try:
                 yield

@@ -1,0 +1,83 @@
+"""Telling a GA that ignores its seed from one whose success rate rises steeply.
+
+Both can give one result at each size. But between two close sizes, a real success rate changes
+little, so one of them soon shows both outcomes. A GA that ignores its seed never does.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from statistics import fmean
+
+from popsizer.driver.checks.patterns import USE_THE_SEED, all_alike, by_size, grouped
+from popsizer.errors import NotIndependent
+from popsizer.outcome import Run
+
+STEEPEST = 6.0  # the rise in a success rate for each e-fold of size; 0.57 for a size 10% larger
+WIDEST_RISE = 0.55  # over one step of size; with more, the two kinds of GA can't be told apart
+UNLIKELY = 1e-3
+MOST_RUNS = 30
+QUICK_SECONDS = 0.05  # such runs share each second of the clock with many others
+
+
+def looks_fixed(runs: Sequence[Run], second_of: Mapping[int, int]) -> bool:
+    """Whether each size has one result. A GA that seeds from the clock has one for each second."""
+    if all(map(all_alike, by_size(runs).values())):
+        return True
+    timed = [run for run in runs if run.seed in second_of]
+    if 2 * len(timed) < len(runs) or fmean(run.seconds for run in runs) > QUICK_SECONDS:
+        return False
+    groups = grouped(timed, lambda run: (run.size, second_of[run.seed or 0]))
+    return all(map(all_alike, groups.values()))
+
+
+def probe(
+    runs: Sequence[Run], step: int, run_at: Callable[[int], Run], second_of: Mapping[int, int]
+) -> bool:
+    """Do runs where failure turns into success. True once a size varies. Raises NotIndependent."""
+    known = {size: here[-1] for size, here in by_size(runs).items()}
+    counts = Counter(run.size for run in runs)
+    is_quick = fmean(run.seconds for run in runs) <= QUICK_SECONDS
+    for done in range(MOST_RUNS):
+        edges = [(a, b) for a, b in pairwise(sorted(known)) if known[a].success != known[b].success]
+        if not edges:
+            return False
+        low, high = min(edges, key=lambda edge: edge[1] / edge[0])
+        if _rise(low, min(high, low + step)) > WIDEST_RISE:
+            return False
+        if _chance_of_edge(counts[low], counts[high], _rise(low, high)) < UNLIKELY:
+            raise NotIndependent(
+                "The GA seems to ignore its seed. At each size, every seed gave the same result: "
+                f"always {_word(known[low])} at {low:,} and always {_word(known[high])} at "
+                f"{high:,}. It may use a fixed seed, the clock or its process id. {USE_THE_SEED} "
+                "If it is meant to be deterministic, give `deterministic=True`.",
+                "deterministic",
+            )
+        size = min(low, high, key=counts.__getitem__)
+        if high - low > step and done >= 2 and counts[size] >= 2:
+            size = low + (high - low) // (2 * step) * step
+        run = run_at(size)
+        before = known.setdefault(size, run)
+        counts[size] += 1
+        if not all_alike([before, run]):
+            if not is_quick or second_of.get(before.seed or 0) == second_of.get(run.seed or 0):
+                return True
+            known[size], counts[size] = run, 1  # The clock may have made the difference.
+    return False
+
+
+def _word(run: Run) -> str:
+    return "a success" if run.success else "a failure"
+
+
+def _rise(low: int, high: int) -> float:
+    return STEEPEST * math.log(high / low)
+
+
+def _chance_of_edge(below: int, above: int, rise: float) -> float:
+    """The greatest chance of so many of one outcome below and of the other above."""
+    if rise >= 1:
+        return 1.0
+    share = min(1.0, max(rise, (1 + rise) * below / (below + above)))
+    return float(share**below * (1 + rise - share) ** above)

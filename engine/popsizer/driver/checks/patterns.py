@@ -1,0 +1,148 @@
+"""Patterns in a session's runs that independent runs would not show. These tests cost no runs.
+
+Independent runs at one size are equally likely to come in any order, whatever the GA. So each test
+asks how unlikely the order of the results is, and assumes nothing about their values.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from popsizer.errors import NotIndependent
+from popsizer.outcome import Run
+
+# By Markov's inequality, independent runs give this much evidence at most once in 10⁶ looks.
+ENOUGH_EVIDENCE = math.log(1e6)
+STAKES = (0.25, 0.6, 0.95)
+MODULI = (*range(2, 65), 97, 99, 100, 101, 127, 128, 200, 255, 256)
+START_AFRESH = "Then start a new session."
+KEEP_NO_STATE = (
+    "Have each run build its own population, hall of fame, caches and counters, and read no file "
+    f"that an earlier run wrote. {START_AFRESH}"
+)
+USE_THE_SEED = f"Seed all of its random generators from the seed that it is given. {START_AFRESH}"
+
+RunResult = tuple[bool, int | None, int | None, float | None]
+Key = TypeVar("Key", bound=Hashable)
+
+
+def result_of(run: Run) -> RunResult:
+    """All that a GA reported, which the same seed should give again."""
+    return run[2:6]
+
+
+def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return dict(groups)
+
+
+def by_size(runs: Iterable[Run]) -> dict[int, list[Run]]:
+    return grouped(runs, lambda run: run.size)
+
+
+def all_alike(runs: Sequence[Run]) -> bool:
+    return all(result_of(run) == result_of(runs[0]) for run in runs)
+
+
+def check_patterns(runs: Sequence[Run], process_of: Mapping[int, int], uses_seed: bool) -> None:
+    """Raises NotIndependent. `process_of` gives the process of each seed, where that is known."""
+    varied = [here for here in by_size(runs).values() if not all_alike(here)]
+
+    def process(run: Run) -> int:
+        return process_of.get(run.seed or 0, 0)
+
+    if _evidence_of_repeats(varied) > ENOUGH_EVIDENCE:
+        raise NotIndependent(
+            "The GA's runs are not independent: runs with different seeds give the same result "
+            "when one follows the other. Either it seeds from the clock, or it keeps state "
+            f"between runs. {USE_THE_SEED.removesuffix(START_AFRESH)}{KEEP_NO_STATE}"
+        )
+    if len(set(process_of.values())) > 1:
+        in_turn = [sorted(here, key=process) for here in varied]
+        if _evidence_of_repeats(in_turn) > ENOUGH_EVIDENCE:
+            raise NotIndependent(
+                "The GA's runs are not independent: runs in one worker process give the same "
+                "result whatever their seed, as when a GA seeds from the process id or keeps "
+                f"state between runs. {USE_THE_SEED}"
+            )
+    if _evidence_of_counting(grouped(runs, lambda run: (run.size, process(run))).values()):
+        raise NotIndependent(
+            "The GA keeps state between runs: each run reports more evaluations than the one "
+            f"before it, so their count is never reset. {KEEP_NO_STATE}"
+        )
+    if uses_seed and (modulus := _modulus_of_seeds(varied)):
+        raise NotIndependent(
+            f"The GA has only {modulus} different runs at each size: seeds that differ by a "
+            f"multiple of {modulus} give the same result. Have it use the whole seed. "
+            f"{START_AFRESH} If it is meant to be so, give `deterministic=True`.",
+            "deterministic",
+        )
+
+
+def _evidence_of_repeats(groups: Iterable[Sequence[Run]]) -> float:
+    """The log of the wealth that is won by betting that each result repeats the one before.
+
+    The odds are fair for a random order of each group's results, so the mean wealth is 1.
+    """
+    payouts: list[float] = []
+    for runs in groups:
+        results = [result_of(run) for run in runs]
+        left = Counter(results)
+        for place, (before, after) in enumerate(pairwise(results), start=1):
+            left[before] -= 1
+            if left[before]:
+                payouts.append((len(results) - place) / left[before] if after == before else 0)
+    best = max(sum(math.log(1 - s + s * payout) for payout in payouts) for s in STAKES)
+    return best - math.log(len(STAKES))
+
+
+def _evidence_of_counting(groups: Iterable[Sequence[Run]]) -> bool:
+    """Whether the evaluations rise through every group. One order in n! does so."""
+    evidence = 0.0
+    for runs in groups:
+        counts = [run.evaluations or 0 for run in runs]
+        if any(after <= before for before, after in pairwise(counts)):
+            return False
+        evidence += math.lgamma(len(counts) + 1)
+    return evidence > ENOUGH_EVIDENCE
+
+
+def _modulus_of_seeds(groups: Sequence[Sequence[Run]]) -> int | None:
+    """A number whose remainder of the seed decides each result."""
+    for modulus in MODULI:
+        if _evidence_of_modulus(groups, modulus) > ENOUGH_EVIDENCE + math.log(10):
+            # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
+            in_order = (sorted(runs, key=lambda r: (r.seed or 0) % modulus) for runs in groups)
+            return None if all(map(_is_monotone, in_order)) else modulus
+    return None
+
+
+def _evidence_of_modulus(groups: Sequence[Sequence[Run]], modulus: int) -> float:
+    """The same bet as for repeats, with everything staked on equal remainders giving the same."""
+    remainders = []
+    for runs in groups:
+        seen: dict[int, RunResult] = {}
+        for run in runs:
+            if seen.setdefault((run.seed or 0) % modulus, result_of(run)) != result_of(run):
+                return 0.0
+        remainders.append([((run.seed or 0) % modulus, result_of(run)) for run in runs])
+    evidence = 0.0
+    for pairs in remainders:
+        left, started = Counter(result for _, result in pairs), set()
+        for place, (remainder, result) in enumerate(sorted(pairs, key=lambda pair: pair[0])):
+            if remainder in started:
+                evidence += math.log((len(pairs) - place) / left[result])
+            started.add(remainder)
+            left[result] -= 1
+    return evidence
+
+
+def _is_monotone(runs: Sequence[Run]) -> bool:
+    columns = (
+        [value or 0 for value in column] for column in zip(*map(result_of, runs), strict=True)
+    )
+    return all(column in (sorted(column), sorted(column, reverse=True)) for column in columns)
