@@ -130,7 +130,7 @@ def test_a_recorded_python_object_is_explained(tmp_path):
 
 def test_each_run_draws_an_instance_from_its_seed(tmp_path):
     def run(size, seed, instance):
-        return True, int(instance[-1])
+        return True, instance
 
     with subject_in(tmp_path, function=run, instance=["1", "2", "3"]) as subject:
         drawn = [subject.run(5, seed).evaluations for seed in range(300)]

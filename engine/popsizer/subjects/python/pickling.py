@@ -5,6 +5,7 @@ import site
 import sys
 import threading
 from contextlib import ExitStack, suppress
+from importlib.machinery import PathFinder
 from operator import itemgetter
 from pathlib import Path
 from pkgutil import resolve_name
@@ -51,7 +52,7 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     # What the other process could not import has to travel whole.
     importable = site.getsitepackages() if for_another_machine else sys.path
     needed = []
-    if module and hasattr(module, "__file__") and not find_module(module.__name__, importable):
+    if module and hasattr(module, "__file__") and not _is_importable(module.__name__, importable):
         needed.append(module)
     # So do the user's own modules where they can, as the script may have changed their settings.
     with suppress(Exception):
@@ -64,6 +65,15 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
             "Use one worker and no time limit, or name it as file.py:name.",
             "function",
         ) from None
+
+
+def _is_importable(name: str, folders: list[str]) -> bool:
+    """Another package of the same name may come first on the path, and hide the module's own."""
+    package, _, rest = name.partition(".")
+    found = PathFinder.find_spec(package, folders)
+    if not (found and rest):
+        return bool(found)
+    return bool(find_module(rest, list(found.submodule_search_locations or ())))
 
 
 def _local_modules(spec: SubjectSpec) -> list[ModuleType]:
