@@ -12,7 +12,8 @@ from popsizer.job.subject import SubjectSpec
 from popsizer_sessions.catalogue import SUFFIX
 
 SCRIPTS = {".py", ".sh", ".bash", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".lua", ".awk", ".jar"}
-SYSTEM_FOLDERS = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib", "/lib", "/etc/", "/dev/", "/proc/", "/sys/")
+SYSTEM_FOLDERS: tuple[str, ...] = ("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib/")
+SYSTEM_FOLDERS += ("/lib/", "/lib64/", "/etc/", "/dev/", "/proc/", "/sys/")
 WORD = re.compile(r"[\w.+~/-]{1,300}")
 LARGEST_SEARCHED = 2_000_000  # bytes; a larger program is usually an interpreter
 MOST_FILES = 200

@@ -54,7 +54,7 @@ class SavedRuns:
 
     def rarest_first(self) -> list[Run]:
         """The runs that are least likely to come out the same by luck; among equals, the latest."""
-        return sorted(self.runs[::-1], key=self.chance_of)
+        return sorted(self.runs, key=self.chance_of, reverse=True)[::-1]
 
     def most_sensitive(self) -> list[Run]:
         """The runs that a change is most likely to alter."""
