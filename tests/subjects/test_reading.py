@@ -4,8 +4,8 @@ import pytest
 
 from popsizer.job import SubjectSpec
 from popsizer.outcome import Outcome
+from popsizer.processes.groups import NoOutcome
 from popsizer.subjects.command import parser as reading
-from popsizer.subjects.users_code import NoOutcome
 
 WORDS = {"success": "solved$", "failure": "not solved$"}
 FITNESS = {"fitness": r"best (\S+)", "optimum": 10}
@@ -14,7 +14,7 @@ COUNTED = WORDS | {"evaluations": r"after (\S+)"}
 
 def read(output, piece=7, **options):
     spec = SubjectSpec.from_options({"command": "ga {size}"} | options)
-    reader = reading.Reader(spec, reading.compile_rules(spec))
+    reader = reading.OutputReader(spec, reading.compile_rules(spec))
     data = output.encode()
     for start in range(0, len(data), piece):
         reader.add(data[start : start + piece])

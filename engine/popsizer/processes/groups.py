@@ -131,10 +131,14 @@ class ProcessGroups:
         if self.closed:
             raise Interrupted
 
-    def adopt(self, leader: int) -> None:
+    def mark(self) -> None:
+        """From now on the watchdog would find a child, even one that is not adopted yet."""
         if not self._has_had_children:
             self._has_had_children = True
             WATCHDOG.watch("marker", self.marker)
+
+    def adopt(self, leader: int) -> None:
+        self.mark()
         WATCHDOG.watch("process", leader)
         with self._lock:
             self._leaders.add(leader)

@@ -5,23 +5,28 @@ import io
 import json
 import math
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from popsizer.errors import UsageError
 from popsizer.job.subject import PATTERNS, SubjectSpec
+from popsizer.numerals import read_count, read_number, readings
 from popsizer.outcome import Outcome
 from popsizer.processes.groups import NoOutcome
 from popsizer.processes.output import TERMINAL_CODES
 from popsizer.returned import checked_outcome
+from popsizer.subjects.command.printed_number import PatternMatch, check_none_later, number_text
 
 WINDOW = 1 << 20  # characters searched at once
 OVERLAP = 1 << 16  # searched again, so that a match may span two windows
 OPTIMUM_SLACK = 1e-8
-# Wider than a number, so that 1.234.567 or 37/50 is refused rather than read in part.
-NUMBER = re.compile(r"(?i)[-+]?(?:\.?\d(?:[.,/]?\d)*\.?(?:[ed][-+]?\d+)?|\b(?:nan|inf|infinity)\b)")
-REST_OF_NUMBER = re.compile(r"(?<=\d)\d*(\.\d+)?([eEdD][-+]?\d+)?")
-THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
+# A progress bar moves the cursor to start its line again. Colours and erasing move nothing.
+CURSOR_MOVES = re.compile(r"\x1b\[[\d;]*[A-HJf]")
+BACKSPACES = re.compile("(\b+)")
 EXPECTED_LINE = '{"success": true, "evaluations": 1234}'
+
+Number = TypeVar("Number", int, float)
 
 
 def compile_rules(spec: SubjectSpec) -> dict[str, re.Pattern[str]]:
@@ -61,20 +66,7 @@ def _check_rules(spec: SubjectSpec) -> None:
             raise UsageError(f"With `command`, `{name}` needs `{needed}`.", needed)
 
 
-class Found(NamedTuple):
-    """Of two matches the greater counts: the later, or the longer, as "not solved" is."""
-
-    end: int
-    length: int
-    text: str  # the first group that took part, or the whole match
-    rest: str  # of a number that `text` stops short of
-
-    @property
-    def start(self) -> int:
-        return self.end - self.length
-
-
-class Reader:
+class OutputReader:
     """Takes output of any length, and keeps only the last match of each rule and the last line."""
 
     def __init__(self, spec: SubjectSpec, rules: dict[str, re.Pattern[str]]) -> None:
@@ -84,7 +76,7 @@ class Reader:
         self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
         self._text = ""
         self._dropped = 0
-        self._found: dict[str, Found] = {}
+        self._found: dict[str, PatternMatch] = {}
 
     def add(self, data: bytes) -> None:
         self._text += self._decoder.decode(data)
@@ -106,9 +98,8 @@ class Reader:
         return outcome
 
     def _search(self, finished: bool) -> None:
-        """A match at a window's cut edge may be part of something else: a neighbour judges it."""
-        if "\x1b" in self._text:
-            self._text = TERMINAL_CODES.sub("", self._text)
+        """A match near a window's edge may be cut short, so the next window judges it."""
+        self._text = _as_shown(self._text)
         start = OVERLAP // 4 if self._dropped else 0
         limit = len(self._text) - (0 if finished else OVERLAP // 4)
         for name, rule in self._rules.items():
@@ -117,28 +108,27 @@ class Reader:
                 if match.end() <= limit:
                     last = match
             if last:
-                group = next((n for n in range(1, rule.groups + 1) if last[n] is not None), 0)
-                rest = REST_OF_NUMBER.match(self._text, last.end(group))
-                end = self._dropped + last.start() + len(last[0].rstrip())
-                found = Found(end, len(last[0].strip()), last[group], rest[0] if rest else "")
-                self._found[name] = max(found, self._found.get(name, found))
+                found = PatternMatch.of(last, self._dropped)
+                if name not in self._found or found.extent > self._found[name].extent:
+                    self._found[name] = found
 
     def _by_words(self) -> bool:
+        """Of two matches the later counts, or else the longer, as "not solved" is."""
         success, failure = self._found.get("success"), self._found.get("failure")
         if success and failure:
-            earlier, later = sorted((success, failure))
-            if earlier[:2] == later[:2] or earlier.start < later.start < earlier.end:
+            (end, length), (later_end, later_length) = sorted((success.extent, failure.extent))
+            if success.extent == failure.extent or end - length < later_end - later_length < end:
                 raise NoOutcome(
-                    f"`success` and `failure` both matched in one place: {success.text!r:.80} "
-                    f"and {failure.text!r:.80}."
+                    f"`success` and `failure` both matched in one place: {success.matched!r:.80} "
+                    f"and {failure.matched!r:.80}."
                 )
-            return success > failure
+            return success.extent > failure.extent
         if not (success or failure or self._spec.otherwise_failure):
             raise NoOutcome("neither `success` nor `failure` matched its output.")
         return success is not None
 
     def _by_fitness(self) -> Outcome:
-        fitness = self._number("fitness")
+        fitness = self._number("fitness", read_number)
         assert self._spec.optimum is not None
         shortfall = (self._spec.optimum - fitness) * (-1 if self._spec.minimize else 1)
         if shortfall == -math.inf:
@@ -146,35 +136,29 @@ class Reader:
         return Outcome(shortfall <= OPTIMUM_SLACK, best_fitness=fitness)
 
     def _evaluations(self, success: bool) -> int | None:
-        try:
-            count = self._number("evaluations")
-            if not 0 <= count < 2**63:
-                raise NoOutcome(f"`evaluations` read {count:g}, which is not a count.")
-        except NoOutcome:
-            if success:
-                raise
-            return None  # many programs count evaluations only up to a success
-        return round(count)
+        # Many programs count only up to a success, and otherwise print nothing, nan or -1.
+        found = self._found.get("evaluations")
+        if not success and not (found and re.search(r"(?<![-\d.])\d", found.matched)):
+            return None
+        return self._number("evaluations", partial(read_count, rounded=True))
 
-    def _number(self, name: str) -> float:
-        if name not in self._found:
+    def _number(self, name: str, read: Callable[[str], Number]) -> Number:
+        if not (found := self._found.get(name)):
             raise NoOutcome(f"`{name}` did not match its output.")
-        _, _, text, rest = self._found[name]
-        if rest[:1].isdigit() and "." not in text:
-            raise NoOutcome(f"`{name}` matched only {text!r:.80} of {text + rest!r:.80}.")
-        text += rest
-        numbers = NUMBER.findall(text) if not self._rules[name].groups else []
-        # Fortran writes its exponent with a D.
-        digits = (numbers[-1] if numbers else text).strip().rstrip(",").lower().replace("d", "e")
-        if name == "evaluations" and THOUSANDS.fullmatch(digits):
-            digits = digits.replace(",", "")
+        others = [
+            other.offset + other.group[0]
+            for other in self._found.values()
+            if other is not found and other.rule.groups
+        ]
         try:
-            value = float(digits)
-        except ValueError:
-            value = math.nan
-        if math.isnan(value):
-            raise NoOutcome(f"`{name}` matched {text!r:.80}, which is not a number.")
-        return value
+            check_none_later(found, self._text, self._dropped)
+            text = number_text(found, others)
+        except ValueError as error:
+            raise NoOutcome(f"for `{name}`, {error}.") from None
+        try:
+            return read(text)
+        except ValueError as error:
+            raise NoOutcome(f"for `{name}`, {error}.{_locale_advice(text)}") from None
 
     def _by_last_line(self) -> Outcome:
         line = self._text.rstrip().rpartition("\n")[2]
@@ -188,7 +172,40 @@ class Reader:
                 f"{seen}. Print a last line like {EXPECTED_LINE}, "
                 "or say how to read the output with `success` or `fitness`."
             )
+        as_printed = json.loads(line, parse_float=str)
+        for name in ("evaluations", "generations"):
+            # A German locale prints twelve thousand as 12.000, which JSON takes for 12.
+            if isinstance(fields.get(name), float) and isinstance(text := as_printed[name], str):
+                try:
+                    fields[name] = read_count(text)
+                except ValueError as error:
+                    advice = _locale_advice(text)
+                    raise NoOutcome(f"in its last line, {name} {error}.{advice}") from None
         try:
             return checked_outcome(*map(fields.get, Outcome._fields[:4]))
         except ValueError as error:
             raise NoOutcome(f"in its last line, {error}.") from None
+
+
+def _locale_advice(text: str) -> str:
+    if len(set(readings(text).values())) < 2:
+        return ""
+    return " Print it in plain digits; starting the command with env LC_ALL=C often does that."
+
+
+def _as_shown(text: str) -> str:
+    """Without a terminal's codes, and without what a progress counter took back with backspaces."""
+    if "\x1b" in text:
+        text = TERMINAL_CODES.sub("", CURSOR_MOVES.sub("\n", text))
+    if "\b" not in text:
+        return text
+    lines = []
+    for line in text.split("\n"):
+        shown: list[str] = []
+        for piece in BACKSPACES.split(line):
+            if piece.startswith("\b"):
+                del shown[-len(piece) :]
+            else:
+                shown += piece
+        lines.append("".join(shown))
+    return "\n".join(lines)

@@ -1,21 +1,25 @@
 """A user's GA as a program."""
 
-import fcntl
 import os
+import re
 import shlex
+import signal
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from popsizer.errors import UsageError
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
-from popsizer.processes.groups import WATCHDOG, NoOutcome, describe_exit, scratch_folder
+from popsizer.processes import watchdog
+from popsizer.processes.groups import NoOutcome, describe_exit, scratch_folder
 from popsizer.processes.output import CHUNK, Pipes, Sink
-from popsizer.subjects.command.parser import Reader, compile_rules
+from popsizer.subjects.command.output_file import OutputFiles
+from popsizer.subjects.command.parser import OutputReader, compile_rules
 from popsizer.subjects.command.program import command_fingerprint
+from popsizer.subjects.command.shell import ShellWatch
 from popsizer.subjects.command.template import fill, fill_params, placeholders_in, split_command
 from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import counted
@@ -23,6 +27,8 @@ from popsizer.text import counted
 STREAMS = ("stdout", "stderr")
 POLL = 0.05
 LINGER = 0.2  # seconds to wait for output that a `tee` passes on after the program has ended
+SETTLING_SECONDS = 0.1  # how long a failure waits for a signal, if the GA can catch one
+HANDLER_LOOKS = 20  # how often a command's processes are checked for a SIGTERM handler
 
 
 class CommandSubject(UsersCode):
@@ -41,6 +47,11 @@ class CommandSubject(UsersCode):
             self._source = str(Path("{workdir}", self._source))
             in_source = placeholders_in(self._source, "read", params)
         self.one_at_a_time = self._source not in STREAMS and not in_source & {"seed", "workdir"}
+        self._files = None
+        if self._source not in STREAMS and "workdir" not in in_source:
+            self._files = OutputFiles(Path(spec.directory), self.children, self.one_at_a_time)
+        self._catches_sigterm = False
+        self._handler_looks = 0
 
     def _check_placeholders(self, in_source: set[str]) -> None:
         if self.spec.no_size and "size" in self._used | in_source:
@@ -67,10 +78,14 @@ class CommandSubject(UsersCode):
     def _fixed_words(self) -> list[str]:
         return [fill_params(word, dict(self.spec.params)) for word in self._words]
 
+    def prepare(self) -> None:
+        if self._files:
+            self._files.recover(self.spec.path(fill(self._source, dict(self.spec.params))))
+
     def attempt(self, attempt: Attempt) -> Outcome:
         self.check_unchanged()
-        reader = Reader(self.spec, self._rules)
-        values = {"size": attempt.size, "seed": attempt.seed} | self.settings(attempt.seed)
+        reader = OutputReader(self.spec, self._rules)
+        values = self.settings(attempt.seed) | {"size": attempt.size, "seed": attempt.seed}
 
         def sink(source: str) -> Sink:
             def take(data: bytes) -> None:
@@ -87,27 +102,36 @@ class CommandSubject(UsersCode):
             attempt.call = attempt.reproduce = shlex.join(arguments)
             if "workdir" in values:
                 attempt.reproduce = f"mkdir {shlex.quote(str(values['workdir']))} && {attempt.call}"
-            if self._source in STREAMS:
-                self._execute(arguments, sink("stdout"), sink("stderr"))
-            else:
-                file = self.spec.path(fill(self._source, values))
-                if self.one_at_a_time:
-                    stack.enter_context(self._turn())
-                stack.enter_context(_set_aside(file))
-                self._execute(arguments, sink("stdout"), sink("stderr"))
+            file = self.spec.path(fill(self._source, values))
+            heartbeat = stack.enter_context(self._files.reserved(file)) if self._files else None
+            log = Path(stack.enter_context(scratch_folder()), "statuses")
+            shell = ShellWatch(self.spec, arguments, log)
+            started = time.monotonic()
+            self._execute(shell, sink("stdout"), sink("stderr"), heartbeat)
+            if crash := shell.hidden_crash(str(attempt.streams["stderr"])):
+                raise NoOutcome(crash)
+            self._catches_sigterm |= shell.traps_sigterm
+            if self._source not in STREAMS:
                 _read_file(file, sink(self._source))
-        return reader.outcome()
+        outcome = reader.outcome()
+        if self._catches_sigterm and not outcome.success:
+            # If the GA was signalled first, the rest of the job is about to be.
+            time.sleep(SETTLING_SECONDS)
+            self.children.check_undisturbed(started)
+        return outcome
 
-    def _execute(self, arguments: list[str], stdout: Sink, stderr: Sink) -> None:
-        WATCHDOG.watch("marker", self.children.marker)
+    def _execute(
+        self, shell: ShellWatch, stdout: Sink, stderr: Sink, heartbeat: Callable[[], None] | None
+    ) -> None:
+        self.children.mark()
         with subprocess.Popen(
-            arguments,
+            shell.arguments,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
             cwd=self.spec.directory,
-            env=os.environ | self.children.environment,
+            env=os.environ | self.children.environment | shell.environment,
             start_new_session=True,
         ) as process:
             assert process.stdout and process.stderr
@@ -115,9 +139,7 @@ class CommandSubject(UsersCode):
             try:
                 self.children.adopt(process.pid)
                 with self.children.limited(process.pid, self.time_limit):
-                    while pipes.open and process.poll() is None:
-                        pipes.pump(POLL)
-                    status = process.wait()
+                    self._wait(process, pipes, heartbeat)
                 deadline = time.monotonic() + LINGER
                 while pipes.open:
                     late = time.monotonic() > deadline
@@ -127,23 +149,37 @@ class CommandSubject(UsersCode):
             finally:
                 self.children.dismiss(process.pid)
         self.children.check_open()
-        if status:
-            raise NoOutcome(f"the command {describe_exit(status)}.")
+        if process.returncode:
+            raise NoOutcome(f"the command {describe_exit(process.returncode)}.")
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Runs that share an output file take turns, even across sessions and processes."""
-        folder = os.open(self.spec.directory, os.O_RDONLY)
-        try:
-            while not _try_lock(folder):
-                self.children.check_open()
-                time.sleep(POLL)
-            yield
-        finally:
-            os.close(folder)
+    def _wait(
+        self, process: subprocess.Popen[bytes], pipes: Pipes, heartbeat: Callable[[], None] | None
+    ) -> None:
+        while process.returncode is None:
+            if pipes.open:
+                pipes.pump(POLL)
+                self._look_for_handler(process.pid)
+                process.poll()
+            else:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(POLL if heartbeat else None)
+            if heartbeat:
+                heartbeat()
+
+    def _look_for_handler(self, leader: int) -> None:
+        """Only Linux tells. bash always has a handler, so ShellWatch answers for scripts."""
+        if self._catches_sigterm or self._handler_looks >= HANDLER_LOOKS:
+            return
+        self._handler_looks += 1
+        for process in watchdog.session_members([leader]):
+            with suppress(OSError):  # it has just ended
+                status = Path(f"/proc/{process}/status").read_bytes()
+                caught = re.search(rb"SigCgt:\s*(\w+)", status)
+                if caught and int(caught[1], 16) >> (signal.SIGTERM - 1) & 1:
+                    self._catches_sigterm |= not re.match(rb"Name:\s*(bash|.*\.sh)\n", status)
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
-        remarks = []
+        remarks = [*self._files.notes] if self._files else []
         finished = [run for run in runs if not run.out_of_time]
         if self.spec.success and finished and not any(run.success for run in finished):
             last = ", or never last," if self.spec.failure else ""
@@ -169,30 +205,6 @@ class CommandSubject(UsersCode):
                 f"{remedy} `minimize`."
             )
         return [*remarks, *super().remarks(runs)]
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-@contextmanager
-def _set_aside(file: Path) -> Iterator[None]:
-    """Hide an earlier file for one run, so that it is neither read as the run's nor overwritten."""
-    if not file.is_file():
-        yield
-        return
-    kept = file.with_name(f"{file.name}.kept-{os.getpid()}")
-    WATCHDOG.watch("moved", str(kept), str(file))
-    file.rename(kept)
-    try:
-        yield
-    finally:
-        kept.replace(file)
-        WATCHDOG.forget("moved", str(kept), str(file))
 
 
 def _read_file(file: Path, sink: Sink) -> None:
