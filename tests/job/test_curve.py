@@ -43,3 +43,19 @@ def test_simulated_runs_succeed_at_the_curves_rate():
     rate = 1 / (1 + math.exp(-(33 - 30) / 3))
     measured = popsizer.run(curve="logistic:3,30", size=33, runs=4000, seed=1)
     assert abs(measured.rate - rate) < 4 * math.sqrt(rate * (1 - rate) / 4000)
+
+
+def test_thousands_in_a_curve_file_are_read_or_refused(tmp_path):
+    file = tmp_path / "curve.csv"
+    file.write_text("size;rate\n200;0,1\n1.000;0,8\n2.000;1,000\n")
+    assert read_curve(file)(1500) == pytest.approx(0.9)
+    file.write_text("size,rate\n200,0.1\n2.000,0.95\n")
+    with pytest.raises(popsizer.PopsizerError, match=r"line 3: size '2\.000' may be 2 or 2000"):
+        read_curve(file)
+
+
+@pytest.mark.parametrize("content", ["size,success\n9,1\n", "Size;Successes;Runs\n9;3;10\n"])
+def test_a_file_of_runs_is_no_curve(content, tmp_path):
+    (tmp_path / "runs.csv").write_text(content)
+    with pytest.raises(popsizer.PopsizerError, match="popsizer import"):
+        read_curve(tmp_path / "runs.csv")

@@ -1,5 +1,7 @@
 """However a run ends, nothing that it started lives on. The stand-ins all ignore SIGTERM."""
 
+import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +11,7 @@ import pytest
 
 from popsizer.errors import Interrupted, RunError
 from popsizer.outcome import Outcome
+from popsizer.processes import groups
 from popsizer.processes.groups import ProcessGroups
 from user_programs import alive, pids_in, subject_in, wait_until, write
 
@@ -114,3 +117,33 @@ def test_a_file_that_was_set_aside_comes_back_after_a_kill(tmp_path):
     program = "import popsizer; popsizer.run(command='sh ga.sh {size}', read='out.txt', size=5)"
     assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -9
     wait_until(lambda: precious.read_text() == "precious")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, timeout and setsid")
+def test_helpers_in_other_groups_and_sessions_are_ended_after_a_normal_run(tmp_path):
+    script = """
+        timeout 300 sleep 300 >/dev/null 2>&1 & echo $! > grouped
+        setsid sh -c 'echo $$ > daemon; exec sleep 300' >/dev/null 2>&1 &
+        until [ -s daemon ]; do sleep 0.01; done; echo '{"success": true}'
+    """
+    write(tmp_path / "ga.sh", script)
+    with subject_in(tmp_path, command="sh ga.sh {size}") as subject:
+        assert subject.run(1, 1).success
+        wait_until(lambda: not alive(pids_in(tmp_path / "grouped", 1)))
+    wait_until(lambda: not alive(pids_in(tmp_path / "daemon", 1)))
+
+
+def test_a_run_that_a_batch_system_cut_short_is_done_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(groups, "SIGNALLING_SECONDS", 0.01)
+    script = """
+        trap 'echo "{\\"success\\": false}"; exit 0' TERM
+        [ -e pids ] || { echo $$ > pids; sleep 300 & wait; }
+        echo '{"success": true}'
+    """
+    write(tmp_path / "ga.sh", script.replace('\\"', '\\\\"'))
+    with ThreadPoolExecutor(1) as pool, subject_in(tmp_path, command="sh ga.sh {size}") as subject:
+        running = pool.submit(subject.run, 1, 1)
+        (ga,) = pids_in(tmp_path / "pids", 1)
+        groups.WATCHDOG._process.terminate()
+        os.kill(int(ga), signal.SIGTERM)
+        assert running.result().success

@@ -24,6 +24,7 @@ OPTIMUM_SLACK = 1e-8
 # A progress bar moves the cursor to start its line again. Colours and erasing move nothing.
 CURSOR_MOVES = re.compile(r"\x1b\[[\d;]*[A-HJf]")
 BACKSPACES = re.compile("(\b+)")
+NO_COUNT = re.compile(r"(?i)^\D*$|(?<![\w.])(-[\d.]+|nan|inf)\W*$")
 EXPECTED_LINE = '{"success": true, "evaluations": 1234}'
 
 Number = TypeVar("Number", int, float)
@@ -138,7 +139,7 @@ class OutputReader:
     def _evaluations(self, success: bool) -> int | None:
         # Many programs count only up to a success, and otherwise print nothing, nan or -1.
         found = self._found.get("evaluations")
-        if not success and not (found and re.search(r"(?<![-\d.])\d", found.matched)):
+        if not success and (not found or NO_COUNT.search(found.matched)):
             return None
         return self._number("evaluations", partial(read_count, rounded=True))
 

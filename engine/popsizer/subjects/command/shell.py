@@ -82,7 +82,7 @@ class ShellWatch:
 
 
 def _is_crash(status: int, command: str, script_can_see_it: bool) -> bool:
-    """A script that can see a plain exit status is trusted to deal with it, as in `./ga || true`."""
+    """A script is trusted with a plain exit status that it can see, as in `./ga || true`."""
     if status - 128 in FAULTS:
         return True
     if status in (0, TIMEOUT_STATUS, 128 + signal.SIGPIPE) or TOOLS.match(command):
