@@ -136,11 +136,11 @@ def test_helpers_in_other_groups_and_sessions_are_ended_after_a_normal_run(tmp_p
 def test_a_run_that_a_batch_system_cut_short_is_done_again(tmp_path, monkeypatch):
     monkeypatch.setattr(groups, "SIGNALLING_SECONDS", 0.01)
     script = """
-        trap 'echo "{\\"success\\": false}"; exit 0' TERM
+        give_up() { echo '{"success": false}'; exit 0; }; trap give_up TERM
         [ -e pids ] || { echo $$ > pids; sleep 300 & wait; }
         echo '{"success": true}'
     """
-    write(tmp_path / "ga.sh", script.replace('\\"', '\\\\"'))
+    write(tmp_path / "ga.sh", script)
     with ThreadPoolExecutor(1) as pool, subject_in(tmp_path, command="sh ga.sh {size}") as subject:
         running = pool.submit(subject.run, 1, 1)
         (ga,) = pids_in(tmp_path / "pids", 1)

@@ -48,6 +48,9 @@ def test_placeholders_reach_the_program_as_single_arguments(tmp_path):
         ({"success": "ok|", "failure": "x"}, "any output"),
         ({"fitness": "x"}, "needs `optimum`"),
         ({"optimum": 0}, "needs `fitness`"),
+        ({"params": {"rate": 1}}, "Put {rate} in `command`"),
+        ({"command": "ga {size} -r{rat}", "params": {"rate": 1}}, "Use {rate}"),
+        ({"no_size": True}, "no size to put in {size}"),
         ({"read": "{workdir}/out"}, "must name it too"),
     ],
 )
@@ -191,20 +194,34 @@ def test_a_program_behind_a_wrapper_is_watched_too(command, tmp_path, monkeypatc
     write(tmp_path / "build" / "beside", '#!/bin/sh\n"$(dirname "$0")"/ga-1.2 "$@"').chmod(0o755)
     monkeypatch.setenv("PATH", str(program.parent), prepend=":")
     with subject_in(tmp_path, command=command) as subject:
-        before = subject.fingerprint()
+        before = subject.fingerprint() | subject.inputs()
         program.write_text("\x7fELF, rebuilt")
-        assert subject.fingerprint() != before
-
-
-@pytest.mark.parametrize(
-    "making", ["sed s/N/$1/ plan > job.sh", "cp plan job.sh", "cat plan | tee 'job.sh'"]
-)
-def test_a_script_that_a_wrapper_makes_is_not_watched(making, tmp_path):
-    write(tmp_path / "job.sh", "")
-    with script(tmp_path, f"{making}\nsh ./job.sh") as subject:
-        assert "job.sh" not in subject.fingerprint()
+        assert subject.fingerprint() | subject.inputs() != before
 
 
 def test_a_fitness_past_the_optimum_prompts_minimize():
     command = {"command": "echo best 17 {size} {seed}", "fitness": r"best (\d+)", "optimum": 0}
     assert "add `minimize`" in popsizer.run(**command, size=5, runs=2).notes[0]
+
+
+def test_parameters_reach_a_command_that_has_no_size(tmp_path):
+    params = {"rate": 0.25, "mode": "two {seed} words", "elitist": True}
+    body = f'printf "%s\\n" "$@" > seen; {SUCCEED}'
+    arguments = "--rate={rate} {mode} {elitist} {{rate}} {seed}"
+    with script(tmp_path, body, arguments, params=params, no_size=True) as subject:
+        assert subject.run(1, 34).success
+    seen = (tmp_path / "seen").read_text().splitlines()
+    assert seen == ["--rate=0.25", "two {seed} words", "true", "{rate}", "34"]
+
+
+def test_a_success_that_took_too_many_evaluations_is_a_failure(tmp_path):
+    options = WORDS | {"max_evaluations": 100}
+    with script(tmp_path, "echo solved in $1", evaluations=r"in (\d+)", **options) as subject:
+        assert [subject.run(size, 1)[:2] for size in (100, 101)] == [(True, 100), (False, 101)]
+    with (
+        script(tmp_path, "echo solved", **options) as subject,
+        pytest.raises(RunError, match="no evaluations, which `max_evaluations` needs"),
+    ):
+        subject.run(5, 1)
+    function = {"function": lambda size, seed: (True, size), "max_evaluations": 100, "runs": 1}
+    assert [popsizer.run(size=size, **function).successes for size in (100, 101)] == [1, 0]

@@ -126,6 +126,21 @@ class UsersCode(Subject):
         return Trial(printable(attempt.call), attempt.printed(), outcome, error)
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
+        return [*self._past_the_optimum(runs), *self._too_regular(runs)]
+
+    def _past_the_optimum(self, runs: Sequence[Run]) -> list[str]:
+        sign, optimum = -1 if self.spec.minimize else 1, self.spec.optimum
+        reached = [run.best_fitness for run in runs if run.best_fitness is not None]
+        if optimum is None or all(sign * (best - optimum) <= 1e-6 for best in reached):
+            return []
+        remedy = "If higher is, drop" if self.spec.minimize else "If lower is, add"
+        return [
+            f"Runs beat `optimum` {optimum:g} and counted as successes, as "
+            f"{'lower' if self.spec.minimize else 'higher'} was taken to be better. "
+            f"{remedy} `minimize`."
+        ]
+
+    def _too_regular(self, runs: Sequence[Run]) -> list[str]:
         if len(runs) < TELLING_RUNS or self.spec.no_size:
             return []
         if all(run.success for run in runs) and min(run.size for run in runs) <= 2:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,18 +50,28 @@ def stopping_on_signals(stop: Callable[[], object]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def detach(path: Path, options: WorkerOptions) -> None:
-    """Resume a saved session, which this process has closed, in one that outlives the terminal."""
-    command = [sys.executable, "-P", "-m", "popsizer_tui.cli.main", "resume", str(path)]
-    command += options.flags()
+def run_in_background(arguments: Sequence[str], lock: Path) -> bool:
+    """Start `popsizer ARGUMENTS` in a process that outlives the terminal.
+
+    Waits until it holds `lock`, so that a `list` or `stop` typed next finds it running. False if it
+    ended first.
+    """
+    command = [sys.executable, "-P", "-m", "popsizer_tui.cli.main", *arguments]
     # It needs no output: its result, or the error that paused it, goes into the session.
     nothing = subprocess.DEVNULL
     child = subprocess.Popen(
         command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
     )
-    # Wait for its lock, so that a `list` or `stop` typed next finds it running.
-    while child.poll() is None and not is_locked(path):
+    while not is_locked(lock):
+        if child.poll() is not None:
+            return False
         time.sleep(0.05)
+    return True
+
+
+def detach(path: Path, options: WorkerOptions) -> None:
+    """Resume a saved session, which this process has closed, in the background."""
+    run_in_background(["resume", str(path), *options.flags()], path)
     word = session_word(path)
     warn(
         "Running in the background.\n"

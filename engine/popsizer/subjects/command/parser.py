@@ -15,12 +15,11 @@ from popsizer.numerals import read_count, read_number, readings
 from popsizer.outcome import Outcome
 from popsizer.processes.groups import NoOutcome
 from popsizer.processes.output import TERMINAL_CODES
-from popsizer.returned import checked_outcome
+from popsizer.returned import checked_outcome, reaches
 from popsizer.subjects.command.printed_number import PatternMatch, check_none_later, number_text
 
 WINDOW = 1 << 20  # characters searched at once
 OVERLAP = 1 << 16  # searched again, so that a match may span two windows
-OPTIMUM_SLACK = 1e-8
 # A progress bar moves the cursor to start its line again. Colours and erasing move nothing.
 CURSOR_MOVES = re.compile(r"\x1b\[[\d;]*[A-HJf]")
 BACKSPACES = re.compile("(\b+)")
@@ -131,10 +130,10 @@ class OutputReader:
     def _by_fitness(self) -> Outcome:
         fitness = self._number("fitness", read_number)
         assert self._spec.optimum is not None
-        shortfall = (self._spec.optimum - fitness) * (-1 if self._spec.minimize else 1)
-        if shortfall == -math.inf:
+        success = reaches(fitness, self._spec.optimum, self._spec.minimize)
+        if success and math.isinf(fitness):
             raise NoOutcome(f"`fitness` read {fitness}, which would pass for a success.")
-        return Outcome(shortfall <= OPTIMUM_SLACK, best_fitness=fitness)
+        return Outcome(success, best_fitness=fitness)
 
     def _evaluations(self, success: bool) -> int | None:
         # Many programs count only up to a success, and otherwise print nothing, nan or -1.

@@ -29,6 +29,6 @@ unset POPSIZER_SH
 if [[ ${POPSIZER_STATUSES-} ]] && __popsizer_is_users "$0"; then
     __popsizer_statuses=0 __popsizer_commands='' __popsizer_depth=$BASH_SUBSHELL __popsizer_source=''
     set -T
-    trap : EXIT # so that one more command follows the last pipeline
+    trap : EXIT RETURN # so that one more command follows the last pipeline of a script or function
     trap '{ __popsizer_record "${PIPESTATUS[*]}" "$_" || : "$_"; } 2>/dev/null' DEBUG
 fi

@@ -18,7 +18,7 @@ from popsizer.processes.groups import NoOutcome, describe_exit, scratch_folder
 from popsizer.processes.output import CHUNK, Pipes, Sink
 from popsizer.subjects.command.output_file import OutputFiles
 from popsizer.subjects.command.parser import OutputReader, compile_rules
-from popsizer.subjects.command.program import command_fingerprint
+from popsizer.subjects.command.program import command_fingerprint, command_inputs
 from popsizer.subjects.command.shell import ShellWatch
 from popsizer.subjects.command.template import fill, fill_params, placeholders_in, split_command
 from popsizer.subjects.users_code import Attempt, UsersCode
@@ -74,6 +74,9 @@ class CommandSubject(UsersCode):
 
     def code_digests(self) -> dict[str, str]:
         return command_fingerprint(self.spec, self._fixed_words())
+
+    def inputs(self) -> dict[str, str]:
+        return command_inputs(self.spec, self._fixed_words())
 
     def _fixed_words(self) -> list[str]:
         return [fill_params(word, dict(self.spec.params)) for word in self._words]
@@ -195,15 +198,6 @@ class CommandSubject(UsersCode):
             )
         if self.spec.length and "length" not in self._used:
             remarks.append("The command has no {length}, so `length` does not reach it.")
-        sign, optimum = -1 if self.spec.minimize else 1, self.spec.optimum
-        reached = [run.best_fitness for run in runs if run.best_fitness is not None]
-        if optimum is not None and any(sign * (best - optimum) > 1e-6 for best in reached):
-            remedy = "If higher is, drop" if self.spec.minimize else "If lower is, add"
-            remarks.append(
-                f"Runs beat `optimum` {optimum:g} and counted as successes, as "
-                f"{'lower' if self.spec.minimize else 'higher'} was taken to be better. "
-                f"{remedy} `minimize`."
-            )
         return [*remarks, *super().remarks(runs)]
 
 
