@@ -6,8 +6,8 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from io import BufferedReader
+from functools import cached_property, partial
+from io import BufferedReader, BytesIO, TextIOWrapper
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ LARGEST_FILE = 64_000_000
 LARGEST_TABLE = 256_000_000
 LARGEST_TOML = 1_000_000
 SEPARATORS = (",", ";", "\t", "|", " ")
+LONGEST_LINE = 1_000_000
 TITLE_ROWS = 20
 TELLING_ROWS = 1000
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # but not a spreadsheet's error, such as #DIV/0!
@@ -40,16 +41,26 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
-    """A UTF-8 file of at most `limit` bytes, without its BOM and with plain newlines."""
+def _read_bytes(path: Path, limit: int) -> bytes:
     with _opened(path) as file:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise PopsizerError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
+    return data
+
+
+@contextmanager
+def _as_text(path: Path, data: bytes) -> Iterator[TextIOWrapper]:
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        yield TextIOWrapper(BytesIO(data), "utf-8-sig")
     except UnicodeDecodeError:
         raise PopsizerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
+    """A UTF-8 file of at most `limit` bytes, without its BOM and with plain newlines."""
+    with _as_text(path, _read_bytes(path, limit)) as text:
+        return text.read()
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -68,9 +79,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 class CsvTable:
     """A CSV file. Iterating gives each row's line number and its cells, one for each name."""
 
-    def __init__(self, path: Path, required: Sequence[Column]) -> None:
+    def __init__(self, path: Path, required: Sequence[Column], limit: int) -> None:
         self.path = path
-        self._lines = read_text(path, LARGEST_TABLE).split("\n")
+        self._data = _read_bytes(path, limit)
         self._start, self._separator, self.names = self._find_header(required)
         wanted = [name for column in required for name in _spellings(column)]
         self._starts_with_labels = self.names[0] not in wanted
@@ -84,12 +95,8 @@ class CsvTable:
         return PopsizerError(f"{self.path}, line {line}: {cause}.")
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        width, strip = len(self.names), str.strip
-        for line, row in self._split(self._start, None, self._separator):
-            cells = list(map(strip, row))
-            # A line of "" is how data frames write the missing value of a single column.
-            if not (any(cells) or self._lines[line - 1] == '""'):
-                continue
+        width = len(self.names)
+        for line, cells in self._split(self._start, None, self._separator):
             if cells[0][:1] == "#" and self._is_comment(line, cells):
                 continue
             if len(cells) != width:
@@ -101,13 +108,26 @@ class CsvTable:
     def _split(
         self, start: int, stop: int | None, separator: str
     ) -> Iterator[tuple[int, list[str]]]:
-        lines = islice(self._lines, start, stop)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        try:
-            for row in reader:
-                yield start + reader.line_num, row
-        except csv.Error as error:
-            raise PopsizerError(f"{self.path} is not a CSV file: {error}.") from None
+        """Lines are decoded as they are needed, as a list of them would take far more memory."""
+        latest = ""
+
+        def lines(text: TextIOWrapper) -> Iterator[str]:
+            nonlocal latest
+            for latest in islice(iter(partial(text.readline, LONGEST_LINE), ""), start, stop):
+                if len(latest) == LONGEST_LINE:
+                    raise csv.Error(f"a line has {LONGEST_LINE:,} characters or more")
+                yield latest
+
+        with _as_text(self.path, self._data) as text:
+            reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True)
+            try:
+                for row in reader:
+                    cells = [cell.strip() for cell in row]
+                    # A line of "" is how data frames write the missing value of a single column.
+                    if any(cells) or latest.strip() == '""':
+                        yield start + reader.line_num, cells
+            except csv.Error as error:
+                raise PopsizerError(f"{self.path} is not a CSV file: {error}.") from None
 
     def _is_comment(self, line: int, cells: list[str]) -> bool:
         if self._starts_with_labels and cells[0][1:2].isdigit() and len(cells) == len(self.names):
@@ -119,16 +139,16 @@ class CsvTable:
     def _find_header(self, required: Sequence[Column]) -> tuple[int, str, list[str]]:
         for start, separator in product(range(TITLE_ROWS), SEPARATORS):
             for line, row in self._split(start, start + 1, separator):
-                names = [cell.strip().lower() for cell in row]
+                names = [cell.lower() for cell in row]
                 if all(1 in map(names.count, _spellings(column)) for column in required):
                     return line, separator, names
         wanted = ", ".join(" or ".join(_spellings(column)) for column in required)
         raise PopsizerError(f"{self.path} needs a header that names each of these once: {wanted}.")
 
 
-def read_table(path: Path, required: Sequence[Column]) -> CsvTable:
+def read_table(path: Path, required: Sequence[Column], limit: int = LARGEST_TABLE) -> CsvTable:
     """The header is the first line that names every required column, and it sets the separator."""
-    return CsvTable(path, required)
+    return CsvTable(path, required, limit)
 
 
 def _spellings(column: Column) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import binom
 
 from popsizer.errors import UsageError
-from popsizer.outcome import Outcome
 from popsizer.stats.binomiality import check_binomiality, default_batch_size
 from popsizer.stats.generations import rate_by_generation
 from popsizer.stats.intervals import interval
@@ -65,9 +64,8 @@ def test_the_number_of_batches_is_limited():
 
 
 def test_rate_by_generation_counts_successes_so_far_over_all_runs():
-    outcomes = [Outcome(True, generations=g) for g in (7, 0, 7)] + [Outcome(False)]
-    assert rate_by_generation(outcomes, "bayes") == [
+    assert rate_by_generation({7: 2, 0: 1}, 4, "bayes") == [
         (0, 1, 0.25, *interval(1, 4, "bayes")),
         (7, 3, 0.75, *interval(3, 4, "bayes")),
     ]
-    assert rate_by_generation([*outcomes, Outcome(True)]) == []
+    assert rate_by_generation({7: 2, None: 1}, 4) == []

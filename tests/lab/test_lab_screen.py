@@ -3,12 +3,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from popsizer.outcome import Outcome
-from popsizer.session.samples import Sample
+from popsizer.session.samples import RunSample
 from popsizer.stats.coverage import by_rate
 from popsizer_tui.app import Popsizer
 from popsizer_tui.lab.screen import PAGES, LabScreen
-from popsizer_tui.lab.settings import Settings
+from popsizer_tui.lab.settings import LabSettings
 from popsizer_tui.screenshot import as_text
 
 
@@ -32,7 +31,10 @@ async def lab(size=(80, 24), samples=(), ascii_only=False):
 
 
 def sample(size, marks, label="my GA"):
-    return Sample(label, size, tuple(Outcome(mark == "+", generations=3) for mark in marks))
+    runs = RunSample(label, size)
+    for mark in marks:
+        runs.add(mark == "+", 3)
+    return runs
 
 
 async def test_typed_and_stepped_values_give_the_five_intervals():
@@ -98,7 +100,7 @@ def test_pages_hold_at_the_ends_of_every_setting():
     }
     draw = random.Random(1)
     for _ in range(8):
-        settings = Settings().with_samples([sample(5, draw.choice(["+", "-" * 30, "+-" * 30]))])
+        settings = LabSettings().with_samples([sample(5, draw.choice(["+", "-" * 30, "+-" * 30]))])
         for name, values in ends.items():
             settings = settings.typed(name, draw.choice(values))
         pages = [build(settings) for _, build in PAGES]
@@ -109,11 +111,11 @@ def test_pages_hold_at_the_ends_of_every_setting():
 
 
 def test_steps_stop_at_the_ends_and_keep_k_within_n():
-    settings = Settings(runs=2, successes=2).stepped("runs", -1).stepped("runs", -1)
+    settings = LabSettings(runs=2, successes=2).stepped("runs", -1).stepped("runs", -1)
     assert (settings.runs, settings.successes) == (1, 1)
-    assert Settings(rate=0.135).stepped("rate", 1).rate == 0.14
-    assert Settings(method="bayes").stepped("method", 1).method == "wald"
-    two_sizes = Settings().with_samples([sample(20, "+-" * 500), sample(10, "+-" * 20)])
+    assert LabSettings(rate=0.135).stepped("rate", 1).rate == 0.14
+    assert LabSettings(method="bayes").stepped("method", 1).method == "wald"
+    two_sizes = LabSettings().with_samples([sample(20, "+-" * 500), sample(10, "+-" * 20)])
     assert (two_sizes.size, two_sizes.batch) == (20, 25)
     smaller = two_sizes.stepped("size", -1)
     assert (smaller.sample.runs, smaller.batch) == (40, 5)

@@ -1,99 +1,121 @@
 """Real runs at one size, in their own order, from a session or from a CSV file of outcomes."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from popsizer.errors import PopsizerError
-from popsizer.files import read_table
+from popsizer.files import LARGEST_FILE, CsvTable, read_table
 from popsizer.numerals import MISSING, read_count, read_success
-from popsizer.outcome import Outcome
 from popsizer.session.session import Session
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 TELLS_RUNS_APART = ("ga", "problem", "length", "stage")  # as in a study's runs.csv
+MOST_SIZES = 100_000
+MOST_GENERATIONS = 300_000  # different ones at which runs of one size succeeded
 ADAPTIVE_NOTE = (
     "A sizing chose these runs by their outcomes, so the intervals only describe them. "
     "`popsizer run` gives runs whose number is fixed in advance."
 )
 
+SampledRun = tuple[int | None, bool, int | None]  # size, success, generations
 
-class Sample(NamedTuple):
+
+@dataclass(slots=True)
+class RunSample:
+    """The runs at one size. It takes a byte for each, as a file may hold many millions."""
+
     label: str  # may hold the user's text
     size: int | None  # None for a file that names no sizes
-    outcomes: tuple[Outcome, ...]
-    notes: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    sequence: bytearray = field(default_factory=bytearray)  # 1 for a success, 0 for a failure
+    successes_by_generation: Counter[int | None] = field(default_factory=Counter)
+    last_generation: int = 0
+
+    def add(self, success: bool, generations: int | None) -> None:
+        self.sequence.append(success)
+        if generations and generations > self.last_generation:
+            self.last_generation = generations
+        if success:
+            self.successes_by_generation[generations] += 1
+            if len(self.successes_by_generation) > MOST_GENERATIONS:
+                raise PopsizerError(
+                    f"{self.title} has more than {MOST_GENERATIONS:,} different generations."
+                )
 
     @property
     def title(self) -> str:
         return self.label if self.size is None else f"{self.label}, size {self.size}"
 
     @property
-    def sequence(self) -> list[bool]:
-        return [outcome.success for outcome in self.outcomes]
-
-    @property
     def runs(self) -> int:
-        return len(self.outcomes)
+        return len(self.sequence)
 
     @property
     def successes(self) -> int:
-        return sum(self.sequence)
+        return self.sequence.count(1)
 
 
-def read_samples(source: str) -> list[Sample]:
+def read_samples(source: str) -> list[RunSample]:
     """One sample for each size in a CSV file or a saved session; that with the most runs first."""
     path = Path(source)
     if path.suffix.lower() in TABLE_SUFFIXES:
-        return _by_size(path.name, _table_outcomes(path))
+        return _by_size(path.name, _table_runs(read_table(path, ["success"], LARGEST_FILE)))
     return session_samples(Session.read(source))
 
 
-def session_samples(session: Session) -> list[Sample]:
-    # Copied first, as another thread may be adding to it.
-    runs = [
-        (run.size, Outcome(run.success, generations=run.generations)) for run in session.runs[:]
-    ]
+def session_samples(session: Session) -> list[RunSample]:
+    # The list is copied first, as another thread may be adding to it.
+    runs = ((run.size, run.success, run.generations) for run in session.runs[:])
     notes = () if session.job.schedule else (ADAPTIVE_NOTE,)
     return _by_size(session.job.subject.label, runs, notes)
 
 
-def _by_size(
-    label: str, runs: Iterable[tuple[int | None, Outcome]], notes: tuple[str, ...] = ()
-) -> list[Sample]:
-    groups: dict[int | None, list[Outcome]] = defaultdict(list)
-    for size, outcome in runs:
-        groups[size].append(outcome)
-    if not groups:
+def _by_size(label: str, runs: Iterable[SampledRun], notes: Iterable[str] = ()) -> list[RunSample]:
+    samples: dict[int | None, RunSample] = {}
+    for size, success, generations in runs:
+        if size not in samples:
+            if len(samples) == MOST_SIZES:
+                raise PopsizerError(f"{label} has more than {MOST_SIZES:,} different sizes.")
+            samples[size] = RunSample(label, size, list(notes))
+        samples[size].add(success, generations)
+    if not samples:
         raise PopsizerError(f"{label} has no runs.")
-    samples = [Sample(label, size, tuple(outcomes), notes) for size, outcomes in groups.items()]
-    return sorted(samples, key=lambda sample: (-sample.runs, sample.size))
+    return sorted(samples.values(), key=lambda sample: (-sample.runs, sample.size))
 
 
-def _table_outcomes(path: Path) -> Iterable[tuple[int | None, Outcome]]:
-    table = read_table(path, ["success"])
-    rows = [(line, dict(zip(table.names, cells, strict=True))) for line, cells in table]
-    for column in TELLS_RUNS_APART:
-        if len(values := sorted({row.get(column, "") for _, row in rows})) > 1:
-            raise PopsizerError(
-                f"{path} mixes runs with {column} {values[0]!r:.40} and {values[1]!r:.40}, which "
-                "need not share a success rate. Keep the rows of one."
-            )
-    only_signs = {row["success"] for _, row in rows} <= {"+", "-"}
-    generations = "generations" if "generations" in table.names else "generation"
-    for line, row in rows:
-        if row["success"] == "-" and not only_signs:
-            raise table.error(line, "success is '-', which may be a failure or a missing value")
-        column, counts = "success", {}
+def _table_runs(table: CsvTable) -> Iterator[SampledRun]:
+    places = {name: place for place, name in enumerate(table.names)}
+    size_at, success_at = places.get("size"), places["success"]
+    generations_at = places.get("generations", places.get("generation"))
+    must_agree = [places[name] for name in TELLS_RUNS_APART if name in places]
+    first: list[str] = []
+    first_dash, has_words = 0, False
+    for line, cells in table:
+        first = first or cells
+        for place in must_agree:
+            if cells[place] != first[place]:
+                raise PopsizerError(
+                    f"{table.path} mixes runs with {table.names[place]} {first[place]!r:.40} and "
+                    f"{cells[place]!r:.40}, which need not share a success rate. "
+                    "Keep the rows of one."
+                )
+        if cells[success_at] == "-":
+            first_dash = first_dash or line
+        elif cells[success_at] != "+":
+            has_words = True
+        size = generations = None
         try:
-            success = read_success(row[column])
-            if "size" in row:
-                column = "size"
-                counts[column] = read_count(row[column], table.decimal)
-            if success and row.get(generations, "").lower() not in MISSING:
-                column = generations
-                counts[column] = read_count(row[column], table.decimal)
+            success = read_success(cells[place := success_at])
+            if size_at is not None:
+                size = read_count(cells[place := size_at], table.decimal)
+            if success and generations_at is not None:
+                written = cells[place := generations_at]
+                if written.lower() not in MISSING:
+                    generations = read_count(written, table.decimal)
         except ValueError as error:
-            raise table.error(line, f"{column} {error}") from None
-        yield counts.get("size"), Outcome(success, generations=counts.get(generations))
+            raise table.error(line, f"{table.names[place]} {error}") from None
+        yield size, success, generations
+    if first_dash and has_words:
+        raise table.error(first_dash, "success is '-', which may be a failure or a missing value")

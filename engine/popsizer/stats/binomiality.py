@@ -70,14 +70,14 @@ def check_batch_size(runs: int, batch: int) -> None:
         raise UsageError(f"That makes more than {MOST_BATCHES:,} batches. Raise `batch`.", "batch")
 
 
-def check_binomiality(outcomes: Sequence[bool], batch: int | None = None) -> Binomiality | str:
+def check_binomiality(outcomes: Sequence[int], batch: int | None = None) -> Binomiality | str:
     """A two-sided permutation test of dispersion, or a sentence on why there can be none."""
     batch = batch or default_batch_size(len(outcomes))
     batches = len(outcomes) // batch
     check_batch_size(len(outcomes), batch)
     if batches < FEWEST_BATCHES:
         return f"Too few runs to test: batches of {batch:,} need {FEWEST_BATCHES * batch:,} runs."
-    counts = np.reshape(np.array(outcomes[: batches * batch]), (batches, batch)).sum(axis=1)
+    counts = np.array(outcomes[: batches * batch], bool).reshape(batches, batch).sum(axis=1)
     rate = float(counts.mean() / batch)
     if rate in (0, 1):
         return f"Nothing to test: every run in the batches {'succeeded' if rate else 'failed'}."

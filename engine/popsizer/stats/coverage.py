@@ -98,7 +98,7 @@ def runs_needed(
     def narrow(runs: int) -> bool:
         return bool(by_rate(runs, rate, confidence, [method])[method].width[0] <= width)
 
-    # From above, starting at Hoeffding's bound: Wald is also narrow, and wrong, with very few runs.
+    # Search down from Hoeffding's bound, as Wald is also narrow, and wrong, with very few runs.
     enough = math.ceil(min(MOST_RUNS, 2 * math.log(2 / (1 - confidence)) / width / width))
     if not narrow(enough):
         return None

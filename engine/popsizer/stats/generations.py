@@ -1,10 +1,8 @@
 """The success rate by generation, k(i)/n: the share of all runs that had succeeded by then."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from popsizer.outcome import Outcome
 from popsizer.stats.intervals import interval
 
 
@@ -17,14 +15,13 @@ class GenerationRate(NamedTuple):
 
 
 def rate_by_generation(
-    outcomes: Sequence[Outcome], method: str = "wilson", confidence: float = 0.95
+    counts: Mapping[int | None, int], runs: int, method: str = "wilson", confidence: float = 0.95
 ) -> list[GenerationRate]:
-    """A row for each generation with a success; no rows if any success lacks its generation."""
-    known = [run.generations for run in outcomes if run.success and run.generations is not None]
-    if len(known) < sum(run.success for run in outcomes):
+    """A row for each generation that `counts` has successes at; none if any has None for it."""
+    if None in counts:
         return []
-    rows, successes, runs = [], 0, len(outcomes)
-    for generation, count in sorted(Counter(known).items()):
+    rows, successes = [], 0
+    for generation, count in sorted((key or 0, count) for key, count in counts.items()):
         successes += count
         ends = interval(successes, runs, method, confidence)
         rows.append(GenerationRate(generation, successes, successes / runs, *ends))

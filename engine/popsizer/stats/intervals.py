@@ -29,10 +29,11 @@ def _wald(successes: Counts, runs: Counts, tail: float) -> Counts:
 
 
 def _clopper_pearson(successes: Counts, runs: Counts, tail: float) -> Counts:
+    import numpy as np
     from scipy.special import betaincinv
 
     # With no success the Beta distribution is undefined and the low end is 0.
-    return (successes > 0) * betaincinv(successes + (successes == 0), runs - successes + 1, tail)
+    return np.where(successes > 0, betaincinv(successes, runs - successes + 1, tail), 0.0)
 
 
 def _agresti_coull(successes: Counts, runs: Counts, tail: float) -> Counts:

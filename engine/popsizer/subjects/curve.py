@@ -7,7 +7,7 @@ from pathlib import Path
 
 from popsizer.curves import Logistic
 from popsizer.errors import PopsizerError, UsageError
-from popsizer.files import file_digest, read_table
+from popsizer.files import LARGEST_FILE, file_digest, read_table
 from popsizer.job.subject import SubjectSpec
 from popsizer.numerals import read_count, read_number, readings
 from popsizer.outcome import Outcome
@@ -17,7 +17,7 @@ from popsizer.subjects.base import Subject
 
 def read_curve(path: Path) -> Callable[[float], float]:
     """Straight lines through the file's points, level beyond its first and last."""
-    table = read_table(path, ["size", ("rate", "success", "successes")])
+    table = read_table(path, ["size", ("rate", "success", "successes")], LARGEST_FILE)
     if "rate" not in table.names:
         raise PopsizerError(
             f"{path} holds runs or their counts, not a curve with a rate for each size. "

@@ -10,12 +10,12 @@ from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 from popsizer.stats.coverage import RATES, Performance, by_rate, by_runs, runs_needed
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted
-from popsizer_tui.lab.page import TONES, Figure, Page, Table
-from popsizer_tui.lab.settings import Settings
+from popsizer_tui.lab.page import TONES, LabFigure, LabPage, LabTable
+from popsizer_tui.lab.settings import LabSettings
 
 PAPER_RUNS = range(5, 101)
 COUNTS_SHOWN = 25
-CURVE_DIALS = ("runs", "rate", "method", "confidence")
+CURVE_SETTINGS = ("runs", "rate", "method", "confidence")
 Results = Mapping[str, Performance]
 
 
@@ -28,11 +28,11 @@ _against_runs = lru_cache(maxsize=16)(by_runs)
 _runs_needed = lru_cache(maxsize=256)(runs_needed)
 
 
-def intervals_page(settings: Settings) -> Page:
+def intervals_page(settings: LabSettings) -> LabPage:
     successes, runs = settings.successes, settings.runs
     ends = {method: interval(successes, runs, method, settings.confidence) for method in INTERVALS}
     lows, highs = zip(*ends.values(), strict=True)
-    table = Table(
+    table = LabTable(
         f"{settings.level} intervals for {successes:,} of {runs:,} (rate {successes / runs:.4g})",
         ("low", "high", "width"),
         {m: [f"{value:.4f}" for value in (a, b, b - a)] for m, (a, b) in ends.items()},
@@ -48,10 +48,10 @@ def intervals_page(settings: Settings) -> Page:
         f"{settings.rate:g}. The counts whose intervals hold it come up {coverage:.1%} of the "
         "time: its coverage."
     )
-    return Page(("successes", *CURVE_DIALS), sentence, [_every_count(settings)], table)
+    return LabPage(("successes", *CURVE_SETTINGS), sentence, [_every_count(settings)], table)
 
 
-def _every_count(settings: Settings) -> Figure:
+def _every_count(settings: LabSettings) -> LabFigure:
     first = max(0, min(settings.successes - COUNTS_SHOWN // 2, settings.runs + 1 - COUNTS_SHOWN))
     counts = range(first, min(first + COUNTS_SHOWN, settings.runs + 1))
     spans = [(k, *interval(k, settings.runs, settings.method, settings.confidence)) for k in counts]
@@ -63,7 +63,7 @@ def _every_count(settings: Settings) -> Figure:
         Dots("k/n", [(settings.successes, settings.successes / settings.runs)], "bold accent"),
     ]
     title = f"{settings.title} interval by number of successes, of {settings.runs:,}"
-    return Figure(title, Chart(marks, Axis(counts[0], counts[-1], whole=True)))
+    return LabFigure(title, Chart(marks, Axis(counts[0], counts[-1], whole=True)))
 
 
 def _curve(method: str, across: Iterable[float], results: Results, of: str) -> Curve:
@@ -71,7 +71,9 @@ def _curve(method: str, across: Iterable[float], results: Results, of: str) -> C
     return Curve(INTERVALS[method].title, points, TONES[method])
 
 
-def _paper_figure(settings: Settings, of: str, rules: list[Rule], y: list[Axis]) -> list[Figure]:
+def _paper_figure(
+    settings: LabSettings, of: str, rules: list[Rule], y: list[Axis]
+) -> list[LabFigure]:
     """Against the rate at fixed n and against n at a fixed rate, or one of those for all five."""
     against_rate = _against_rate(settings.runs, settings.confidence)
     against_runs = _against_runs(PAPER_RUNS, settings.rate, settings.confidence)
@@ -86,23 +88,23 @@ def _paper_figure(settings: Settings, of: str, rules: list[Rule], y: list[Axis])
         return Chart([*rules, curve], Axis(0, across[-1]), axis)
 
     if (half := settings.compared) is not None:
-        return [Figure(INTERVALS[m].title, chart(m, half, halves[half][0])) for m in INTERVALS]
+        return [LabFigure(INTERVALS[m].title, chart(m, half, halves[half][0])) for m in INTERVALS]
     return [
-        Figure(f"{of.title()} {halves[half][0]}", chart(settings.method, half, settings.title))
+        LabFigure(f"{of.title()} {halves[half][0]}", chart(settings.method, half, settings.title))
         for half in (0, 1)
     ]
 
 
-def _here(settings: Settings) -> tuple[Results, str]:
+def _here(settings: LabSettings) -> tuple[Results, str]:
     results = by_rate(settings.runs, settings.rate, settings.confidence)
     return results, f"{counted(settings.runs, 'run')} at a true rate of {settings.rate:g}"
 
 
-def coverage_page(settings: Settings) -> Page:
+def coverage_page(settings: LabSettings) -> LabPage:
     here, where = _here(settings)
     overall = _against_rate(settings.runs, settings.confidence)
     y = Axis(max(0, 1 - 4 * (1 - settings.confidence)), 1)
-    table = Table(
+    table = LabTable(
         f"Coverage with {where}",
         ("coverage", "mean over p"),
         {m: (f"{here[m].coverage[0]:.4f}", f"{overall[m].coverage.mean():.4f}") for m in INTERVALS},
@@ -119,17 +121,17 @@ def coverage_page(settings: Settings) -> Page:
     promise = Rule(
         settings.level if settings.compared is None else "", settings.confidence, "muted"
     )
-    return Page(
-        CURVE_DIALS, sentence, _paper_figure(settings, "coverage", [promise], [y, y]), table
+    return LabPage(
+        CURVE_SETTINGS, sentence, _paper_figure(settings, "coverage", [promise], [y, y]), table
     )
 
 
-def width_page(settings: Settings) -> Page:
+def width_page(settings: LabSettings) -> LabPage:
     here, where = _here(settings)
     overall = _against_rate(settings.runs, settings.confidence)
     at_half = {method: overall[method].width[len(RATES) // 2] for method in INTERVALS}
     widest = round_up(max(at_half.values()))
-    table = Table(
+    table = LabTable(
         f"Expected width with {where}",
         ("width", "at p = 0.5"),
         {m: (f"{here[m].width[0]:.4f}", f"{at_half[m]:.4f}") for m in INTERVALS},
@@ -145,16 +147,16 @@ def width_page(settings: Settings) -> Page:
     with_fewest = by_rate(PAPER_RUNS[0], settings.rate, settings.confidence).values()
     tops = [widest, round_up(max(result.width[0] for result in with_fewest))]
     figures = _paper_figure(settings, "width", [], [Axis(0, top) for top in tops])
-    return Page(CURVE_DIALS, sentence, figures, table)
+    return LabPage(CURVE_SETTINGS, sentence, figures, table)
 
 
-def runs_needed_page(settings: Settings) -> Page:
+def runs_needed_page(settings: LabSettings) -> LabPage:
     rate, confidence = settings.rate, settings.confidence
-    # The lab's narrowest width is always within reach.
+    # runs_needed never gives None for the widths that the lab allows.
     needed = {m: _runs_needed(settings.width, rate, m, confidence) or 1 for m in INTERVALS}
     coverage = {m: by_rate(needed[m], rate, confidence, [m])[m].coverage[0] for m in INTERVALS}
     most = max(needed.values())
-    table = Table(
+    table = LabTable(
         f"Runs for an expected width of {settings.width:g} at a true rate of {rate:g}",
         ("runs", "coverage there"),
         {method: (f"{needed[method]:,}", f"{coverage[method]:.4f}") for method in INTERVALS},
@@ -173,5 +175,5 @@ def runs_needed_page(settings: Settings) -> Page:
         f"{counted(needed[settings.method], 'run')}, and then holds the true rate "
         f"{coverage[settings.method]:.1%} of the time. If the rate is unknown, plan with p = 0.5."
     )
-    dials = ("width", "rate", "method", "confidence")
-    return Page(dials, sentence, [Figure("Expected width by n", chart)], table)
+    setting_names = ("width", "rate", "method", "confidence")
+    return LabPage(setting_names, sentence, [LabFigure("Expected width by n", chart)], table)

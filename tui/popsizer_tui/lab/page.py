@@ -14,7 +14,7 @@ TONES = {
 }
 
 
-class Table(NamedTuple):
+class LabTable(NamedTuple):
     """A row for each of the five intervals."""
 
     title: str
@@ -23,16 +23,16 @@ class Table(NamedTuple):
     bars: Mapping[str, tuple[float, float]]  # drawn beside the cells, from low to high
     axis: tuple[float, float]  # the ends of the bars' scale
     mark: float | None = None  # pointed out on every bar
-    essential: bool = True  # else a short screen leaves it out
+    essential: bool = True  # if false, a short screen leaves the table out
 
 
-class Figure(NamedTuple):
+class LabFigure(NamedTuple):
     title: str
     chart: Chart
 
 
-class Page(NamedTuple):
-    dials: Sequence[str]  # the settings that it depends on
+class LabPage(NamedTuple):
+    setting_names: Sequence[str]  # the settings that it depends on
     sentence: str
-    figures: Sequence[Figure]
-    table: Table | None = None
+    figures: Sequence[LabFigure]
+    table: LabTable | None = None

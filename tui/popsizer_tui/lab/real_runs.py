@@ -4,22 +4,22 @@ from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Spans, round_up
 from popsizer.driver.driver import Driver
 from popsizer.driver.headless import run_to_end
 from popsizer.job import Job
-from popsizer.session.samples import Sample, session_samples
+from popsizer.session.samples import RunSample, session_samples
 from popsizer.session.session import Session
 from popsizer.stats.binomiality import Binomiality, check_binomiality
 from popsizer.stats.generations import rate_by_generation
 from popsizer.stats.intervals import interval
 from popsizer.text import counted, one_line
 from popsizer.workers.workers import Workers
-from popsizer_tui.lab.page import Figure, Page
-from popsizer_tui.lab.settings import Settings
+from popsizer_tui.lab.page import LabFigure, LabPage
+from popsizer_tui.lab.settings import LabSettings
 
 DEMO_SUBJECT = {"ga": "sga", "problem": "onemax", "length": 50}
 DEMO_SIZE, DEMO_RUNS = 25, 2000
 Q_Q, BY_GENERATION = "Q-Q: observed by binomial", "Success rate by generation"
 
 
-def demo_samples(seed: int) -> list[Sample]:
+def demo_samples(seed: int) -> list[RunSample]:
     """Fresh runs of a built-in GA, at a size where it fails about as often as not."""
     job = Job.from_options(DEMO_SUBJECT | {"seed": seed}).measuring([(DEMO_SIZE, DEMO_RUNS)])
     session = Session(job)
@@ -28,15 +28,15 @@ def demo_samples(seed: int) -> list[Sample]:
     return session_samples(session)
 
 
-def real_runs_page(settings: Settings) -> Page:
+def real_runs_page(settings: LabSettings) -> LabPage:
     sample = settings.sample
     if sample is None:
         empty = Chart((), Axis(0, 1), Axis(0, 1), "No runs yet")
-        return Page(
+        return LabPage(
             ("method", "confidence"),
             f"Press r to run the sGA {DEMO_RUNS:,} times, or o to open a session or a CSV file of "
             "outcomes. `popsizer binomiality` makes a session from any subject.",
-            [Figure(Q_Q, empty), Figure(BY_GENERATION, empty)],
+            [LabFigure(Q_Q, empty), LabFigure(BY_GENERATION, empty)],
         )
     check = check_binomiality(sample.sequence, settings.batch)
     low, high = interval(sample.successes, sample.runs, settings.method, settings.confidence)
@@ -45,10 +45,11 @@ def real_runs_page(settings: Settings) -> Page:
         f"rate {sample.successes / sample.runs:.3f} ({low:.3f} to {high:.3f}). "
         f"{check if isinstance(check, str) else check.sentence()}"
     )
-    return Page(
-        ("size",) * (len(settings.samples) > 1) + ("batch", "method", "confidence"),
+    size = ["size"] if len(settings.samples) > 1 else []
+    return LabPage(
+        [*size, "batch", "method", "confidence"],
         " ".join([sentence, *sample.notes]),
-        [Figure(Q_Q, _q_q(check)), Figure(BY_GENERATION, _by_generation(sample, settings))],
+        [LabFigure(Q_Q, _q_q(check)), LabFigure(BY_GENERATION, _by_generation(sample, settings))],
     )
 
 
@@ -67,12 +68,14 @@ def _q_q(check: Binomiality | str) -> Chart:
     return Chart(marks, Axis(low, high, whole=True), Axis(low, high, whole=True))
 
 
-def _by_generation(sample: Sample, settings: Settings) -> Chart:
-    rows = rate_by_generation(sample.outcomes, settings.method, settings.confidence)
+def _by_generation(sample: RunSample, settings: LabSettings) -> Chart:
+    rows = rate_by_generation(
+        sample.successes_by_generation, sample.runs, settings.method, settings.confidence
+    )
     if not rows:
         note = "The runs give no generations" if sample.successes else "No run succeeded"
         return Chart((), Axis(0, 1), Axis(0, 1), note)
-    last = max(outcome.generations or 0 for outcome in sample.outcomes) + 1
+    last = sample.last_generation + 1
     before = (0.0, *interval(0, sample.runs, settings.method, settings.confidence))
     # Each level lasts from its own generation to the next one with a success.
     starts = [0, *(row.generation for row in rows)]

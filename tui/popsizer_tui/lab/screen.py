@@ -15,13 +15,14 @@ from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from popsizer import PopsizerError
-from popsizer.session.samples import Sample, read_samples, session_samples
+from popsizer.naming import as_fields
+from popsizer.session.samples import RunSample, read_samples, session_samples
 from popsizer.stats.intervals import INTERVALS
 from popsizer.text import one_line
 from popsizer_tui.lab import exact_pages, glossary
-from popsizer_tui.lab.page import Page
+from popsizer_tui.lab.page import LabPage
 from popsizer_tui.lab.real_runs import demo_samples, real_runs_page
-from popsizer_tui.lab.settings import LABELS, Settings
+from popsizer_tui.lab.settings import LABELS, LabSettings
 from popsizer_tui.lab.widgets import Choices, IntervalTable
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar
@@ -30,7 +31,7 @@ from popsizer_tui.widgets.plot import Plot
 if TYPE_CHECKING:
     from popsizer_tui.explorer.screen import ExplorerScreen
 
-PAGES: tuple[tuple[str, Callable[[Settings], Page]], ...] = (
+PAGES: tuple[tuple[str, Callable[[LabSettings], LabPage]], ...] = (
     ("Intervals", exact_pages.intervals_page),
     ("Coverage", exact_pages.coverage_page),
     ("Width", exact_pages.width_page),
@@ -42,13 +43,13 @@ SOURCE = "source"  # what the prompt asks for when that is not a setting
 
 
 def _following(index: int | None, count: int) -> int | None:
-    """None, 0, 1, … and round again."""
+    """The next in the cycle None, 0, 1, …, count - 1, None."""
     following = 0 if index is None else index + 1
     return following if following < count else None
 
 
-class Loaded(Message):
-    def __init__(self, samples: Sequence[Sample], error: str = "") -> None:
+class SamplesLoaded(Message):
+    def __init__(self, samples: Sequence[RunSample], error: str = "") -> None:
         super().__init__()
         self.samples, self.error = samples, error
 
@@ -77,12 +78,12 @@ class LabScreen(Screen[None]):
         Binding("escape", "cancel", "cancel"),
     ]
 
-    def __init__(self, samples: Sequence[Sample] = (), page: int = 0) -> None:
+    def __init__(self, samples: Sequence[RunSample] = (), page: int = 0) -> None:
         super().__init__()
-        self.settings = Settings().with_samples(samples)
+        self.settings = LabSettings().with_samples(samples)
         self.page_number = page
-        self.page = Page((), "", ())
-        self.dial = ""
+        self.page = LabPage((), "", ())
+        self.chosen_setting = ""
         self.zoomed: int | None = None
         self.asking: str | None = None
         self._demos = 0
@@ -90,7 +91,7 @@ class LabScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield Choices("Interval lab", id="pages")
-        yield Choices(id="dials")
+        yield Choices(id="settings")
         yield IntervalTable(id="table")
         yield Container(*(Plot(id=f"plot-{n}") for n in range(len(INTERVALS))), id="figures")
         yield Static(id="sentence", markup=False)
@@ -105,13 +106,13 @@ class LabScreen(Screen[None]):
         self.page = page = PAGES[self.page_number][1](self.settings)
         names = [(str(number), name) for number, (name, _) in enumerate(PAGES, start=1)]
         self.query_one("#pages", Choices).show(names, self.page_number)
-        self._show_dials()
+        self._show_settings()
         self._show_panels(page)
         if not self.asking:
             self._say(page.sentence)
         self.refresh_bindings()
 
-    def _show_panels(self, page: Page) -> None:
+    def _show_panels(self, page: LabPage) -> None:
         five = len(page.figures) == len(INTERVALS) and self.zoomed is None
         self.set_class(five, "-five")
         self.set_class(self.page_number == REAL_RUNS, "-side-by-side")
@@ -125,19 +126,21 @@ class LabScreen(Screen[None]):
             if plot.display:
                 plot.show(page.figures[index].chart, page.figures[index].title)
 
-    def _show_dials(self) -> None:
-        dials = self.page.dials
-        self.dial = self.dial if self.dial in dials else dials[0]
-        entries = [(LABELS[name], self.settings.text(name)) for name in dials]
-        self.query_one("#dials", Choices).show(entries, dials.index(self.dial))
+    def _show_settings(self) -> None:
+        setting_names = self.page.setting_names
+        self.chosen_setting = (
+            self.chosen_setting if self.chosen_setting in setting_names else setting_names[0]
+        )
+        entries = [(LABELS[name], self.settings.text(name)) for name in setting_names]
+        self.query_one("#settings", Choices).show(entries, setting_names.index(self.chosen_setting))
 
     def _say(self, text: str, error: bool = False) -> None:
         sentence = self.query_one("#sentence", Static)
         sentence.update(spell(self, one_line(text)))
         sentence.set_class(error, "error")
 
-    def _change(self, settings: Settings) -> None:
-        """Drawn once the waiting keys are through, so that a held key builds up no backlog."""
+    def _change(self, settings: LabSettings) -> None:
+        """Redraw only after the queued keys are handled, so that a held key builds up no backlog."""
         self.settings = settings
         if not self.redraw_due:
             self.redraw_due = True
@@ -155,19 +158,21 @@ class LabScreen(Screen[None]):
         self.draw()
 
     def action_choose(self, direction: int) -> None:
-        dials = self.page.dials
-        self.dial = dials[(dials.index(self.dial) + direction) % len(dials)]
-        self._show_dials()
+        setting_names = self.page.setting_names
+        self.chosen_setting = setting_names[
+            (setting_names.index(self.chosen_setting) + direction) % len(setting_names)
+        ]
+        self._show_settings()
 
     def on_choices_picked(self, picked: Choices.Picked) -> None:
         self.action_cancel()
         if picked.row.id == "pages":
             self.action_page(picked.index)
         else:
-            self.action_choose(picked.index - self.page.dials.index(self.dial))
+            self.action_choose(picked.index - self.page.setting_names.index(self.chosen_setting))
 
     def action_step(self, direction: int) -> None:
-        self._change(self.settings.stepped(self.dial, direction))
+        self._change(self.settings.stepped(self.chosen_setting, direction))
 
     def action_next_interval(self) -> None:
         self._change(self.settings.stepped("method", 1))
@@ -181,8 +186,8 @@ class LabScreen(Screen[None]):
         self.draw()
 
     def action_ask_value(self) -> None:
-        question = f"Type a value for {LABELS[self.dial]}, then Enter."
-        self._ask(self.dial, question, self.settings.text(self.dial))
+        question = f"Type a value for {LABELS[self.chosen_setting]}, then Enter."
+        self._ask(self.chosen_setting, question, self.settings.text(self.chosen_setting))
 
     def action_ask_source(self) -> None:
         self._ask(SOURCE, "Type a session's name or path, or a CSV file's path, then Enter.", "")
@@ -218,13 +223,13 @@ class LabScreen(Screen[None]):
         self._load(partial(demo_samples, self._demos))
 
     @work(thread=True)
-    def _load(self, read: Callable[[], list[Sample]]) -> None:
+    def _load(self, read: Callable[[], list[RunSample]]) -> None:
         try:
-            self.post_message(Loaded(read()))
+            self.post_message(SamplesLoaded(read()))
         except PopsizerError as error:
-            self.post_message(Loaded((), str(error)))
+            self.post_message(SamplesLoaded((), as_fields(str(error))))
 
-    def on_loaded(self, loaded: Loaded) -> None:
+    def on_samples_loaded(self, loaded: SamplesLoaded) -> None:
         if loaded.error:
             self._say(loaded.error, error=True)
             return

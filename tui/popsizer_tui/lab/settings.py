@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from popsizer.job.options import Parser, number, one_of, whole
-from popsizer.session.samples import Sample
+from popsizer.session.samples import RunSample
 from popsizer.stats.binomiality import default_batch_size, usable_batch_sizes
 from popsizer.stats.intervals import INTERVALS
 
@@ -20,7 +20,7 @@ LABELS = {
     "size": "size",
     "batch": "batch",
 }
-_STOPS: dict[str, Sequence[Any]] = {
+_STEPS: dict[str, Sequence[Any]] = {
     "runs": (*range(1, 100), *range(100, 1000, 25), *range(1000, MOST_RUNS + 1, 500)),
     "rate": [step / 100 for step in range(101)],
     "width": [step / 100 for step in range(1, 51)],
@@ -36,7 +36,7 @@ _PARSERS: dict[str, Parser] = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class LabSettings:
     """The defaults are those of the 2010 paper's figures."""
 
     successes: int = 7
@@ -46,12 +46,12 @@ class Settings:
     confidence: float = 0.95
     method: str = "wilson"
     compared: int | None = None  # the half of a figure that is shown for all five intervals
-    samples: tuple[Sample, ...] = ()
+    samples: tuple[RunSample, ...] = ()
     size: int | None = None
     batch: int = 0
 
     @property
-    def sample(self) -> Sample | None:
+    def sample(self) -> RunSample | None:
         return next((sample for sample in self.samples if sample.size == self.size), None)
 
     @property
@@ -62,7 +62,7 @@ class Settings:
     def level(self) -> str:
         return f"{100 * self.confidence:g}%"
 
-    def with_samples(self, samples: Sequence[Sample]) -> Self:
+    def with_samples(self, samples: Sequence[RunSample]) -> Self:
         if not samples:
             return self
         return replace(self, samples=tuple(samples))._with("size", samples[0].size)
@@ -76,7 +76,7 @@ class Settings:
         if name == "method":
             methods = list(INTERVALS)
             return self._with(name, methods[(methods.index(value) + direction) % len(methods)])
-        beyond = (stop for stop in self._stops(name) if (stop - value) * direction > 0)
+        beyond = (stop for stop in self._steps(name) if (stop - value) * direction > 0)
         return self._with(name, min(beyond, key=lambda stop: abs(stop - value), default=value))
 
     def typed(self, name: str, text: str) -> Self:
@@ -85,16 +85,16 @@ class Settings:
             return self._with(name, _PARSERS[name](text))
         if name == "successes":
             return self._with(name, whole(0, self.runs)(text))
-        return self._with(name, int(one_of([str(stop) for stop in self._stops(name)])(text)))
+        return self._with(name, int(one_of([str(stop) for stop in self._steps(name)])(text)))
 
-    def _stops(self, name: str) -> Sequence[Any]:
+    def _steps(self, name: str) -> Sequence[Any]:
         if name == "successes":
             return range(self.runs + 1)
         if name == "size":
             return sorted(sample.size for sample in self.samples if sample.size is not None)
         if name == "batch" and self.sample:
             return usable_batch_sizes(self.sample.runs)
-        return _STOPS[name]
+        return _STEPS[name]
 
     def _with(self, name: str, value: Any) -> Self:
         changed = replace(self, **{name: value})

@@ -8,7 +8,7 @@ from textual import events
 from textual.message import Message
 
 from popsizer.stats.intervals import INTERVALS
-from popsizer_tui.lab.page import TONES, Table
+from popsizer_tui.lab.page import TONES, LabTable
 from popsizer_tui.widgets.canvas import Canvas, Line, line_width
 from popsizer_tui.widgets.scale import clamp
 
@@ -36,14 +36,14 @@ class Choices(Canvas):
         self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        parts: list[Line] = [[(f" {self.heading} ", "bold primary")] * bool(self.heading)]
+        parts: list[Line] = [[(f" {self.heading} ", "bold primary")] if self.heading else []]
         for index, (label, value) in enumerate(self.entries):
-            # Brackets, so that the choice shows without colour and in a saved text.
+            # Brackets make the choice show without colour and in a saved text.
             if index == self.chosen:
                 parts.append([(f"[{label} {value}]", "bold reverse primary")])
             else:
                 parts.append([(f" {label} ", "muted"), (f"{value} ", "")])
-        # Where the line is too long, its start makes way for the choice.
+        # Where the line is too long, its first entries are dropped to keep the choice in view.
         for index in range(self.chosen + 1):
             if sum(map(line_width, parts[: self.chosen + 2])) > width:
                 parts[index] = []
@@ -58,10 +58,10 @@ class Choices(Canvas):
 
 class IntervalTable(Canvas):
     DEFAULT_CLASSES = "panel"
-    table: Table | None = None
+    table: LabTable | None = None
     method = ""
 
-    def show(self, table: Table, method: str) -> None:
+    def show(self, table: LabTable, method: str) -> None:
         self.table, self.method = table, method
         self.set_title(table.title)
         self.redraw()
@@ -82,11 +82,11 @@ class IntervalTable(Canvas):
             chosen = method == self.method
             text = row(f"{'▸' if chosen else ' '} {INTERVALS[method].title}", cells)
             bar = _bar(table, method, room) if scale else []
-            lines.append([(text, "bold" * chosen), *bar])
+            lines.append([(text, "bold" if chosen else ""), *bar])
         return lines
 
 
-def _bar(table: Table, method: str, room: int) -> Line:
+def _bar(table: LabTable, method: str, room: int) -> Line:
     def column(value: float) -> int:
         return round(clamp((value - table.axis[0]) / (table.axis[1] - table.axis[0])) * (room - 1))
 

@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import math
 import re
 from collections.abc import Callable
 from functools import partial
@@ -130,9 +129,10 @@ class OutputReader:
     def _by_fitness(self) -> Outcome:
         fitness = self._number("fitness", read_number)
         assert self._spec.optimum is not None
-        success = reaches(fitness, self._spec.optimum, self._spec.minimize)
-        if success and math.isinf(fitness):
-            raise NoOutcome(f"`fitness` read {fitness}, which would pass for a success.")
+        try:
+            success = reaches(fitness, self._spec.optimum, self._spec.minimize)
+        except ValueError:
+            raise NoOutcome(f"`fitness` read {fitness}, which would pass for a success.") from None
         return Outcome(success, best_fitness=fitness)
 
     def _evaluations(self, success: bool) -> int | None:

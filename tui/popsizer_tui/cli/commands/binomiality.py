@@ -8,7 +8,7 @@ from popsizer.job import SubjectSpec
 from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS
 from popsizer.job.options import one_of, parse_value, whole
 from popsizer.naming import flag
-from popsizer.session.samples import Sample, read_samples, session_samples
+from popsizer.session.samples import RunSample, read_samples, session_samples
 from popsizer.session.session import Session
 from popsizer.stats.generations import GenerationRate, rate_by_generation
 from popsizer.stats.intervals import INTERVALS, interval
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 DEFAULT_RUNS = 1000
 MOST_ROWS_SHOWN = 11
-FOR_NEW_RUNS = ("runs", "seed", "workers", "scheduler", "session")
+FOR_NEW_RUNS = ("runs", "seed", "workers", "scheduler", "session", "name")
 Row = TypeVar("Row")
 
 
@@ -73,7 +73,9 @@ def execute(args: Namespace) -> int:
     else:
         _print_rate(sample, method, confidence)
         _print_check(check)
-        _print_generations(rate_by_generation(sample.outcomes, method, confidence))
+        _print_generations(
+            rate_by_generation(sample.successes_by_generation, sample.runs, method, confidence)
+        )
         for note in sample.notes:
             say(f"\nNote: {note}")
         say(f"\nFor the plots: popsizer lab {session_word(source)}")
@@ -86,7 +88,9 @@ def _new_session(args: Namespace) -> Session:
     if args.size is None:
         raise UsageError("Give --size: the population size to run.", "size")
     runs = DEFAULT_RUNS if args.runs is None else args.runs
-    return Session.catalogued(arguments.job_from(args).measuring([(args.size, runs)]), args.session)
+    return Session.catalogued(
+        arguments.job_from(args).measuring([(args.size, runs)]), args.session, name=args.name
+    )
 
 
 def _run(session: Session, args: Namespace) -> bool:
@@ -100,15 +104,17 @@ def _run(session: Session, args: Namespace) -> bool:
     return finished
 
 
-def _saved_sample(args: Namespace) -> Sample:
+def _saved_sample(args: Namespace) -> RunSample:
     for name in (*arguments.given(args, SubjectSpec), *FOR_NEW_RUNS):
         if getattr(args, name) is not None:
             raise UsageError(f"{flag(name)} is for new runs, not for those of a file.", name)
     samples = read_samples(args.source)
     sizes = [sample.size for sample in samples]
     if args.size is None:
-        note = f"Of {len(sizes):,} sizes, this has the most runs. --size picks another."
-        return samples[0]._replace(notes=samples[0].notes + (note,) * (len(sizes) > 1))
+        if len(sizes) > 1:
+            note = f"Of {len(sizes):,} sizes, this has the most runs. --size picks another."
+            samples[0].notes.append(note)
+        return samples[0]
     size = parse_value("size", whole(1, LARGEST_SIZE), args.size)
     if size not in sizes:
         known = ", ".join(map(str, sorted(filter(None, sizes)))) or "none, as it has no size column"
@@ -122,14 +128,16 @@ def _dicts(rows: Sequence[Any]) -> list[dict[str, Any]]:
     return [row._asdict() for row in rows]
 
 
-def _sample_json(sample: Sample, method: str, confidence: float) -> dict[str, Any]:
+def _sample_json(sample: RunSample, method: str, confidence: float) -> dict[str, Any]:
     return {
         "size": sample.size,
         "runs": sample.runs,
         "successes": sample.successes,
         "rate": sample.successes / sample.runs,
         "interval": interval(sample.successes, sample.runs, method, confidence),
-        "generations": _dicts(rate_by_generation(sample.outcomes, method, confidence)),
+        "generations": _dicts(
+            rate_by_generation(sample.successes_by_generation, sample.runs, method, confidence)
+        ),
         "notes": sample.notes,
     }
 
@@ -147,7 +155,7 @@ def _spread(rows: Sequence[Row]) -> list[Row]:
     return [rows[place] for place in sorted(places)]
 
 
-def _print_rate(sample: Sample, method: str, confidence: float) -> None:
+def _print_rate(sample: RunSample, method: str, confidence: float) -> None:
     low, high = interval(sample.successes, sample.runs, method, confidence)
     name = f"{100 * confidence:.10g}% {INTERVALS[method].title} interval"
     say(

@@ -1,11 +1,13 @@
 from argparse import ArgumentParser, Namespace
 
+from popsizer_tui.cli import arguments
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source", nargs="?", metavar="SESSION|FILE.csv", help="real runs to start with"
     )
-    parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
+    arguments.add_ascii(parser)
 
 
 def execute(args: Namespace) -> int:

@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_seed(parser)
     arguments.add_workers(parser)
     parser.add_argument("--session", metavar="PATH", help="also save the runs, to resume or export")
+    parser.add_argument("--name", help="also save the runs, under this name in `popsizer list`")
     arguments.add_json(parser)
     arguments.add_subject(parser)
 
@@ -34,15 +35,18 @@ def execute(args: Namespace) -> int:
     job = arguments.job_from(args).measuring([(args.size, args.runs)])
     with arguments.workers_from(args) as workers:
         size, runs = job.schedule[0]
-        if runs == 1 and not (args.session or args.scheduler):
+        is_saved = args.session or args.name
+        if runs == 1 and not (is_saved or args.scheduler):
             _try_once(job, size, args.json)
             return 0
-        session = Session.catalogued(job, args.session) if args.session else Session(job)
+        session = (
+            Session.catalogued(job, args.session, name=args.name) if is_saved else Session(job)
+        )
         return drive(Driver(session, workers), args)
 
 
 def _trial(job: Job, size: int, seed: int) -> Trial:
-    # In another thread, as a compiled GA would keep Ctrl+C from this one.
+    # A compiled GA runs in another thread, so that this one can still see Ctrl+C.
     with ThreadPoolExecutor(1) as thread, closing(build_subject(job.subject)) as subject:
         subject.prepare()
         return thread.submit(subject.trial, size, seed).result()
