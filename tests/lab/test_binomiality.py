@@ -59,7 +59,7 @@ def test_no_verdict_without_something_to_test(outcomes, cause):
 
 def test_the_number_of_batches_is_limited():
     assert 10**7 // default_batch_size(10**7) <= 2000
-    with pytest.raises(UsageError, match="Raise --batch"):
+    with pytest.raises(UsageError, match="Raise `batch`"):
         check_binomiality([True, False] * 3000, batch=2)
 
 

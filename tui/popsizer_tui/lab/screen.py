@@ -140,7 +140,7 @@ class LabScreen(Screen[None]):
         sentence.set_class(error, "error")
 
     def _change(self, settings: LabSettings) -> None:
-        """Redraw only after the queued keys are handled, so that a held key builds up no backlog."""
+        """Redraw after the queued keys are handled, so that a held key builds up no backlog."""
         self.settings = settings
         if not self.redraw_due:
             self.redraw_due = True
