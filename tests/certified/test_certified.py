@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from certified_kit import finish, flat, logistic, sized, step
 from popsizer.errors import UsageError
 from popsizer.job.goal import Goal
-from popsizer.methods.certified.planning import window_top
+from popsizer.methods.certified.plan import window_top
 from popsizer.methods.reach import largest_safe_size
 from popsizer.methods.sizer import Sizer
 

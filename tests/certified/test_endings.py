@@ -1,13 +1,8 @@
-import random
 from collections import Counter
-
-import pytest
 
 import popsizer
 from certified_kit import finish, flat, hump, logistic, sized, step
-from popsizer.methods.endings import not_monotone
 from popsizer.methods.sizer import Sizer
-from popsizer.outcome import Bar
 
 
 def statuses(curve, repeats=10, **options):
@@ -65,18 +60,6 @@ def test_a_hump_under_the_target_is_mostly_reported_as_falling():
 
 def test_a_hump_that_reaches_the_target_is_not_out_of_range():
     assert set(statuses(hump(300, 1.0))) <= {"found", "not_monotone"}
-
-
-@pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])
-def test_noise_on_a_flat_curve_is_not_taken_for_a_fall(rate):
-    draws = random.Random(1)
-    for _ in range(10):
-        bars = [Bar(2**power, 1, 1) for power in range(12)]
-        for _ in range(600):
-            place, success = draws.randrange(12), draws.random() < rate
-            size, successes, failures = bars[place]
-            bars[place] = Bar(size, successes + success, failures + (not success))
-            assert not not_monotone(bars)
 
 
 def test_a_plateau_just_under_the_target_is_undecided_after_few_huge_runs():

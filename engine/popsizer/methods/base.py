@@ -7,10 +7,11 @@ leaves costly work to the questions.
 """
 
 import copy
+import math
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
-from popsizer.job.goal import Goal
+from popsizer.job.goal import Goal, Tolerance
 from popsizer.methods.view import Gauge, View
 
 if TYPE_CHECKING:
@@ -18,16 +19,16 @@ if TYPE_CHECKING:
 
 
 class Verdict(NamedTuple):
-    status: Literal["found", "undecided", "out_of_range", "not_monotone"]
+    status: Literal["found", "undecided", "out_of_range"]
     size: int | None  # None unless found
-    message: str  # why; without an answer, also what was assumed and what to try next
+    message: str  # why; without an answer, also what to try next
     estimate: int | None = None  # where it overrules the method's running guess
     fall: str = ""  # how success fell with size, where the method took no notice of it
+    tolerance: Tolerance | None = None  # the one that a budget reached, in place of the goal's
 
     @property
     def voids_interval(self) -> bool:
-        """Whether the runs contradict what the interval for n* assumes."""
-        return self.status == "not_monotone" or bool(self.fall)
+        return False
 
 
 class Method(ABC):
@@ -75,6 +76,24 @@ class Method(ABC):
     def runs_left(self) -> int | None:
         """A rough count of the runs still needed, if the method can tell."""
         return None
+
+    def forecast(self, size: int) -> float:
+        """q: the chance of success on which the next run at `size` bets."""
+        return self.knowledge.forecast(size)
+
+    def runs_to_come(self) -> int | None:
+        """`runs_left`, or fewer where the budget or `max_runs` ends the sizing first."""
+        runs, spent, budget = self.runs_left(), self.knowledge.spent, self.goal.budget
+        if budget and spent.cost(budget, 1):
+            affordable = math.floor(spent.runs_left(budget, self.estimate()))
+            is_open_ended = runs is None or self.goal.only_has_budget
+            runs = affordable if is_open_ended else min(runs or 0, affordable)
+        return runs and max(0, min(runs, self.goal.max_runs - spent.runs))
+
+    def progress(self) -> float | None:
+        """The share of the work that is done, from 0 to 1, if the method can tell."""
+        left, done = self.runs_to_come(), self.knowledge.runs
+        return None if left is None else done / max(done + left, 1)
 
     def copy(self, knowledge: "Knowledge") -> Self:
         """An independent twin on a copy of the knowledge. Attributes are copied one level deep."""

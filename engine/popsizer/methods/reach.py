@@ -2,6 +2,7 @@
 
 from popsizer.job.goal import Goal
 from popsizer.job.methods import METHODS
+from popsizer.methods.evidence.forecast import Fit
 from popsizer.methods.evidence.knowledge import Knowledge
 
 FIRST_SIZE = 16
@@ -34,3 +35,15 @@ def smallest_safe_size(goal: Goal, counts: dict[int, tuple[int, int]]) -> int:
     ]
     smallest = min(FIRST_SIZE, first_size(goal), *earned)
     return goal.nearest_size(smallest // goal.size_step * goal.size_step)
+
+
+def sizes_to_try(fit: Fit) -> range:
+    """The sizes that are safe to run, and at which a run can still narrow the interval."""
+    goal, (low, high) = fit.goal, fit.evidence.interval()
+    last = max(high - goal.size_step, low) if high else goal.sizes[-1]
+    failed = max((bar.size for bar in fit.bars if bar.failures), default=0)
+    # Long strides save few runs, cost evaluations and jump over humps.
+    has_succeeded = bool(fit.bars and fit.bars[-1].successes)
+    reach = size_in_reach(goal, failed, REACH if has_succeeded else 2)
+    least = min(max(low, smallest_safe_size(goal, fit.counts)), last)
+    return range(least, max(min(last, reach), least) + 1, goal.size_step)

@@ -1,13 +1,23 @@
 """A cursor that feeds a history's runs to a sizer. Live sessions and rewinds both use it."""
 
 import copy
-from typing import Self
+from typing import NamedTuple, Self
 
 from popsizer.methods.sizer import Sizer
+from popsizer.outcome import Run
 from popsizer.session.history import History
 
 RECENT_RUNS = 50
 SECONDS_OVERHEAD = 2e-4
+
+
+class Outlook(NamedTuple):
+    """What is expected of the rest of a sizing. Each figure is None where it is unknown."""
+
+    likely: tuple[int, int] | None  # where the fit puts n*, with a chance of 90%
+    runs_left: int | None
+    seconds_left: float | None  # on one worker
+    progress: float | None  # from 0 to 1
 
 
 class Replay:
@@ -18,8 +28,10 @@ class Replay:
         self.index = 0  # runs told so far
         self.evaluations: int | None = None
         self.out_of_time = 0
+        self.seconds = 0.0
         self.last_milestone: int | None = None
         self._next_stage = 1
+        self._block_runs = self._block_successes = 0
 
     def advance(self, stop: int) -> list[int]:
         """Move on to just after run `stop`, and return the numbers of the milestone runs passed."""
@@ -34,26 +46,50 @@ class Replay:
         return milestones
 
     def _tell_until(self, stop: int, milestones: list[int]) -> None:
-        tell = self.sizer.tell
-        for run in self.history.runs[self.index : stop]:
+        runs, add = self.history.runs, self.sizer.add
+        for run in runs[self.index : stop]:
             self.index += 1
-            if tell(run.size, run.success, run.forecast):
-                milestones.append(self.index)
-                self.last_milestone = self.index
             if run.evaluations is not None:
                 self.evaluations = (self.evaluations or 0) + run.evaluations
             self.out_of_time += run.out_of_time
+            self.seconds += run.seconds
+            if run.imported:
+                self._add_imported(run, runs[self.index] if self.index < len(runs) else None)
+            elif add(run):
+                milestones.append(self.index)
+                self.last_milestone = self.index
+
+    def _add_imported(self, run: Run, following: Run | None) -> None:
+        """Imported runs in a row that share a size and a forecast are told as one block."""
+        self._block_runs += 1
+        self._block_successes += run.success
+        if (
+            following
+            and following.forecast == run.forecast
+            and following.size == run.size
+            and following.imported
+        ):
+            return
+        successes, failures = self._block_successes, self._block_runs - self._block_successes
+        self._block_runs = self._block_successes = 0
+        forecast = run.forecast or self.job.goal.target
+        self.sizer.tell_imported(run.size, successes, failures, forecast)
+
+    def outlook(self) -> Outlook:
+        sizer = self.sizer
+        runs, verdict = sizer.runs_left(), sizer.verdict()
+        likely = None if verdict and verdict.status == "out_of_range" else sizer.likely_range()
+        return Outlook(likely, runs, self._seconds_for(runs), sizer.progress())
 
     def work_left(self) -> tuple[int | None, float | None]:
-        """The runs still needed and their seconds on one worker, where the method can tell."""
-        runs = None if self.sizer.verdict() else self.sizer.method.runs_left()
-        if runs is None:
-            return None, None
-        runs = min(runs, self.job.goal.max_runs - self.index)
+        return self.outlook()[1:3]
+
+    def _seconds_for(self, runs: int | None) -> float | None:
         recent = self.history.runs[max(self.index - RECENT_RUNS, 0) : self.index]
-        if not recent or self.job.subject.manual:
-            return runs, None
-        return runs, runs * (sum(run.seconds for run in recent) / len(recent) + SECONDS_OVERHEAD)
+        seconds = [run.seconds for run in recent if not run.imported]
+        if runs is None or not seconds or self.job.subject.manual:
+            return None
+        return runs * (sum(seconds) / len(seconds) + SECONDS_OVERHEAD)
 
     def copy(self) -> Self:
         twin = copy.copy(self)

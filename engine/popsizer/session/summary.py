@@ -1,10 +1,12 @@
 """A session's state in a few figures: the result, and the smaller record that `list` reads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from popsizer.methods.wording import without_confidence
 from popsizer.session.replay import Replay
-from popsizer.session.result import Result
+from popsizer.session.result import SIMULATED, Result, Status
 from popsizer.session.state import State
 from popsizer.text import counted
 
@@ -12,14 +14,15 @@ from popsizer.text import counted
 def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
     job, sizer = replay.job, replay.sizer
     verdict, bars = sizer.verdict(), sizer.knowledge.bars()
-    status = verdict.status if verdict else "unfinished"
+    status: Status = verdict.status if verdict else "unfinished"
     message = verdict.message if verdict else "The method wants more runs."
-    hopeless = status == "out_of_range" or (verdict and sizer.interval()[0] > job.goal.max_size)
-    if hopeless and job.subject.success and not any(bar.successes for bar in bars):
-        message = "No run was read as a success. The cause may be `success` rather than the GA."
+    if verdict and job.subject.success and bars and not any(bar.successes for bar in bars):
+        message += " No run was read as a success, so the cause may be `success` and not the GA."
+    if not state.guaranteed:
+        message = without_confidence(message, job.goal.delta)
     fall = [verdict.fall] if verdict and verdict.fall else []
-    runs_left, seconds_left = replay.work_left()
-    return Result(
+    simulated = [SIMULATED] if job.subject.curve else []
+    result = Result(
         status=status,
         size=verdict.size if verdict else None,
         estimate=sizer.estimate(),
@@ -33,14 +36,36 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         subject=job.subject.label,
         target=job.goal.target,
         delta=job.goal.delta,
-        tolerance=str(job.goal.tolerance),
+        tolerance=str((verdict and verdict.tolerance) or job.goal.tolerance),
         message=message,
-        guaranteed=state.guaranteed and not (verdict and verdict.voids_interval),
-        notes=(*remarks, *notes_on(state, replay.out_of_time), *fall),
+        guaranteed=state.guaranteed and status != "out_of_range",
+        notes=(*simulated, *remarks, *notes_on(state, replay.out_of_time), *fall),
         out_of_time=replay.out_of_time,
         unused_runs=len(state.ahead),
-        runs_left=runs_left,
-        seconds_left=seconds_left,
+        budget=job.goal.budget and str(job.goal.budget),
+        simulated=bool(simulated),
+        seconds=replay.seconds,
+        **replay.outlook()._asdict(),
+    )
+    if cause := state.properties.get("not_independent"):
+        return _proving_nothing(result, job.goal.sizes[0], cause)
+    return result
+
+
+def _proving_nothing(result: Result, smallest: int, cause: str) -> Result:
+    """Runs that are not independent support no answer, even if the method has finished."""
+    return replace(
+        result,
+        status="unfinished",
+        size=None,
+        interval=(smallest, None),
+        message="The runs are not independent, so they prove nothing.",
+        guaranteed=False,
+        error=cause,
+        likely=None,
+        runs_left=None,
+        seconds_left=None,
+        progress=None,
     )
 
 
@@ -68,5 +93,5 @@ def progress_fields(state: State, result: Result | None, error: str | None) -> d
     if result is None:
         left = sum(count for _, count in state.history.job.schedule) - runs
         return fields | {"status": "unfinished" if left > 0 else "measured", "runs_left": left}
-    kept = ("status", "method", "size", "estimate", "interval", "runs_left")
+    kept = ("status", "method", "size", "estimate", "interval", "likely", "runs_left")
     return fields | {name: getattr(result, name) for name in kept}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Self
 
 from popsizer.driver.background import Snapshot
+from popsizer.methods.wording import proven_words
 from popsizer.text import counted, duration, one_line, size_range
 from popsizer_tui.console.output import warn
 
@@ -20,7 +21,8 @@ def describe(snapshot: Snapshot, workers: int) -> str:
         return f"{snapshot.runs:,} of {counted(sum(runs for _, runs in schedule), 'run')}"
     words = [counted(snapshot.runs, "run")]
     if result := snapshot.result:
-        words.append(f"n* is {size_range(result.interval)}, estimate {result.estimate:,}")
+        likely = f", likely {size_range(result.likely)}" if result.likely else ""
+        words.append(proven_words(result.interval) + likely)
         if result.runs_left is not None:
             seconds = result.seconds_left
             wait = "" if seconds is None else f" ({duration(seconds / workers)})"

@@ -3,14 +3,16 @@
 import shlex
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from popsizer.job.goal import FINEST_TOLERANCE
 from popsizer.job.methods import METHODS
 from popsizer.job.subject import MANUAL_LABEL
 from popsizer.naming import as_flags
-from popsizer.session.result import Result
+from popsizer.session.result import SIMULATED, Result
 from popsizer.session.session import Session
 from popsizer.stats.measurement import Measurement
-from popsizer.text import counted, one_line, size_range
+from popsizer.text import counted, duration, one_line, size_range
 from popsizer_sessions.catalogue import name_of
 from popsizer_sessions.lock import is_locked
 from popsizer_tui.console.output import print_json, say, say_wrapped, table
@@ -26,8 +28,33 @@ def session_word(path: str | Path) -> str:
 def _headline(result: Result) -> str:
     if result.size is not None:
         return f"Population size: {result.size}"
-    guess = f" Best estimate: {result.estimate}" * result.has_estimate
+    guess = f" Best estimate: {result.estimate}" if result.has_estimate else ""
     return f"No answer: {result.status.replace('_', ' ')}.{guess}"
+
+
+def _proven(result: Result) -> str:
+    if result.interval[1] is None or result.status == "not_monotone":
+        return "nothing is proven yet" if result.status == "unfinished" else "nothing is proven"
+    promise = f"with {100 * (1 - result.delta):g}% confidence" if result.guaranteed else "unproven"
+    return f"{size_range(result.interval)}, {promise}"
+
+
+def _goal(result: Result) -> str:
+    parts = [f"success rate {result.target:g}"]
+    if not (result.budget and result.tolerance == str(FINEST_TOLERANCE)):
+        parts.append(f"tolerance {result.tolerance}")
+    if result.budget:
+        parts.append(f"budget {result.budget}")
+    return ", ".join(parts)
+
+
+def _work_left(result: Result) -> str | None:
+    if not result.runs_left:
+        return None
+    wait = (
+        "" if result.seconds_left is None else f" ({duration(result.seconds_left)} on one worker)"
+    )
+    return f"about {counted(result.runs_left, 'run')}{wait}"
 
 
 def _bar_table(result: Result) -> str:
@@ -53,15 +80,16 @@ def print_result(result: Result, as_json: bool = False) -> None:
     if as_json:
         print_json(result.to_json())
         return
-    promise = f"with {100 * (1 - result.delta):g}% confidence" if result.guaranteed else "unproven"
     cost = "" if result.evaluations is None else f", {result.evaluations:,} evaluations"
     unused = f", {result.unused_runs:,} more done ahead and unused" if result.unused_runs else ""
     facts = {
-        "n*": f"{size_range(result.interval)}, {promise}" * (result.status != "not_monotone"),
+        "n*": _proven(result),
+        "likely": result.likely and f"{size_range(result.likely)}, by a fitted curve",
         "subject": one_line(result.subject),
-        "goal": f"success rate {result.target:g}, tolerance {result.tolerance}",
+        "goal": _goal(result),
         "method": f"{METHODS[result.method].title}, seed {result.seed}",
         "cost": f"{counted(result.runs, 'run')}{cost}{unused}",
+        "left": _work_left(result),
         "session": result.session and name_of(Path(result.session)),
     }
     say(_headline(result))
@@ -73,21 +101,25 @@ def print_result(result: Result, as_json: bool = False) -> None:
     say()
     if result.status != "unfinished":
         say_wrapped(result.message)
-    for note in result.notes:
+    for note in dict.fromkeys([SIMULATED, *result.notes] if result.simulated else result.notes):
         say_wrapped(f"Note: {note}")
     if result.error:
         say(f"Paused by an error: {result.error}")
     if result.status == "unfinished" and result.session:
         watched = result.subject == MANUAL_LABEL or is_locked(Path(result.session))
         command = "open" if watched else "resume"
-        say(f"Carry on with: popsizer {command} {session_word(result.session)}")
+        name = session_word(result.session)
+        say(f"Carry on with: popsizer {command} {name}")
+        if result.subject == MANUAL_LABEL:
+            say(f"Or list runs to do elsewhere: popsizer plan {name} --runs 100")
 
 
-def print_measurement(measured: Measurement, as_json: bool = False) -> None:
-    measured = replace(measured, notes=tuple(map(as_flags, measured.notes)))
-    if as_json:
-        print_json(measured.to_json())
-        return
+def _measurement_json(measured: Measurement, simulated: bool) -> dict[str, Any]:
+    notes = tuple(map(as_flags, measured.notes))
+    return replace(measured, notes=notes).to_json() | {"simulated": simulated}
+
+
+def _print_measurement(measured: Measurement) -> None:
     low, high = measured.interval
     say(
         f"Size {measured.size}: {measured.successes:,} of {counted(measured.runs, 'run')} succeeded"
@@ -99,14 +131,19 @@ def print_measurement(measured: Measurement, as_json: bool = False) -> None:
         say(f"  evaluations  mean {measured.mean_evaluations:,.1f}{spread} over successful runs")
     say(f"  seed         {measured.seed}")
     for note in measured.notes:
-        say(f"Note: {note}")
+        say(f"Note: {as_flags(note)}")
 
 
 def report(session: Session, as_json: bool) -> None:
+    simulated = bool(session.job.subject.curve)
     if not session.job.schedule:
-        print_result(session.result(), as_json)
-    elif len(measurements := session.measurements()) > 1 and as_json:
-        print_json([measured.to_json() for measured in measurements])
+        # Results that the first release saved do not say whether they were simulated.
+        print_result(replace(session.result(), simulated=simulated), as_json)
+    elif as_json:
+        each = [_measurement_json(measured, simulated) for measured in session.measurements()]
+        print_json(each if len(each) > 1 else each[0])
     else:
-        for measured in measurements:
-            print_measurement(measured, as_json)
+        for measured in session.measurements():
+            _print_measurement(measured)
+        if simulated:
+            say(f"Note: {SIMULATED}")

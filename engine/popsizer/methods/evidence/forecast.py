@@ -1,38 +1,49 @@
 """A posterior over success curves. It forecasts and steers; the guarantee never rests on it.
 
-A curve is a crossing (the size at which it meets the target) and a shape. The grid of crossings
-is laid afresh around the latest run, so its cost barely depends on the ceiling.
+A curve is a crossing (the size at which it meets the target) and a rising shape. Bars that seem to
+lie past a hump are left out. The grid of crossings is laid afresh around a rough guess, so its
+cost barely depends on the ceiling.
 """
 
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from popsizer.job.goal import Goal
+from popsizer.methods.evidence.falls import Fall, likeliest_fall, pooled, rate
 from popsizer.methods.evidence.shapes import USUAL_SLOPE, Array, Shapes, shapes_for
+from popsizer.methods.evidence.spending import Spending
 from popsizer.methods.evidence.wealth import Evidence
+from popsizer.outcome import Bar
 
 USUAL_SIZE = 32
-# Edges of cells in tolerance windows from the centre: fine nearby and coarse far away.
-GRID = np.sinh([k * (0.25 + 0.005 * abs(k)) for k in range(-46, 47)])
+# Edges of cells, in errors of the rough guess from it: fine nearby and coarse far away.
+GRID = np.sinh([k * (0.3 + 0.003 * abs(k)) for k in range(-40, 41)])
+WIDEST_ERROR = 0.25
 PRIOR_WIDTH = 0.1  # of a given prior's crossing, as a share
 MOST_BARS = 48
-NEGLIGIBLE = 9.0  # curves this far under the best, in log-probability, are left out
+NEGLIGIBLE = 8.0  # Curves this far under the best, in log-probability, are left out.
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
-DECISIVE = 0.75  # windows: how far past a size the crossing may be for a bet there to count
-UNDECISIVE_WEIGHT = 0.08  # lower saves a few runs, but leaves an unfinished interval wide
+MODEL_RUNS = 1000  # A bar with this many runs trusts them as much as the fit, which may be wrong.
+NEUTRAL_RUNS = 1.5  # of the rarer outcome: how firmly a bar without a fit expects the target
 MIN_PROBABILITY = 1e-12
 
 
-def window_width(goal: Goal, size: float) -> float:
-    """Roughly how wide a range of candidates near `size` can share one answer."""
-    return 2 * goal.slack(size) + goal.size_step
+def clipped(chance: float) -> float:
+    return min(max(chance, MIN_PROBABILITY), 1 - MIN_PROBABILITY)
 
 
-class Posterior(NamedTuple):
+def neutral_forecast(target: float, counts: tuple[int, int]) -> float:
+    """From a bar's own runs alone. It starts at the target, where nothing is bet."""
+    weight = NEUTRAL_RUNS / min(target, 1 - target)
+    return clipped((counts[0] + weight * target) / (sum(counts) + weight))
+
+
+class CurvePosterior(NamedTuple):
     edges: Array  # of the cells of crossings, as logarithms of size
     below: Array  # the chance that the crossing is under each edge
     crossings: Array  # this and the rest have one entry for each curve
@@ -45,97 +56,114 @@ class Posterior(NamedTuple):
         return self.shapes.rates(np.divide.outer(sizes, self.crossings))
 
     def mean_rates(self, sizes: Sequence[float]) -> list[float]:
-        means: list[float] = (
-            (self.rates(sizes) @ self.weights).clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY).tolist()
-        )
-        return means
+        return [clipped(mean) for mean in (self.rates(sizes) @ self.weights).tolist()]
 
     def quantiles(self, shares: Sequence[float]) -> list[float]:
         """Of the crossing."""
         return [math.exp(edge) for edge in np.interp(shares, self.below, self.edges).tolist()]
 
-    def chances_below(self, sizes: Sequence[float]) -> list[float]:
-        """The chance that the crossing is under each size."""
-        chances: list[float] = np.interp(np.log(sizes), self.edges, self.below).tolist()
-        return chances
-
-    def information(self, sizes: Sequence[float]) -> list[float]:
-        """How far one run at each size is expected to shrink the variance of the rank."""
-        rates = self.rates(sizes)
-        means = rates @ self.weights
-        covariances = rates @ (self.weights * (self.ranks - 0.5))
-        shrinkage: list[float] = (covariances**2 / (means * (1 - means) + MIN_PROBABILITY)).tolist()
-        return shrinkage
+    def thinned(self, count: int) -> "CurvePosterior":
+        """At most `count` curves that stand for all, picked at even steps of their weight."""
+        picks = self.weights.cumsum().searchsorted((np.arange(count) + 0.5) / count)
+        times = np.bincount(picks)
+        (kept,) = times.nonzero()
+        return self._replace(
+            crossings=self.crossings[kept],
+            shapes=Shapes(*(column[kept] for column in self.shapes)),
+            weights=times[kept] / count,
+            ranks=self.ranks[kept],
+        )
 
 
 class Fit:
-    """The counts and evidence at one moment, and what they say about the curve.
+    """The counts, evidence and costs at one moment, and what they say about the curve.
 
     It never changes and computes nothing until asked, so a replay can pass it by.
     """
 
     def __init__(
-        self, goal: Goal, counts: dict[int, tuple[int, int]], evidence: Evidence, centre: int
+        self,
+        goal: Goal,
+        counts: dict[int, tuple[int, int]],
+        evidence: Evidence,
+        spent: Spending,
+        longest_failures: dict[int, int],
     ) -> None:
         self.goal = goal
         self.counts = counts
         self.evidence = evidence
-        self.centre = centre
-        self._rates: dict[int, float] = {}
-        self._bets: dict[int, tuple[float, float]] = {}
+        self.spent = spent
+        self.longest_failures = longest_failures
+        self._beliefs: dict[int, tuple[float, float]] = {}
+
+    @cached_property
+    def bars(self) -> list[Bar]:
+        return [Bar(size, *pair) for size, pair in sorted(self.counts.items())]
+
+    @cached_property
+    def fall(self) -> Fall | None:
+        """A sign of a hump. It matters only until some size is proven good."""
+        return likeliest_fall(self.bars, self.goal.target)
+
+    @cached_property
+    def rising_bars(self) -> list[Bar]:
+        """The bars that a rising curve should fit."""
+        if (high := self.evidence.high) < math.inf:
+            return [bar for bar in self.bars if bar.size <= high or rate(bar) >= self.goal.target]
+        return [bar for bar in self.bars if not self.fall or bar.size <= self.fall.peak.size]
+
+    def is_past_hump(self, size: float) -> bool:
+        return bool(self.fall and size > self.fall.peak.size and size > self.quantiles([0.5])[0])
 
     def rate(self, size: int) -> float:
-        """The posterior mean of p(size)."""
-        if size not in self._rates:
-            self._rates[size] = self.posterior.mean_rates([size])[0]
-        return self._rates[size]
+        """The expected p(size)."""
+        return self.forecast(size, self.counts.get(size, (0, 0)))
+
+    def rates(self, posterior: CurvePosterior, sizes: Sequence[int]) -> Array:
+        """p by size and curve, moved towards a bar's own rate where that has very many runs."""
+        rates = posterior.rates(sizes)
+        successes, failures = np.array([self.counts.get(size, (0, 0)) for size in sizes]).T
+        runs = successes + failures
+        rates += ((successes - runs * (rates @ posterior.weights)) / (runs + MODEL_RUNS))[:, None]
+        return rates.clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY, out=rates)
 
     def forecast(self, size: int, counts: tuple[int, int]) -> float:
         """q, given the bar's own `counts`, which may include runs made since the fit."""
-        if size not in self._bets:
-            self._bets[size] = self._bet(size)
-        (won, lost), fitted = self._bets[size], self.counts.get(size, (0, 0))
-        won += counts[0] - fitted[0]
-        lost += counts[1] - fitted[1]
-        return min(won / (won + lost), 1 - MIN_PROBABILITY)
+        if size not in self._beliefs:
+            self._beliefs[size] = self._belief(size)
+        (mean, weight), fitted = self._beliefs[size], self.counts.get(size, (0, 0))
+        new_successes, new_runs = counts[0] - fitted[0], sum(counts) - sum(fitted)
+        return clipped((mean * weight + new_successes) / (weight + new_runs))
 
-    def _bet(self, size: int) -> tuple[float, float]:
-        """The mean and variance of p(size), as the counts of a Beta, on the curves that matter.
-
-        Winnings at a size far from the final window are wasted, while losses near it must all be
-        won back. So a bet is fitted to the curves on which this size ends up near that window.
-        """
-        posterior, target = self.posterior, self.goal.target
-        rates = posterior.shapes.rates(size / posterior.crossings)
-        too_small = float(rates @ posterior.weights) < target
-        weights = posterior.weights * self._relevance(size, too_small)
-        weights /= weights.sum()
-        mean = min(max(float(rates @ weights), MIN_PROBABILITY), 1 - MIN_PROBABILITY)
+    def _belief(self, size: int) -> tuple[float, float]:
+        """The mean of p(size), and the number of runs that it is worth."""
+        counts, target = self.counts.get(size, (0, 0)), self.goal.target
+        if self.is_past_hump(size):
+            weight = sum(counts) + NEUTRAL_RUNS / min(target, 1 - target)
+            return neutral_forecast(target, counts), weight
+        weights = self.posterior.weights
+        rates = self.rates(self.posterior, [size])[0]
+        mean = float(rates @ weights)
         variance = float((rates - mean) ** 2 @ weights) + MIN_PROBABILITY
-        if (mean < target) != too_small:
-            mean = target
-        runs = max(0.5, mean * (1 - mean) / variance - 1)
-        return mean * runs, (1 - mean) * runs
+        return mean, min(max(0.5, mean * (1 - mean) / variance - 1), MODEL_RUNS + sum(counts))
 
-    def _relevance(self, size: int, too_small: bool) -> Array | float:
-        if self.goal.method != "certified":
-            return 1.0  # it aims at no window
-        width, crossings = window_width(self.goal, size), self.posterior.crossings
-        if too_small and size + width < min(self.evidence.high, self.goal.sizes[-1]):
-            return np.where(crossings < size + DECISIVE * width, 1, UNDECISIVE_WEIGHT)
-        if not too_small and size - width >= max(self.evidence.low, self.goal.sizes[0]):
-            return np.where(crossings > size - DECISIVE * width, 1, UNDECISIVE_WEIGHT)
-        return 1.0  # no window can leave this size out
+    def quantiles(self, shares: Sequence[float]) -> list[int]:
+        """Of n*, as allowed sizes inside the guaranteed interval."""
+        step, low, high = self.goal.size_step, self.evidence.low, self.evidence.high
+        return [
+            self.goal.nearest_size(min(max(math.ceil(crossing / step) * step, low), high))
+            for crossing in self.posterior.quantiles(shares)
+        ]
 
     @cached_property
-    def posterior(self) -> Posterior:
-        sizes = self._weightiest_sizes()
-        window = min(0.3, window_width(self.goal, self.centre) / self.centre)
-        edges = self._edges(sizes, window)
+    def posterior(self) -> CurvePosterior:
+        bars = self._merged(self.rising_bars)
+        centre, error = self._rough_guess(bars)
+        edges = self._edges([bar.size for bar in bars], centre, error)
         middles = (edges[1:] + edges[:-1]) / 2
         crossings = np.exp(middles)
-        shapes = self._shapes(window)
-        scores = self._log_likelihood(sizes, crossings, shapes) + shapes.log_prior
+        shapes = self._shapes(error)
+        scores = self._log_likelihood(bars, crossings, shapes) + shapes.log_prior
         scores += (self._log_density(middles) + np.log(edges[1:] - edges[:-1]))[:, None]
         scores -= scores.max()
         cell, shape = np.nonzero(scores > -NEGLIGIBLE)
@@ -144,36 +172,59 @@ class Fit:
         below = np.bincount(cell + 1, weights, len(edges)).cumsum()
         ranks = (below[1:] + below[:-1])[cell] / 2
         kept = Shapes(*(column[shape] for column in shapes))
-        return Posterior(edges, below, crossings[cell], kept, weights, ranks)
+        return CurvePosterior(edges, below, crossings[cell], kept, weights, ranks)
 
-    def _weightiest_sizes(self) -> list[int]:
-        if len(self.counts) <= MOST_BARS:
-            return list(self.counts)
-        nearest_first = sorted(self.counts, key=lambda size: abs(size - self.centre))
-        return sorted(nearest_first, key=lambda size: -sum(self.counts[size]))[:MOST_BARS]
+    def _merged(self, bars: list[Bar]) -> list[Bar]:
+        """About MOST_BARS at most: neighbours are pooled, the more so the further from n*."""
+        if len(bars) <= MOST_BARS:
+            return bars
+        centre, error = self._rough_guess(bars)
+        cells = np.searchsorted(centre + error * GRID, np.log([bar.size for bar in bars]))
+        merged = []
+        for _, members in groupby(zip(cells.tolist(), bars, strict=True), key=lambda pair: pair[0]):
+            group = [bar for _, bar in members]
+            total = pooled(group)
+            size = round(sum(bar.size * bar.runs for bar in group) / total.runs)
+            merged.append(total._replace(size=size))
+        return merged
 
-    def _edges(self, sizes: list[int], window: float) -> Array:
+    def _rough_guess(self, bars: list[Bar]) -> tuple[float, float]:
+        """The logarithm of the crossing and its error, if the curve has the usual slope."""
+        target = self.goal.target
+        total = weight = 1e-9
+        total *= math.log(USUAL_SIZE)
+        for bar in bars:
+            near = clipped((bar.successes + target) / (bar.runs + 1))
+            distance = math.log(near / (1 - near) * (1 - target) / target)
+            information = bar.runs * near * (1 - near) / (1 + distance**2 / 4)
+            total += information * (math.log(bar.size) - distance / USUAL_SLOPE)
+            weight += information
+        low, high = math.log(self.evidence.low - 0.5), math.log(self.evidence.high)
+        error = min(WIDEST_ERROR, 0.3 / math.sqrt(weight), (high - low) / 4)
+        return min(max(total / weight, low), high), error
+
+    def _edges(self, sizes: list[int], centre: float, error: float) -> Array:
         """Every bar is an edge, so that a step between two bars has a cell however narrow."""
         ends = [min([self.goal.sizes[0], *sizes]) / 4, max([self.goal.sizes[-1], *sizes]) * 4]
         knots = np.log(ends + sizes)
-        grid = math.log(self.centre) + window * GRID
+        grid = centre + error * GRID
         first, last = grid.searchsorted(knots[:2])
         edges = np.concatenate([knots, grid[first:last]])
         edges.sort()
         return edges.compress(np.concatenate([[True], edges[1:] > edges[:-1]]))
 
-    def _shapes(self, window: float) -> Shapes:
+    def _shapes(self, error: float) -> Shapes:
         prior, target = self.goal.prior, self.goal.target
         slope = min(max(prior.size_at(target) / prior.a, 1), 200) if prior else USUAL_SLOPE
-        return shapes_for(target, slope, 2 ** max(8, round(math.log2(20 / window))))
+        return shapes_for(target, slope, 2 ** max(8, round(math.log2(4 / error))))
 
-    def _log_likelihood(self, sizes: list[int], crossings: Array, shapes: Shapes) -> Array:
+    def _log_likelihood(self, bars: list[Bar], crossings: Array, shapes: Shapes) -> Array:
         """By crossing and shape."""
-        counts = np.array([self.counts[size] for size in sizes], float).reshape(-1, 2)
+        sizes, successes, failures = np.array(bars, float).reshape(-1, 3).T
         rates = shapes.rates(np.divide.outer(sizes, crossings)[..., None])
-        rates = rates.reshape(len(sizes), len(crossings) * len(shapes.slope))
+        rates = rates.reshape(len(bars), len(crossings) * len(shapes.slope))
         rates.clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY, out=rates)
-        total: Array = counts[:, 0] @ np.log(rates) + counts[:, 1] @ np.log(1 - rates)
+        total: Array = successes @ np.log(rates) + failures @ np.log(1 - rates)
         return total.reshape(len(crossings), -1)
 
     def _log_density(self, log_sizes: Array) -> Array:
@@ -184,9 +235,7 @@ class Fit:
             density = -np.log1p(((log_sizes - math.log(expected)) / PRIOR_WIDTH) ** 2)
         else:
             density = -0.5 * np.abs(log_sizes - math.log(USUAL_SIZE))
-        low, high = (
-            math.log(max(self.evidence.low - 1, MIN_PROBABILITY)),
-            math.log(self.evidence.high),
-        )
-        density[(log_sizes < low) | (log_sizes > high)] -= DROPPED
+        low, high = self.evidence.low, self.evidence.high
+        under = low - self.goal.size_step if low > self.goal.sizes[0] else MIN_PROBABILITY
+        density[(log_sizes < math.log(under)) | (log_sizes > math.log(high))] -= DROPPED
         return density

@@ -5,16 +5,18 @@ from typing import Self
 
 from popsizer.job.goal import Goal
 from popsizer.methods.evidence.forecast import Fit
-from popsizer.methods.evidence.wealth import Evidence
+from popsizer.methods.evidence.spending import Spending
+from popsizer.methods.evidence.wealth import Evidence, log_payout
 from popsizer.outcome import Bar
 
-# The curve is fitted again when the interval moves, when the log wealth at its ends has moved
-# this far, when the runs have grown by this share, and while a bar is new. All that can be read
-# off the log, so a replay arrives at the very fit that the live session had.
+# The curve is fitted again when the interval moves, when the bets have won or lost this much log
+# wealth, when the runs have grown or the budget has shrunk by this share, and when a bar's runs
+# have doubled. The log holds all that, so a replay arrives at the fit that the live session had.
 REFIT_WEALTH = 1.0
-REFIT_GROWTH = 0.12
-NEW_BAR = 2  # runs
-BARS_PER_RUN = 32  # a fit's cost grows with the bars, so many bars make it wait a few runs
+REFIT_GROWTH = 0.15
+BARS_PER_RUN = 32  # A fit's cost grows with the bars, so many bars make it wait a few runs.
+LEAST_GROWTH = 0.004  # Large blocks of imported runs move the wealth far, but the fit little.
+LIKELY = 0.9
 
 
 class Knowledge:
@@ -22,59 +24,100 @@ class Knowledge:
         self.goal = goal
         self.runs = 0
         self.counts: dict[int, tuple[int, int]] = {}  # size: successes, failures
-        self.latest: tuple[int, bool, float] | None = None  # size, success, forecast
         self.largest_failed = 0
-        self.evidence = Evidence(goal.target, goal.delta)
+        self.longest_failures: dict[int, int] = {}  # size: evaluations
+        self.spent = Spending()
+        self.evidence = Evidence(goal.target, goal.delta, goal.sizes)
+        # Copies share this list while they can. The first `_bet_count` entries are this one's.
+        self._bets: list[tuple[int, bool, float]] = []
+        self._bet_count = 0
         self._refit()
 
     def _refit(self) -> None:
-        centre = self.latest[0] if self.latest else self.goal.sizes[0]
-        self.fit = Fit(self.goal, self.counts.copy(), self.evidence.copy(), centre)
+        self.fit = Fit(
+            self.goal,
+            self.counts.copy(),
+            self.evidence.copy(),
+            self.spent,
+            self.longest_failures.copy(),
+        )
         self._fitted_runs = self.runs
+        self._winnings = 0.0
 
-    def _fit_is_stale(self, runs_at_size: int) -> bool:
-        now, then = self.evidence, self.fit.evidence
-        new_runs = self.runs - self._fitted_runs
-        drift = abs(now.against_low - then.against_low) + abs(now.against_high - then.against_high)
-        grown = new_runs >= REFIT_GROWTH * self._fitted_runs
-        if grown or drift > REFIT_WEALTH or runs_at_size <= NEW_BAR:
-            return new_runs >= len(self.counts) // BARS_PER_RUN
-        return False
+    def _fit_is_stale(self, size: int) -> bool:
+        new_runs, budget = self.runs - self._fitted_runs, self.goal.budget
+        if new_runs < max(len(self.counts) // BARS_PER_RUN, LEAST_GROWTH * self.runs):
+            return size not in self.fit.counts and len(self.counts) < 2 * BARS_PER_RUN
+        if budget and self.spent.left(budget) < (1 - REFIT_GROWTH) * self.fit.spent.left(budget):
+            return True
+        return (
+            new_runs >= REFIT_GROWTH * self._fitted_runs
+            or abs(self._winnings) > REFIT_WEALTH
+            or sum(self.counts[size]) >= 2 * sum(self.fit.counts.get(size, ()))
+        )
 
     def bars(self) -> list[Bar]:
         return [Bar(size, *counts) for size, counts in sorted(self.counts.items())]
 
     def forecast(self, size: int) -> float:
-        """q: the rate on which the next run at `size` bets, strictly between 0 and 1.
-
-        It is cautious, so nearer the target than `fit.rate`, where the bet is unlikely to count.
-        """
+        """The chance that the next run at `size` succeeds, strictly between 0 and 1."""
         return self.fit.forecast(size, self.counts.get(size, (0, 0)))
 
-    def add(self, size: int, success: bool, forecast: float) -> None:
+    def add(
+        self,
+        size: int,
+        success: bool,
+        forecast: float,
+        evaluations: int | None = None,
+        seconds: float | None = None,
+    ) -> None:
         """Take in a run, with the forecast that was made before its outcome was known."""
-        moved = self.evidence.add(size, success, forecast)
-        successes, failures = self.counts.get(size, (0, 0))
-        if success:
-            self.counts[size] = successes + 1, failures
-        else:
-            self.counts[size] = successes, failures + 1
+        self.spent = self.spent.after(size, evaluations, seconds)
+        if evaluations and not success:
+            self.longest_failures[size] = max(evaluations, self.longest_failures.get(size, 0))
+        self.add_block(size, int(success), int(not success), forecast)
+
+    def add_block(self, size: int, successes: int, failures: int, forecast: float) -> None:
+        """Take in runs that share one forecast, as one bet. They take nothing from the budget."""
+        target = self.goal.target
+        payout = successes * log_payout(target, forecast, True) if successes else 0.0
+        if failures:
+            payout += failures * log_payout(target, forecast, False)
             self.largest_failed = max(size, self.largest_failed)
-        self.runs += 1
-        self.latest = size, success, forecast
-        if moved or self._fit_is_stale(successes + failures + 1):
+        won, lost = self.counts.get(size, (0, 0))
+        self.counts[size] = won + successes, lost + failures
+        self.runs += successes + failures
+        self._winnings += payout
+        if len(self._bets) != self._bet_count:
+            self._bets = self._bets[: self._bet_count]
+        self._bets.append(bet := (size, forecast < target, payout))
+        self._bet_count += 1
+        if self.evidence.settle(*bet) or self._fit_is_stale(size):
             self._refit()
 
     def interval(self) -> tuple[int, int | None]:
-        """The guaranteed interval for n*; its high end is None while n* may pass the ceiling."""
-        return self.evidence.interval(self.goal.sizes)
+        """The guaranteed interval for n*. Its high end is None until some size is proven good."""
+        return self.evidence.interval()
+
+    def likely_range(self) -> tuple[int, int] | None:
+        """Where the fit puts n*, with a chance of LIKELY. None until a run has succeeded."""
+        if not any(successes for successes, _ in self.fit.counts.values()):
+            return None
+        lower, upper = self.fit.quantiles([(1 - LIKELY) / 2, (1 + LIKELY) / 2])
+        return lower, upper
 
     def change(self, goal: Goal) -> None:
         """Carry the evidence over to a goal with the same target and δ."""
+        if goal.sizes != self.goal.sizes:
+            # Other allowed sizes give the candidates another n*, so the same bets are read again.
+            self.evidence = Evidence(goal.target, goal.delta, goal.sizes)
+            for bet in self._bets[: self._bet_count]:
+                self.evidence.settle(*bet)
         self.goal = goal
         self._refit()
 
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.counts, twin.evidence = self.counts.copy(), self.evidence.copy()
+        twin.longest_failures = self.longest_failures.copy()
         return twin

@@ -1,17 +1,21 @@
-"""The evidence against each candidate for n*, gathered by betting along any method's runs.
+"""The evidence against each candidate, gathered by betting along any method's runs.
 
-A candidate θ claims that p(n) ≥ p* exactly when n ≥ θ. Each run bets its forecast q against the
-candidates whose claim it contradicts. The true candidate's wealth is a non-negative
-supermartingale, so it ever reaches 1/δ with probability at most δ (docs/guarantee.md).
+A candidate is a range of sizes, possibly empty or endless. It claims that p(n) ≥ p* exactly for the
+sizes in it. Each run bets its forecast q against the candidates whose claim it contradicts. The
+true candidate's wealth is a non-negative supermartingale, so it ever reaches 1/δ with probability
+at most δ (docs/guarantee.md). A candidate's n* is its first allowed size.
 
-Only the span of the survivors matters, so only its two ends are watched: a run costs the same
-however many sizes there are. Candidates are all the positive integers, whatever sizes are allowed.
+Only the span of the survivors' n* matters. So one survivor is watched at each end of it, and the
+others are looked at only when one of those two is dropped.
 """
 
 import copy
 import math
-from bisect import bisect_left, insort
-from typing import Self
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+SIZES_PER_BET = 32  # A scan's cost grows with the sizes tried, so many sizes make it wait.
 
 
 def log_payout(target: float, forecast: float, success: bool) -> float:
@@ -26,62 +30,130 @@ def gain_per_run(target: float, rate: float) -> float:
     return max(gain, 1e-15)
 
 
-class Evidence:
-    """Wealth is kept as its logarithm. The survivors are `low` … `high`."""
+class Candidate(NamedTuple):
+    """The range of sizes `first` … `last`, with the log wealth against it."""
 
-    def __init__(self, target: float, delta: float) -> None:
+    wealth: float
+    first: int
+    last: int
+
+    def after_bet(self, size: int, too_small: bool, payout: float) -> "Candidate":
+        if (self.first <= size <= self.last) != too_small:
+            return self
+        return Candidate(self.wealth + payout, self.first, self.last)
+
+
+class Evidence:
+    """n* is from `low` to `high`. `high` is infinite while no allowed size need be good."""
+
+    def __init__(self, target: float, delta: float, sizes: range) -> None:
         self.target = target
         self.threshold = -math.log(delta)
-        self.low = 1
+        self.sizes = sizes
+        self.low = sizes[0]
         self.high: float = math.inf
-        self.against_low = 0.0
-        self.against_high = 0.0
-        # Wealth changes only just past a sampled size. These are the ones between survivors.
-        self.cuts: list[int] = []
-        self.rise: dict[int, float] = {}  # by cut n: the wealth against n + 1 less that against n
+        # The log wealth against a candidate is `against_empty` plus `extra` at each size in it.
+        self.against_empty = 0.0
+        self.extra: dict[int, float] = {}
+        self._watched = Candidate(0.0, self.low, self.low), Candidate(0.0, 1, 0)
+        self._bets_since_scan = 0
 
     def add(self, size: int, success: bool, forecast: float) -> bool:
-        """Settle one run's bet. True if it dropped any candidates."""
-        payout = log_payout(self.target, forecast, success)
-        too_small = forecast < self.target  # a bet against every θ ≤ size, else every θ > size
-        if (self.low <= size) == too_small:
-            self.against_low += payout
-        if (self.high <= size) == too_small:
-            self.against_high += payout
-        if self.low <= size < self.high:
-            if size not in self.rise:
-                insort(self.cuts, size)
-                self.rise[size] = 0.0
-            self.rise[size] += -payout if too_small else payout
-        if self.against_low < self.threshold and self.against_high < self.threshold:
+        """Settle one run's bet. True if it narrowed the interval."""
+        return self.settle(size, forecast < self.target, log_payout(self.target, forecast, success))
+
+    def settle(self, size: int, too_small: bool, payout: float) -> bool:
+        """Settle a bet that `size` is too small, or else that it is good."""
+        self.extra[size] = self.extra.get(size, 0.0) + (payout if too_small else -payout)
+        if not too_small:
+            self.against_empty += payout
+        lowest, highest = self._watched
+        self._watched = lowest, highest = (
+            lowest.after_bet(size, too_small, payout),
+            highest.after_bet(size, too_small, payout),
+        )
+        self._bets_since_scan += 1
+        if lowest.wealth < self.threshold and highest.wealth < self.threshold:
             return False
-        return self._drop()
+        return self._bets_since_scan > len(self.extra) // SIZES_PER_BET and self._drop()
 
     def _drop(self) -> bool:
-        """Close in from both ends. The last stretch is kept, so there is always an interval."""
-        before = len(self.cuts)
-        while self.cuts and self.against_low >= self.threshold:
-            cut = self.cuts.pop(0)
-            self.low = cut + 1
-            self.against_low += self.rise.pop(cut)
-        while self.cuts and self.against_high >= self.threshold:
-            self.high = cut = self.cuts.pop()
-            self.against_high -= self.rise.pop(cut)
-        return len(self.cuts) < before
+        """Close in from both ends. If nothing survives, the least doubted n* is kept."""
+        self._bets_since_scan = 0
+        poorest = self._poorest(self._points(()))
+        survivors = [n for n, candidate in poorest.items() if candidate.wealth < self.threshold]
+        survivors = survivors or [min(poorest, key=poorest.__getitem__)]
+        before = self.low, self.high
+        self.low = int(min(survivors[0], self.sizes[-1] + self.sizes.step))
+        self.high = survivors[-1]
+        self._watched = poorest[survivors[0]], poorest[survivors[-1]]
+        return (self.low, self.high) != before
 
-    def against(self, candidate: int) -> float:
-        """The log wealth against a survivor."""
-        below = self.cuts[: bisect_left(self.cuts, candidate)]
-        return self.against_low + sum(self.rise[cut] for cut in below)
+    def _points(self, wanted: Iterable[int]) -> list[int]:
+        """The sizes at which wealth can change: those tried, and the allowed ones next to them."""
+        first, last, step = self.sizes[0], self.sizes[-1], self.sizes.step
+        points = {first, last, self.low, *wanted, *self.extra}
+        for size in list(points):
+            points.add(min(max((size - 1) // step * step, first), last))
+            points.add(min(max((size // step + 1) * step, first), last))
+        return sorted(points)
 
-    def interval(self, sizes: range) -> tuple[int, int | None]:
-        """The survivors as allowed sizes; the high end is None while it may pass the last."""
-        low = max(sizes[0], math.ceil(self.low / sizes.step) * sizes.step)
-        if self.high > sizes[-1]:
-            return low, None
-        return low, max(sizes[0], math.ceil(self.high / sizes.step) * sizes.step)
+    def _best_endings(self, points: list[int]) -> list[tuple[float, int]]:
+        """For a range that starts at each point: the least sum of `extra`, and where it ends."""
+        endings, total, last = [], 0.0, 0
+        for size in reversed(points):
+            if total >= 0:
+                total, last = 0.0, size
+            total += self.extra.get(size, 0.0)
+            endings.append((total, last))
+        return endings[::-1]
+
+    def _poorest(self, points: list[int]) -> dict[float, Candidate]:
+        """For each n* in the interval, in order, the candidate with the least wealth against it."""
+        poorest: dict[float, Candidate] = {}
+        without_size = Candidate(self.against_empty, 1, 0)
+        lead, first = 0.0, 0  # A range may begin with sizes that are not allowed.
+        for size, (total, last) in zip(points, self._best_endings(points), strict=True):
+            if lead >= 0:
+                lead, first = 0.0, size
+            if size in self.sizes:
+                if self.low <= size <= self.high:
+                    poorest[size] = Candidate(self.against_empty + lead + total, first, last)
+                lead = 0.0
+            else:
+                lead += self.extra.get(size, 0.0)
+                without_size = min(without_size, Candidate(self.against_empty + lead, first, size))
+        if self.high == math.inf:
+            poorest[math.inf] = without_size
+        return poorest
+
+    def missing(self, sizes: Sequence[int]) -> tuple[list[float], list[float]]:
+        """The log wealth that bets at each allowed size must win to prove n* > it, and n* ≤ it.
+
+        The first counts only the candidates that hold the size. The rest lie wholly under it, and
+        fall with the proof that some larger size is good.
+        """
+        points = self._points(sizes)
+        holding, lead = {}, 0.0
+        for size, (total, _) in zip(points, self._best_endings(points), strict=True):
+            if size > self.low - self.sizes.step or self.low == self.sizes[0]:
+                holding[size] = self.against_empty + lead + total
+                lead = min(0.0, lead + self.extra.get(size, 0.0))
+        poorest = self._poorest(points)
+        starts, beyond = list(poorest), [math.inf]
+        for candidate in reversed(poorest.values()):
+            beyond.append(min(beyond[-1], candidate.wealth))
+        beyond.reverse()
+        return (
+            [max(0.0, self.threshold - holding[n]) if n >= self.low else 0.0 for n in sizes],
+            [max(0.0, self.threshold - beyond[bisect_right(starts, n)]) for n in sizes],
+        )
+
+    def interval(self) -> tuple[int, int | None]:
+        """The guaranteed interval for n*. Its high end is None until some size is proven good."""
+        return self.low, None if self.high == math.inf else int(self.high)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.cuts, twin.rise = self.cuts.copy(), self.rise.copy()
+        twin.extra = self.extra.copy()
         return twin

@@ -1,0 +1,109 @@
+"""Proofs that narrow the interval for its own sake: a first wide one, and those a budget allows.
+
+They are weighed by what they take off ln(high / low), against the runs that they need.
+"""
+
+import math
+
+import numpy as np
+
+from popsizer.job.budget import Budget
+from popsizer.methods.certified.plan import Step, stride
+from popsizer.methods.certified.windows import CURVES, LEAST_MISSING, NEVER, gains
+from popsizer.methods.evidence.forecast import Fit, clipped
+from popsizer.methods.reach import sizes_to_try
+
+DISTANCES = [0.9 * 0.8**k for k in range(32)]  # from the likeliest n*, as logarithms of the ratio
+RUNGS = 14  # the most that are weighed on each side
+OPEN_WIDTH = 3.0  # what an open high end adds to ln(high / low)
+FIRST_PRICE = 120  # the runs worth paying to take 1 off that, in the first proof of each end
+PRICE = 200  # and in later ones
+PRICE_SHARE = 0.15  # of all the runs that the sizing will take, where that is more
+LARGEST_SHARE = 0.2  # of the runs left: a dearer proof had better go straight for the goal
+BUDGET_SHARE = 0.8  # of what is left; the rest is kept in hand for bad luck
+
+
+class Narrowing:
+    """The proofs that could move each end of the interval, with the runs that each needs."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit, goal = fit, fit.goal
+        self.low, self.high = fit.evidence.interval()
+        lower, self.middle, upper = fit.quantiles([0.25, 0.5, 0.75])
+        nearest = math.log(upper / lower) / 3
+        distances = [distance for distance in DISTANCES if distance >= nearest] or DISTANCES[:1]
+        allowed = sizes_to_try(fit)
+        rungs = [*self._rungs(distances, -1), *self._rungs(distances, 1)]
+        self.sizes = sorted({min(max(n, allowed[0]), allowed[-1]) for n in rungs})
+        curves = fit.posterior.thinned(CURVES)
+        self.forecasts = fit.rates(curves, self.sizes) @ curves.weights
+        self.is_high = self.forecasts > goal.target
+        to_low, to_high = fit.evidence.missing(self.sizes)
+        missing = np.where(self.is_high, to_high, to_low)
+        needed = (missing + LEAST_MISSING) / gains(goal.target, self.forecasts)
+        self.runs = np.where(missing > 0, needed, NEVER)
+        sizes = np.array(self.sizes)
+        # Until some size is proven good, a low end waits, though its bets may have been won.
+        waiting = [n for n, left in zip(self.sizes, to_low, strict=True) if left == 0]
+        low = max(self.low, max(waiting, default=0) + goal.size_step)
+        high = self.high or self.middle * math.exp(OPEN_WIDTH)
+        self.gains = np.log(np.where(self.is_high, high / sizes, (sizes + goal.size_step) / low))
+
+    def _rungs(self, distances: list[float], side: int) -> list[int]:
+        """Sizes at growing distances from n*, and the busiest ones tried, within the interval."""
+        rungs = []
+        for distance in distances:
+            size = self.middle * math.exp(side * distance)
+            gap = stride(self.fit.goal, size * distance / 3)
+            rungs.append(round(size / gap) * gap)
+        inside = [size for size in rungs if self.low <= size < (self.high or math.inf)]
+        tried = [
+            bar
+            for bar in self.fit.bars
+            if side * (bar.size - self.middle) >= 0 and bar.size in self.fit.goal.sizes
+        ]
+        busiest = sorted(tried, key=lambda bar: -bar.runs)[:3]
+        return [*inside[:RUNGS], rungs[0], *(bar.size for bar in busiest)]
+
+    def _step(self, place: int) -> Step:
+        size, forecast = self.sizes[place], clipped(float(self.forecasts[place]))
+        return Step(size, "large enough" if self.is_high[place] else "too small", forecast)
+
+    def _new_size_costs(self) -> list[float]:
+        return [1 if size in self.fit.counts else 1.1 for size in self.sizes]
+
+    def cheap_step(self, runs_left: float) -> Step | None:
+        """A proof that is worth a detour on the way to a goal `runs_left` away."""
+        price = max(PRICE, PRICE_SHARE * (runs_left + self.fit.spent.runs))
+        is_first = self.high is None or self.low == self.fit.goal.sizes[0]
+        worth = self.gains * (FIRST_PRICE if is_first else price)
+        worth -= self.runs * self._new_size_costs()
+        if self.high is None:
+            worth[~self.is_high] = 0
+        best = int(worth.argmax())
+        if worth[best] <= 0 or self.runs[best] > LARGEST_SHARE * runs_left:
+            return None
+        return self._step(best)
+
+    def budget_step(self, budget: Budget) -> Step | None:
+        """Towards the narrowest pair of ends that the rest of the budget should prove."""
+        spent = self.fit.spent
+        affordable = np.array([spent.runs_left(budget, size) for size in self.sizes])
+        # The last entry stands for leaving an end where it is.
+        shares = np.append(self.runs * self._new_size_costs() / np.maximum(affordable, 1), 0)
+        gains = np.append(self.gains, 0)
+        lows = np.flatnonzero(np.append(~self.is_high, True))[:, None]
+        highs = np.flatnonzero(np.append(self.is_high, self.high is not None))
+        if not highs.size:
+            return None
+        fits = shares[lows] + shares[highs] <= BUDGET_SHARE
+        worth = (gains[lows] + gains[highs]) * fits
+        if worth.max() <= 0:
+            useful = (self.gains > 0) & (self.is_high | (self.high is not None))
+            best = int(np.where(useful, self.runs, NEVER).argmin())
+            return self._step(best) if useful[best] and self.runs[best] < NEVER else None
+        row, column = np.unravel_index(worth.argmax(), worth.shape)
+        low, high = int(lows[row, 0]), int(highs[column])
+        # Runs under n* say more about where it is, so they go first, but never before any high end.
+        has_low = low < len(self.sizes) and self.gains[low] > 0
+        return self._step(low if has_low and self.high is not None else high)

@@ -1,0 +1,96 @@
+"""The certified method's choice for one fit: an ending, or else the next size and its bet."""
+
+import math
+from bisect import bisect_left
+from functools import cached_property
+
+from popsizer.job.goal import Goal
+from popsizer.methods.base import Verdict
+from popsizer.methods.certified.endings import without_good_size
+from popsizer.methods.certified.narrowing import BUDGET_SHARE, Narrowing
+from popsizer.methods.certified.plan import Step, highest_answer, lowest_answer, window_bottom
+from popsizer.methods.certified.windows import Windows
+from popsizer.methods.evidence.forecast import Fit
+from popsizer.methods.reach import first_size
+from popsizer.methods.wording import confidence_words
+from popsizer.text import size_range
+
+SHORTFALL = 0.1  # how far under the target the fitted rate at an answer may be
+MOST_TRIES = 40  # runs at an answer that falls short, in case the fit never comes round
+LOCATED = 1.7  # Proofs wait until the fit's 80% range for n* spans no more than this ratio,
+LOCATING_SUCCESSES = 25  # or until this many runs have succeeded.
+LAST_RUNS = 20  # a guess at the runs left, where no window says
+
+
+class Planner:
+    def __init__(self, fit: Fit, goal: Goal) -> None:
+        self.fit, self.goal = fit, goal
+        self.low, self.high = fit.evidence.interval()
+
+    @cached_property
+    def _windows(self) -> Windows:
+        return Windows(self.fit, self.goal)
+
+    @cached_property
+    def step(self) -> Step | Verdict:
+        return self._special_step or self._narrow()
+
+    @cached_property
+    def _special_step(self) -> Step | Verdict | None:
+        """The start, an ending, or a step that the fitted curve does not choose."""
+        if not self.fit.counts:
+            return Step(first_size(self.goal), "locate", self.goal.target)
+        if self.high is None:
+            return without_good_size(self.fit)
+        return self._answer(self.high) or self._confirm_high(self.high)
+
+    @cached_property
+    def runs_left(self) -> float:
+        """To the tolerance."""
+        if isinstance(self._special_step, Verdict):
+            return 0
+        if self.high and lowest_answer(self.goal, self.high) <= highest_answer(self.goal, self.low):
+            return LAST_RUNS
+        return self._windows.runs_left()
+
+    def _narrow(self) -> Step:
+        fit, budget = self.fit, self.goal.budget
+        lower, middle, upper = fit.quantiles([0.1, 0.5, 0.9])
+        successes = sum(bar.successes for bar in fit.bars)
+        if not successes or (upper > LOCATED * lower and successes < LOCATING_SUCCESSES):
+            return self._windows.step()
+        narrowing = Narrowing(fit)
+        affordable = fit.spent.runs_left(budget, middle) if budget else math.inf
+        step = narrowing.cheap_step(min(self.runs_left, affordable))
+        if budget and self.runs_left > BUDGET_SHARE * affordable:
+            step = step or narrowing.budget_step(budget)
+        return step or self._windows.step()
+
+    def _confirm_high(self, high: int) -> Step | None:
+        """Narrow ranges between the sizes tried may be all that holds the low end back. Only more
+        successes at a good size rule those out."""
+        under = window_bottom(self.goal, high) - self.goal.size_step
+        if under < self.low or self.fit.evidence.missing([under])[0][0] > 0:
+            return None
+        return Step(high, "large enough") if self.fit.rate(high) > self.goal.target else None
+
+    def _answer(self, high: int) -> Step | Verdict | None:
+        """On a steep curve, a size within the tolerance may rarely succeed. That is no answer to
+        give, and takes only a few runs to rule out."""
+        goal, fit, low = self.goal, self.fit, self.low
+        lowest, highest = lowest_answer(goal, high), highest_answer(goal, low)
+        if lowest > highest:
+            return None
+        likeliest = min(max(fit.quantiles([0.5])[0], lowest), highest)
+        choices = range(likeliest, min(highest, high) + 1, goal.size_step)
+        least_rate = goal.target - SHORTFALL
+        place = bisect_left(choices, True, key=lambda n: n == high or fit.rate(n) >= least_rate)
+        if place == len(choices) and sum(fit.counts.get(highest, ())) < MOST_TRIES:
+            return Step(highest, "too small")
+        size = choices[min(place, len(choices) - 1)]
+        return Verdict(
+            "found",
+            size,
+            f"{confidence_words(goal.delta)}, n* is {size_range((low, high))}, "
+            f"so {size:,} is within the tolerance of it.",
+        )
