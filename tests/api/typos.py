@@ -11,4 +11,4 @@ def mistakes() -> None:
     popsizer.run(curve="logistic:3,30", size=30, tolerance=5)  # type: ignore[call-arg]
     popsizer.resume("mine", length=50)  # type: ignore[call-arg]
     popsizer.compare("study.toml", untill="verdict")  # type: ignore[call-arg]
-    popsizer.Sizer(tarrget=0.9)  # type: ignore[call-overload]
+    popsizer.Sizer(tarrget=0.9)  # type: ignore[call-arg]

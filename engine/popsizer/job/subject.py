@@ -143,11 +143,6 @@ class SubjectSpec:
             if (value := getattr(self, name)) != declared.default
         }
 
-    @cached_property
-    def first_digests(self) -> dict[str, str]:
-        """Of a Python object, kept from before this job's runs could alter it."""
-        return {}
-
     @property
     def kind(self) -> str:
         return next(kind for kind in KINDS if getattr(self, kind) not in (None, False))

@@ -69,10 +69,6 @@ class Workers:
         """Why nothing can run yet, such as a wait in a queue; usually empty."""
         return self._cluster.waiting if self._cluster else ""
 
-    @property
-    def are_awaited(self) -> bool:
-        return bool(self.waiting)
-
     def count_for(self, spec: SubjectSpec) -> int:
         """How many runs of this subject may be under way at once."""
         return 1 if spec.manual or (self._by_default and spec.users_code) else self.count
