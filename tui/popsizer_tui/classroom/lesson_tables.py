@@ -127,7 +127,7 @@ def evidence(moment: Moment, choices: Sequence[int], width: int, height: int) ->
     def row(label: str, cells: Sequence[str], tone: str = "") -> Line:
         return [(label.ljust(LABEL_WIDTH), tone), *((text.rjust(cell), tone) for text in cells)]
 
-    real = [f"{bar.successes:,} of {bar.runs:,}" if bar.runs else "-" for bar in bars]
+    real = [f"{bar.successes:,} of {bar.runs:,}" if bar.runs else "none" for bar in bars]
     rows = [row("size", [f"{bar.size:,}" for bar in bars], "bold primary")]
     if goal.method == "garl":
         weights = [goal.prior_weight if bar.size in frame.view.sizes else 0 for bar in bars]
@@ -135,8 +135,8 @@ def evidence(moment: Moment, choices: Sequence[int], width: int, height: int) ->
         successes = [bar.successes + prior for bar, prior in zip(bars, made_up, strict=True)]
         runs = [bar.runs + weight for bar, weight in zip(bars, weights, strict=True)]
         rows += [
-            row("made-up successes", [f"{value:,.2f}" for value in made_up], "muted"),
             row("real successes", real, "muted"),
+            row("prior's successes", [f"{value:,.2f}" for value in made_up], "muted"),
             row("successes in all", [f"{value:,.2f}" for value in successes], "bold"),
             row("runs in all", [_count(value) for value in runs], "bold"),
         ]
