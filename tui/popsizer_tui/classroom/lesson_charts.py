@@ -1,6 +1,8 @@
 """The plots that only lessons show."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -11,6 +13,7 @@ from popsizer.methods.priors import prior_rate
 from popsizer_tui.explorer.viewer import Moment
 
 CURVE_POINTS = 120
+MOST_COLUMNS = 36
 RATE_AXIS = Axis(0, 1, label="success rate")
 
 
@@ -49,33 +52,38 @@ def prior(moment: Moment) -> tuple[str, Chart]:
     return "The first guess, by size", Chart(marks, _size_axis(top), RATE_AXIS)
 
 
-def _columns(
-    heights: Sequence[tuple[int, float]], sizes: Sequence[int]
-) -> list[tuple[float, float, float]]:
-    """Columns as wide as the gaps between `sizes` allow."""
-    gap = min((right - left for left, right in pairwise(sorted(sizes))), default=sizes[0] / 10)
-    half = 0.35 * min(gap, max(sizes) / 10)
-    return [(size - half, size + half, height) for size, height in heights if height]
+def _columns(heights: Iterable[tuple[int, float]], gap: int) -> list[tuple[float, float, float]]:
+    return [(size - 0.35 * gap, size + 0.35 * gap, height) for size, height in heights if height]
+
+
+def _smallest_gap(sizes: Iterable[int]) -> int:
+    return min(right - left for left, right in pairwise(sorted([0, *sizes])))
 
 
 def runs_by_size(moment: Moment) -> tuple[str, Chart]:
-    title = f"Runs at each size, {moment.frame.run:,} in all"
+    title = f"Runs by size, {moment.frame.run:,} in all"
     bars = [bar for bar in moment.frame.bars if bar.runs]
     if not bars:
         return title, Chart(note="No runs yet")
-    sizes = [bar.size for bar in bars]
     true_size = moment.truth.size if moment.truth else None
+    top = round_up(1.1 * max(bars[-1].size, true_size or 0))
+    gap = min(_smallest_gap(bar.size for bar in bars), math.ceil(top / 10))
+    # Sizes that are too close to be drawn apart share a column, at the one with the most runs.
+    gap = max(gap, math.ceil(top / MOST_COLUMNS))
+    runs, successes = Counter[int](), Counter[int]()
+    for bar in sorted(bars, key=lambda bar: -bar.runs):
+        column = next((size for size in runs if abs(size - bar.size) < gap), bar.size)
+        runs[column] += bar.runs
+        successes[column] += bar.successes
     marks: list[Mark] = []
     if true_size:
         marks.append(Rule(f"n* {true_size:,}", true_size, "secondary", upright=True))
     # The successes cover the foot of each column, which leaves the failures showing on top.
-    if with_failures := [(bar.size, bar.runs) for bar in bars if bar.failures]:
-        marks.append(Columns("failures", _columns(with_failures, sizes), "error", "▒"))
-    successes = [(bar.size, bar.successes) for bar in bars]
-    marks.append(Columns("successes", _columns(successes, sizes), "success"))
-    x = _size_axis(round_up(1.05 * max(*sizes, true_size or 0)))
-    y = Axis(0, round_up(max(bar.runs for bar in bars)), whole=True, label="runs")
-    return title, Chart(marks, x, y)
+    if with_failures := [(size, count) for size, count in runs.items() if count > successes[size]]:
+        marks.append(Columns("failures", _columns(with_failures, gap), "error", "▒"))
+    marks.append(Columns("successes", _columns(successes.items(), gap), "success"))
+    y = Axis(0, round_up(max(runs.values())), whole=True, label="runs")
+    return title, Chart(marks, _size_axis(top), y)
 
 
 def hand_overs(descent: Sequence[HandOver], run: int) -> tuple[str, Chart]:
@@ -86,7 +94,9 @@ def hand_overs(descent: Sequence[HandOver], run: int) -> tuple[str, Chart]:
     sizes = [stay.size for stay, _ in descent]
     real = [(stay.size, stay.runs) for stay, _ in descent if stay.until <= run]
     marks: list[Mark] = [
-        Columns("real", _columns(real, sizes), "primary"),
+        Columns(
+            "real", _columns(real, min(_smallest_gap(sizes), math.ceil(sizes[0] / 10))), "primary"
+        ),
         Dots("predicted", [(stay.size, cost) for stay, cost in descent], "bold accent"),
     ]
     highest = max(max(stay.runs, cost) for stay, cost in descent)

@@ -58,7 +58,7 @@ class ChartDrawing:
 
     def _axes(self) -> Iterator[Html]:
         for place, label in self.y.ticks(6).items():
-            yield _stroke([[(0, place), (1, place)]], "faint", 0.3)
+            yield tag("g", _stroke([[(0, place), (1, place)]], "faint", 1), opacity=0.3)
             yield _text(label, LEFT - 8, _up(place) + 4, "end")
         for place, label in self.x.ticks(11).items():
             yield _stroke([[(place, 0), (place, -0.02)]], "muted", 1)

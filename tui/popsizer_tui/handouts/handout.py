@@ -19,6 +19,20 @@ from popsizer_tui.widgets.lines import percent
 TAGS = {"figure": "b", "term": "dfn"}
 FIRST_DECISIONS, LATER_DECISIONS = 3, 3
 MOST_BARS = 30
+METHOD_WORDS = {
+    "certified": "The certified method starts with every size as a candidate for n*. Many failures "
+    "at a size show that n* is larger, and a long string of successes that it is no larger. The "
+    "sizes that are left are the proven interval. The likely range is a guess, with no promise.",
+    "garl": "GARL tries evenly spaced sizes, called bars. A first guess, the prior, gives each bar "
+    "some made-up runs. A bar's smoothed rate, p̃, pools its runs with its neighbours'. GARL runs "
+    "the bar whose p̃ is nearest the target, and a change of that bar is a hand-over.",
+    "pb": "Precise Bisection keeps a bracket: the range of sizes still in play. It runs the middle "
+    "size until it is nearly sure that the rate there is under the target, or over it. Then it "
+    "keeps the half of the bracket that must hold n*.",
+    "bisection": "A bisection keeps a bracket: the range of sizes still in play. It tests the "
+    "middle size with a short round of runs, and keeps the lower half if the size passes, or else "
+    "the upper half. The answer is the mean of several bisections.",
+}
 
 
 def _paragraph(phrases: Sequence[Phrase], **attributes: str) -> Html:
@@ -60,6 +74,7 @@ def _problem(result: Result) -> Html:
             tag("dfn", "n*"),
             f": the smallest size whose success rate reaches the target, {result.target:g}.",
         ),
+        tag("p", METHOD_WORDS[result.method]),
     )
 
 
@@ -73,6 +88,7 @@ def _answer(result: Result) -> Html:
     promise = f"{percent(1 - result.delta)} sure" if result.guaranteed else "with no guarantee"
     facts = [
         ("n* is", f"{size_range(result.interval)}, {promise}"),
+        ("Tolerance", f"the answer may be {result.tolerance} away from n*"),
         ("Method", f"{METHODS[result.method].title}, seed {result.seed}"),
         ("Runs", f"{result.runs:,}"),
     ]
@@ -111,7 +127,7 @@ def session_page(session: Session) -> str:
     sections = [_problem(result), _answer(result)]
     if result.runs:
         plots = (figure(picture_of(name, end)) for name in ("runs-by-size", "rate", "interval"))
-        sections.append(tag("section", tag("h2", "The runs"), *plots))
+        sections.append(tag("div", tag("h2", "The runs"), *plots))
         sections.append(tag("section", tag("h2", "The runs at each size"), *_bar_table(result)))
     for run in _runs_to_explain(viewer.timeline.milestones, end.frame.run):
         moment = viewer.moment(run)
