@@ -148,7 +148,7 @@ async def test_a_built_in_ga_is_repeated_on_a_fitted_curve_that_is_labelled():
     options = {"ga": "sga", "problem": "onemax", "length": 50, "method": "garl", "max_size": 200}
     screen = RepeatScreen(Session(Job.from_options(options | {"seed": 1})), 5, workers=1)
     async with showing(screen) as room:
-        await room.see("5 of 5", "of 5 wrong", "fitted", "gave each answer")
+        await room.see("5 of 5", "of 5 wrong", "fitted", "each answer came up")
         await room.click("median")
         await room.see("took each number of runs")
     assert 25 < screen.tally.true_size < 45

@@ -98,8 +98,8 @@ def test_bisection_bias(play):
         mean = fmean(slide.tally.answers)
         assert mean == pytest.approx(said(equation, f"{prefix}expected_size"), rel=0.02)
         assert said(steep, f"{prefix}rate_at_mean") == curve.rate(round(mean))
-    rate = fmean(map(SGA.rate, shallow.tally.answers))
-    assert rate == pytest.approx(said(shallow, "mean_rate")) and rate < aim - 0.01
+    assert said(shallow, "rate_at_mean") == pytest.approx(aim, abs=0.01)
+    assert shallow.tally.wrong > len(shallow.tally.sizings) / 2
     assert said(steep, "shallow.rate_at_mean") - said(steep, "rate_at_mean") > 0.02
 
 

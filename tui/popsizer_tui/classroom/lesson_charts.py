@@ -31,7 +31,8 @@ def true_curve(moment: Moment) -> tuple[str, Chart]:
     assert truth, "the lesson's file was checked for a curve"
     top = round_up(1.7 * truth.size) if truth.size else goal.max_size
     marks: list[Mark] = [Rule(f"target {goal.target:g}", goal.target)]
-    if truth.size:
+    # Where `min_size` holds n* up, a line there would seem to contradict the curve.
+    if truth.size and truth.rate(truth.size - goal.size_step) < goal.target:
         marks.append(Rule(f"n* {truth.size:,}", truth.size, "secondary", upright=True))
     marks.append(Curve("true success rate", _sampled(truth.rate, top), "success"))
     return "Success rate by size", Chart(marks, _size_axis(top), RATE_AXIS)

@@ -22,11 +22,11 @@ def _columns(
 
 
 def _count_axis(counts: Counter[int]) -> Axis:
-    return Axis(0, round_up(max(counts.values(), default=1)), whole=True, label="sizings")
+    return Axis(0, round_up(max(counts.values(), default=1)), whole=True, label="how often")
 
 
 def answers(tally: Tally) -> tuple[str, Chart]:
-    title = "How many sizings gave each answer"
+    title = "How often each answer came up"
     goal, truth = tally.job.goal, tally.true_size
     if not tally.answers:
         return title, Chart(note="No answers" if tally.sizings else WAITING)
@@ -47,7 +47,7 @@ def answers(tally: Tally) -> tuple[str, Chart]:
         Columns("further off", _columns(wrong, edge), "error", "▒"),
     ]
     if truth:
-        marks.append(Rule(f"n* {truth:,}", truth, "secondary", upright=True))
+        marks.insert(0, Rule(f"n* {truth:,}", truth, "secondary", upright=True))
     x = Axis(edge(0), edge((high - low) // width + 1), whole=True, label="answer")
     return title, Chart(marks, x, _count_axis(every))
 
@@ -74,7 +74,7 @@ def costs(tally: Tally) -> tuple[str, Chart]:
     marks: list[Mark] = [Columns("finished", _columns(finished, edge), "primary")]
     if cut_short:
         marks.append(Columns("no answer", _columns(cut_short, edge), "error", "▒"))
-    marks.append(Rule(f"median {tally.runs.median:,.0f}", tally.runs.median, upright=True))
+    marks.insert(0, Rule(f"median {tally.runs.median:,.0f}", tally.runs.median, upright=True))
     return title, Chart(marks, Axis(low, high, log=True, label="runs"), _count_axis(every))
 
 
