@@ -81,7 +81,7 @@ def runs_by_size(moment: Moment) -> tuple[str, Chart]:
         marks.append(Rule(f"n* {true_size:,}", true_size, "secondary", upright=True))
     # The successes cover the foot of each column, which leaves the failures showing on top.
     if with_failures := [(size, count) for size, count in runs.items() if count > successes[size]]:
-        marks.append(Columns("failures", _columns(with_failures, gap), "error", "▒"))
+        marks.append(Columns("failures", _columns(with_failures, gap), "error", "▓"))
     marks.append(Columns("successes", _columns(successes.items(), gap), "success"))
     y = Axis(0, round_up(max(runs.values())), whole=True, label="runs")
     return title, Chart(marks, _size_axis(top), y)

@@ -17,7 +17,7 @@ Drawing = tuple[str, Sequence[Line]]
 SAMPLE_RATES = (0.02, 0.2, 0.5, 0.95, 0.999)
 SAMPLE_RUNS = 10
 LABEL_WIDTH = 19
-COLUMN_WIDTH = 8
+COLUMN_WIDTH, WIDEST_COLUMN = 9, 14
 
 
 def _spaced(rows: Sequence[Line], height: int) -> list[Line]:
@@ -48,14 +48,18 @@ def samples(moment: Moment, width: int, height: int) -> Drawing:
     seed, sizes = moment.frame.job.seed, _sample_sizes(moment)
     tile = 7 if width >= 110 else 3 if width >= 68 else 1
     digits = len(f"{sizes[-1]:,}")
-    rows: list[Line] = []
+    is_tall = height >= 4 * len(sizes)
+    lines: list[Line] = []
     for size in sizes:
         draws = (derive_uniform(seed, "sample", size, index) for index in range(SAMPLE_RUNS))
         outcomes = [draw < moment.truth.rate(size) for draw in draws]
         tiles = [piece for success in outcomes for piece in (_outcome(success, tile), (" ", ""))]
         count = f" {sum(outcomes):>2} of {SAMPLE_RUNS} succeed"
-        rows.append([(f"size {size:>{digits},}  ", "bold"), *tiles, (count, "")])
-    return f"{SAMPLE_RUNS} runs at each of {counted(len(sizes), 'size')}", _spaced(rows, height)
+        row = [(f"size {size:>{digits},}  ", "bold"), *tiles, (count, "")]
+        blank = [(" " * len(text), tone) for text, tone in row]
+        lines += [blank, row, blank, ()] if is_tall else [row]
+    title = f"{SAMPLE_RUNS} runs at each of {counted(len(sizes), 'size')}"
+    return title, lines[:-1] if is_tall else _spaced(lines, height)
 
 
 def _outcomes_at(moment: Moment, size: int, width: int) -> Line:
@@ -110,6 +114,11 @@ def _bars_to_judge(frame: Frame, choices: Sequence[int], most: int) -> list[Bar]
     return sorted(sorted(bars, key=lambda bar: abs(bar.size - middle))[:most])
 
 
+def _real_runs(bar: Bar) -> str:
+    joint = " of " if bar.runs < 100 else "/"
+    return f"{bar.successes:,}{joint}{bar.runs:,}" if bar.runs else "none"
+
+
 def _count(value: float) -> str:
     return f"{value:,.0f}" if value == round(value) else f"{value:,.2f}"
 
@@ -118,16 +127,17 @@ def evidence(moment: Moment, choices: Sequence[int], width: int, height: int) ->
     """All that the method knows, and nothing that it has concluded: for a question."""
     frame, goal = moment.frame, moment.frame.job.goal
     title = f"After {counted(frame.run, 'run')}" if frame.run else "Before the first run"
-    most = min(max(1, (width - LABEL_WIDTH) // COLUMN_WIDTH), len(choices) + 2 if choices else 7)
-    bars = _bars_to_judge(frame, choices, most)
+    narrowest = max(COLUMN_WIDTH, 1 + len(_real_runs(Bar(0, frame.run, 0))))
+    fitting = max(1, (width - LABEL_WIDTH) // narrowest)
+    bars = _bars_to_judge(frame, choices, min(fitting, len(choices) + 2 if choices else 7))
     if not bars:
         return title, [[("No runs yet", "muted")]]
-    cell = min(max((width - LABEL_WIDTH) // len(bars), COLUMN_WIDTH), 14)
+    cell = max(min((width - LABEL_WIDTH) // len(bars), WIDEST_COLUMN), narrowest)
 
     def row(label: str, cells: Sequence[str], tone: str = "") -> Line:
         return [(label.ljust(LABEL_WIDTH), tone), *((text.rjust(cell), tone) for text in cells)]
 
-    real = [f"{bar.successes:,} of {bar.runs:,}" if bar.runs else "none" for bar in bars]
+    real = [_real_runs(bar) for bar in bars]
     rows = [row("size", [f"{bar.size:,}" for bar in bars], "bold primary")]
     if goal.method == "garl":
         weights = [goal.prior_weight if bar.size in frame.view.sizes else 0 for bar in bars]

@@ -44,7 +44,7 @@ def answers(tally: Tally) -> tuple[str, Chart]:
     with_right = {index: count for index, count in every.items() if count > wrong[index]}
     marks: list[Mark] = [
         Columns(f"within {goal.tolerance} of n*", _columns(with_right, edge), "success"),
-        Columns("further off", _columns(wrong, edge), "error", "▒"),
+        Columns("further off", _columns(wrong, edge), "error", "▓"),
     ]
     if truth:
         marks.insert(0, Rule(f"n* {truth:,}", truth, "secondary", upright=True))
@@ -73,7 +73,7 @@ def costs(tally: Tally) -> tuple[str, Chart]:
     finished = {index: count for index, count in every.items() if count > cut_short[index]}
     marks: list[Mark] = [Columns("finished", _columns(finished, edge), "primary")]
     if cut_short:
-        marks.append(Columns("no answer", _columns(cut_short, edge), "error", "▒"))
+        marks.append(Columns("no answer", _columns(cut_short, edge), "error", "▓"))
     marks.insert(0, Rule(f"median {tally.runs.median:,.0f}", tally.runs.median, upright=True))
     return title, Chart(marks, Axis(low, high, log=True, label="runs"), _count_axis(every))
 
