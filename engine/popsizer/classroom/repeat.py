@@ -19,12 +19,11 @@ from popsizer.job.keywords import FilePath, GoalOptions, with_keywords
 from popsizer.job.options import parse_value, whole
 from popsizer.limits import available_cores
 from popsizer.processes.fork_server import ForkServer, WorkerProcess
-from popsizer.processes.groups import ProcessGroups
+from popsizer.processes.groups import NoOutcome, ProcessGroups
 from popsizer.processes.output import Tail
 from popsizer.seeds import derive_seed
 from popsizer.session.session import Session
 from popsizer.subjects.curve import CurveSubject
-from popsizer.subjects.users_code import NoOutcome
 from popsizer.workers.workers import Workers, parse_count
 
 USUAL_REPEATS = 500
