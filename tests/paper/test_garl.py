@@ -79,7 +79,7 @@ def test_termination_probability_by_hand():
     tell(sizer, 10, "-")
     tell(sizer, 20, "+++")
     below_at_10 = 1 - 0.1**4 - 4 * 0.9 * 0.1**3  # I(2, 3)
-    assert column(sizer, "stop") == pytest.approx({0: 1 - below_at_10, 10: below_at_10 - 0.9**6})
+    assert column(sizer, "chance") == pytest.approx({0: 1 - below_at_10, 10: below_at_10 - 0.9**6})
     assert column(sizer, "rate")[10] == 0.5
     assert sizer.knowledge.bars() == [(10, 0, 1), (20, 3, 0)]
 
@@ -88,7 +88,7 @@ def test_a_reversed_pair_shows_zero():
     sizer = garl()
     tell(sizer, 30, "+" * 9)
     tell(sizer, 40, "-")
-    assert column(sizer, "stop")[30] == 0
+    assert column(sizer, "chance")[30] == 0
 
 
 def test_it_stops_at_the_first_run_that_passes_term():
@@ -106,9 +106,9 @@ def test_a_heavy_prior_alone_is_no_answer():
 
 def test_runs_between_bars_steer_but_do_not_count_in_term():
     sizer = garl()
-    before = column(sizer, "stop")
+    before = column(sizer, "chance")
     tell(sizer, 43, "+" * 100)
-    assert column(sizer, "stop") == before
+    assert column(sizer, "chance") == before
     assert column(sizer, "p̃")[40] == pytest.approx(100.6 / 103)
 
 

@@ -262,7 +262,7 @@ class Garl(Method):
             sizes=self.sizes,
             columns=(
                 Column("p̃", smoothed, ".3f", name="smoothed"),
-                Column("stop", stops, name="chance"),
+                Column("chance", stops, name="stop"),
                 Column("rate", prior, minor=True, name="prior"),
             ),
             curves=(

@@ -46,7 +46,7 @@ class Frame(NamedTuple):
     @property
     def proves(self) -> bool:
         """Whether the method's own answer is the proven interval."""
-        return not METHODS[self.job.goal.method].needs_max_size
+        return METHODS[self.job.goal.method].proves
 
 
 class Point(NamedTuple):

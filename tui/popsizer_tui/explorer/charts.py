@@ -2,13 +2,13 @@
 
 import math
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import cycle
 from typing import NamedTuple
 
 from popsizer.chart import (
-    BRAILLE,
     Axis,
     Chart,
     Curve,
@@ -20,6 +20,7 @@ from popsizer.chart import (
 )
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.widgets.lines import percent
 
 MOST_DOTS = 256
 MOST_RUNS_SEEN = 2048
@@ -27,6 +28,8 @@ TRUTH_POINTS = 60
 BAND_COLUMNS = 300
 CURVE_TONES = ("primary", "secondary", "success")
 NO_RUNS = "No runs yet"
+ZOOMS = 3
+AXIS_COLUMNS = 7  # those of a panel that its border and axis take
 
 bar_interval = lru_cache(4096)(interval)
 
@@ -35,12 +38,18 @@ class Lens(NamedTuple):
     """How the viewer has chosen to look."""
 
     interval: str = "wilson"
-    zoomed: bool = True
+    zoom: int = 1  # 0 shows everything, and each step goes closer to the target
+    size: int | None = None  # the bar that the viewer has picked
+    columns: int = 60  # the plot's width
 
 
 class Titled(NamedTuple):
     title: str
     chart: Chart
+
+
+def _note(moment: Moment) -> str:
+    return "" if moment.frame.run else NO_RUNS
 
 
 def _by_run(moment: Moment) -> Axis:
@@ -60,7 +69,7 @@ def _sizes_that_matter(moment: Moment) -> Axis:
     frame = moment.frame
     recent = _spread(range(max(0, frame.run - max(20, frame.run // 3)), frame.run))
     sizes = [frame.focus, frame.estimate, *(moment.runs[index].size for index in recent)]
-    if frame.job.goal.method != "certified":
+    if not frame.proves:
         sizes += frame.view.bracket or ()
     margin = 2 * frame.job.goal.slack(frame.estimate)
     low, high = max(0, min(sizes) - 2 * margin), max(sizes) + margin
@@ -73,46 +82,60 @@ def _all_sizes(moment: Moment) -> Axis:
     return Axis(0, round_up(moment.frame.bars[-1].size), whole=True)
 
 
+def _rates_that_matter(target: float, zoom: int) -> Axis:
+    if not zoom:
+        return Axis(0, 1)
+    reach = max(min(target, 1 - target, 0.1), 0.01) * (3 if zoom == 1 else 1)
+    return Axis(max(round(target - reach, 6), 0), min(round(target + reach, 6), 1))
+
+
 def rate(moment: Moment, lens: Lens) -> Titled:
     frame, target = moment.frame, moment.frame.job.goal.target
-    zoomed = lens.zoomed and (frame.run or len(frame.bars) == 1)
-    x = _sizes_that_matter(moment) if zoomed else _all_sizes(moment)
-    low, high = x.low or 0, x.high or 1
+    x = _sizes_that_matter(moment) if lens.zoom else _all_sizes(moment)
+    y = _rates_that_matter(target, lens.zoom)
+    low, high, floor, ceiling = x.low or 0, x.high or 1, y.low or 0, y.high or 1
     bars = [bar for bar in frame.bars if bar.runs and low <= bar.size <= high]
-    marks: list[Mark] = [Rule(f"p* {target:g}", target)]
-    for place, (name, points) in reversed(list(enumerate(frame.view.curves))):
-        marks.append(Curve(name, points, "muted" if place else "primary", dotted=place > 0))
+    marks: list[Mark] = [Rule(f"target {percent(target)}", target, "muted")]
     if truth := moment.truth:
         sizes = (low + (high - low) * step / TRUTH_POINTS for step in range(TRUTH_POINTS + 1))
-        marks.insert(1, Curve("true", [(size, truth.rate(size)) for size in sizes], "success"))
-    spans = [(bar.size, *bar_interval(bar.successes, bar.runs, lens.interval)) for bar in bars]
-    marks.append(Spans("", spans, "secondary"))
+        marks.append(Curve("true", [(n, truth.rate(n)) for n in sizes], "success", dotted=True))
+    marks.append(Rule("working", frame.focus, upright=True))
+    for place, (name, points) in reversed(list(enumerate(frame.view.curves))):
+        marks.append(Curve(name, points, "muted" if place else "primary", dotted=place > 0))
+    # Intervals play no part in a decision, so close up only the picked bar has one.
+    spanned = [bar for bar in bars if not lens.zoom or bar.size == lens.size]
+    spans = [(bar.size, *bar_interval(bar.successes, bar.runs, lens.interval)) for bar in spanned]
     rates = [(bar.size, bar.successes / bar.runs) for bar in bars]
-    marks.append(Dots("p̂ and its interval", rates, "secondary"))
-    return Titled("Success rate by size", Chart(marks, x, Axis(0, 1)))
+    marks += [
+        Spans("", spans, "secondary", "┃"),
+        Dots("", [(n, floor) for n, seen in rates if seen < floor], "secondary", "▼"),
+        Dots("", [(n, ceiling) for n, seen in rates if seen > ceiling], "secondary", "▲"),
+        Dots("seen", rates, "secondary"),
+        Dots("", [point for point in rates if point[0] == frame.focus], "bold accent", "◆"),
+    ]
+    return Titled("Success rate by size", Chart(marks, x, y))
 
 
 def sizes(moment: Moment, lens: Lens) -> Titled:
-    frame = moment.frame
-    seen = _spread(range(1, frame.run + 1), MOST_RUNS_SEEN)
-    # Thinned apart, so that the rarer outcome is shown in full for as long as it fits.
-    kinds = ([n for n in seen if moment.runs[n - 1].success == kind] for kind in (True, False))
-    runs = [(number, moment.runs[number - 1]) for kind in kinds for number in _spread(kind)]
-    tried = [run.size for _, run in runs] or [frame.focus]
+    """Runs at one size that share a column are one mark, so that no outcome hides the other."""
+    frame, x = moment.frame, _by_run(moment)
+    per_column = max((x.high or 1) / max(lens.columns - AXIS_COLUMNS - 1, 1), 1)
+    outcomes: dict[tuple[float, int], list[bool]] = defaultdict(list)
+    for number in _spread(range(1, frame.run + 1), MOST_RUNS_SEEN):
+        run = moment.runs[number - 1]
+        outcomes[round(number / per_column) * per_column, run.size].append(run.success)
+    shares = {place: sum(each) / len(each) for place, each in outcomes.items()}
+    tried = [size for _, size in shares] or [frame.focus]
     low, high = min(tried), max(tried)
-    # The top is left to the milestones.
-    y = Axis(low / 1.1, high * max(high / low, 4) ** 0.2, log=True, whole=True)
+    top = high * max(high / low, 4) ** 0.2  # it is left to the milestones
     marks = [
-        Dots(
-            frame.milestone_name,
-            [(n, y.high or 0) for n in _spread(moment.milestones)],
-            "accent",
-            "▾",
-        ),
-        Dots("success", [(n, run.size) for n, run in runs if run.success], "success", BRAILLE),
-        Dots("failure", [(n, run.size) for n, run in runs if not run.success], "error", "×"),
+        Dots(frame.milestone_name, [(n, top) for n in _spread(moment.milestones)], "primary", "▾"),
+        Dots("failed", [at for at, share in shares.items() if share < 0.5], "bold error", "×"),
+        Dots("mixed", [at for at, share in shares.items() if 0.5 <= share < 1], "accent", "▒"),
+        Dots("ok", [at for at, share in shares.items() if share == 1], "success", "■"),
     ]
-    return Titled("Size sampled by run", Chart(marks, _by_run(moment), y, NO_RUNS * (not runs)))
+    y = Axis(low / 1.1, top, log=True, whole=True)
+    return Titled("Size tried by run", Chart(marks, x, y, _note(moment)))
 
 
 def gauges(moment: Moment, lens: Lens) -> Titled:
@@ -132,7 +155,7 @@ def gauges(moment: Moment, lens: Lens) -> Titled:
     y = Axis(1, math.exp(first.top), log=True) if first.is_logarithm else Axis(0, first.top)
     if first.is_logarithm:
         marks = list(map(_exponential, marks))
-    return Titled(frame.gauge_title, Chart(marks, _by_run(moment), y, NO_RUNS * (not frame.run)))
+    return Titled(f"{frame.gauge_title} by run", Chart(marks, _by_run(moment), y, _note(moment)))
 
 
 def _exponential(mark: Mark) -> Mark:
@@ -153,17 +176,17 @@ def widths(moment: Moment, lens: Lens) -> Titled:
     """Of the bars with the most runs."""
     bars = sorted((bar for bar in moment.frame.bars if bar.runs), key=lambda bar: -bar.runs)
     marks = [
-        Curve(f"n={size:,}", list(_widths_of(size, moment, lens.interval)), tone)
+        Curve(f"size {size:,}", list(_widths_of(size, moment, lens.interval)), tone)
         for size, tone in zip(sorted(bar.size for bar in bars[:3]), CURVE_TONES, strict=False)
     ]
-    chart = Chart(marks[::-1], _by_run(moment), Axis(0, 1), NO_RUNS * (not bars))
+    chart = Chart(marks[::-1], _by_run(moment), Axis(0, 1), _note(moment))
     return Titled(f"{INTERVALS[lens.interval].title} interval widths by run", chart)
 
 
 def _round_the_interval(moment: Moment, lens: Lens) -> Axis:
     frame = moment.frame
     low, high = frame.interval
-    if not lens.zoomed:
+    if not lens.zoom:
         highest = max(point.interval[1] or point.estimate for point in moment.trace)
         return Axis(0, round_up(1.2 * max(highest, low)), whole=True)
     high = high or max(low, frame.estimate)
@@ -189,9 +212,9 @@ def closing_in(moment: Moment, lens: Lens) -> Titled:
         Curve("low", lows, "primary"),
     ]
     if moment.truth and moment.truth.size:
-        marks.insert(1, Rule("true n*", moment.truth.size, "success"))
-    title = "Interval for n* by run" + ", no top yet" * (frame.interval[1] is None)
-    return Titled(title, Chart(marks, x, y, NO_RUNS * (not frame.run)))
+        marks.insert(1, Rule("true size", moment.truth.size, "success"))
+    title = "Sizes not yet ruled out, by run"
+    return Titled(title, Chart(marks, x, y, _note(moment)))
 
 
 PLOTS: dict[str, Callable[[Moment, Lens], Titled]] = {

@@ -1,105 +1,126 @@
 """The panels of one moment, laid out for the room that there is. It needs no engine."""
 
-from typing import ClassVar
+from itertools import pairwise
+from typing import Any
 
+from textual import events
 from textual.app import ComposeResult
+from textual.geometry import Region
 from textual.widget import Widget
 
 from popsizer_tui.explorer.bars_table import BarsTable
 from popsizer_tui.explorer.charts import PLOTS, Lens
-from popsizer_tui.explorer.standing import Standing
+from popsizer_tui.explorer.fork import fork_plot
+from popsizer_tui.explorer.standing import AnswerPanel
 from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.explorer.why.panel import WhyPanel
+from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.plot import Plot
 
-PAPER_ORDER = ("rate", "sizes", "gauges", "widths", "interval")
-CERTIFIED_ORDER = ("rate", "interval", "gauges", "sizes", "widths")
+NUMBERED = ("why", *PLOTS, "fork")  # by the key that shows each
+PANELS = ("why", "bars", "answer", *NUMBERED[1:])
+PROVING_ORDER = ("rate", "interval", "gauges", "sizes", "widths")
+MEDIUM, LARGE = (110, 28), (160, 44)  # the least room for two plots, and for all five
 
 
-class Slot(Plot):
-    can_focus = True
+def _stacked(area: Region, count: int) -> list[Region]:
+    edges = [area.y + area.height * place // count for place in range(count + 1)]
+    return [Region(area.x, top, area.width, bottom - top) for top, bottom in pairwise(edges)]
+
+
+def regions(width: int, height: int) -> list[Region]:
+    """The main panel's place, the bars', the answer's, and then those for plots."""
+    whole = Region(0, 0, width, height)
+    if width < MEDIUM[0] or height < MEDIUM[1]:
+        main, below = whole.split_horizontal(height - height * 4 // 9)
+        return [main, *below.split_vertical(width - max(26, width * 3 // 10))]
+    is_large = width >= LARGE[0] and height >= LARGE[1]
+    left, right = whole.split_vertical(max(78, width * 9 // 20 if is_large else width * 3 // 5))
+    further = []
+    if is_large:
+        right, last = right.split_vertical(right.width // 2)
+        further = _stacked(last, 3)
+    answer, plots = right.split_horizontal(height // 3 if is_large else 9)
+    return [*left.split_horizontal(height * 3 // 5), answer, *_stacked(plots, 2), *further]
 
 
 class Dashboard(Widget):
-    """Plots fill the slots in order, and a chosen one that is out of view takes the last slot."""
+    """One panel dominates. A chosen one that is out of view takes the place of the last plot."""
 
-    DEFAULT_CSS = """
-    Dashboard {
-        layout: grid;
-        height: 1fr;
-        & > * { width: 100%; height: 100%; }
-        & > Standing { padding: 0 1; }
-        &.-small { grid-size: 2 2; grid-columns: 1fr 30; grid-rows: 5fr 6fr; }
-        &.-small > Slot { column-span: 2; }
-        &.-medium { grid-size: 2 3; grid-rows: 13fr 11fr 11fr; }
-        &.-large { grid-size: 3 3; grid-rows: 24fr 16fr 16fr; }
-        &.-large > #slot-0, &.-large > #slot-1 { column-span: 2; }
-        &.-single { grid-size: 1 1; }
-    }
-    """
-    # Each layout's smallest width and height, and its slots.
-    LAYOUTS: ClassVar = {"-large": (160, 44, 5), "-medium": (100, 28, 4), "-small": (0, 0, 1)}
+    DEFAULT_CSS = "Dashboard { height: 1fr; & > * { position: absolute; } }"
 
     def __init__(self) -> None:
         super().__init__()
-        self.bars, self.standing = BarsTable(), Standing()
-        self.slots = [Slot(id=f"slot-{place}") for place in range(len(PLOTS))]
+        self.why, self.bars, self.answer = WhyPanel(), BarsTable(), AnswerPanel()
+        self.plots = {name: Plot(id=name) for name in NUMBERED[1:]}
+        self.panels: dict[str, Canvas] = {"why": self.why, "bars": self.bars, "answer": self.answer}
+        self.panels |= self.plots
+        for panel in self.panels.values():
+            panel.display = False
         self.moment: Moment | None = None
         self.lens = Lens()
-        self.maximised: Widget | None = None
-        self._chosen: str | None = None
-        self._arrangement = "-small"
+        self.presented: str | None = None  # the one panel of the presenter's layout
+        self.chosen: str | None = None
+        self.placed: dict[str, Region] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self.bars, self.standing, *self.slots)
+        yield from self.panels.values()
 
     def on_resize(self) -> None:
-        width, height = self.size
-        self._arrangement = next(
-            name for name, least in self.LAYOUTS.items() if width >= least[0] and height >= least[1]
-        )
         self._arrange()
+        self.show_plots()
+
+    @property
+    def available(self) -> list[str]:
+        is_fork = self.moment is not None and self.moment.parent is not None
+        return [name for name in PANELS if is_fork or name != "fork"]
+
+    def _wanted(self) -> dict[str, Region]:
+        if self.presented:
+            return {self.presented: self.size.region}
+        places = regions(*self.size)
+        plots = PROVING_ORDER if self.moment and self.moment.frame.proves else PLOTS
+        names = ["why", "bars", "answer", *plots]
+        has_plots = len(places) > 3
+        if "fork" in self.available:
+            names[:3] = ["fork", "why", "answer", "bars"] if has_plots else ["fork", *names[1:3]]
+        names = names[: len(places)]
+        if self.chosen and self.chosen not in names:
+            names[-1 if has_plots else 0] = self.chosen
+        return dict(zip(names, places, strict=True))
 
     def _arrange(self) -> None:
-        if self.maximised in self.slots[len(self.plots) :]:
-            self.maximised = None
-        self.set_classes("-single" if self.maximised else self._arrangement)
-        panels = (self.bars, self.standing, *self.slots[: len(self.plots)])
-        for panel in self.children:
-            panel.display = panel in ([self.maximised] if self.maximised else panels)
-        if self._arrangement == "-small":
-            self.move_child(self.standing, before=self.slots[0])
-        else:
-            self.move_child(self.standing, after=self.slots[0])
+        if (placed := self._wanted()) == self.placed:
+            return
+        self.placed = placed
+        for name, panel in self.panels.items():
+            panel.display = name in placed
+            if name in placed:
+                panel.styles.offset = placed[name].offset
+                panel.styles.width, panel.styles.height = placed[name].size
+                panel.set_class(name == next(iter(placed)), "-main")
+
+    def present(self, name: str | None) -> None:
+        """Show one panel alone or, with None, go back to them all."""
+        self.presented = name
         self.show(self.moment)
 
-    @property
-    def numbered(self) -> tuple[str, ...]:
-        """The names of all the plots, those that suit the method best first."""
-        certified = self.moment and self.moment.frame.job.goal.method == "certified"
-        return CERTIFIED_ORDER if certified else PAPER_ORDER
-
-    @property
-    def plots(self) -> list[str]:
-        """The names of the plots that have a slot."""
-        names = list(self.numbered[: self.LAYOUTS[self._arrangement][2]])
-        if self._chosen and self._chosen not in names:
-            names[-1] = self._chosen
-        return names
-
-    def choose_plot(self, name: str) -> None:
-        """Bring a plot into view or, if it is in view already, maximise or restore it."""
-        in_view = name in self.plots
-        if not in_view:
-            self._chosen = name
-        slot = self.slots[self.plots.index(name)]
-        if in_view:
-            self.maximise(None if slot is self.maximised else slot)
+    def choose(self, name: str) -> None:
+        """Bring a panel into view or, if it is in view already, present it or stop doing so."""
+        if name in self.placed:
+            self.present(None if self.presented else name)
         else:
-            self.maximise(slot if self.maximised else None)
+            self.chosen = name
+            self.present(name if self.presented else None)
 
-    def maximise(self, panel: Widget | None) -> None:
-        self.maximised = panel
-        self._arrange()
+    def on_click(self, event: events.Click) -> None:
+        for name in self.placed:
+            if event.chain == 2 and event.widget is self.panels[name]:
+                self.choose(name)
+
+    def look(self, **changes: Any) -> None:
+        self.lens = self.lens._replace(**changes)
+        self.show_figures(self.moment)
 
     def show(self, moment: Moment | None) -> int:
         """Returns about how many bytes the terminal is sent for it."""
@@ -107,16 +128,18 @@ class Dashboard(Widget):
 
     def show_figures(self, moment: Moment | None) -> int:
         self.moment = moment
+        self._arrange()
         if moment is None:
             return 0
-        return self.bars.show(moment.frame, self.lens.interval) + self.standing.show(moment)
+        cost = self.why.show(moment) + self.answer.show(moment)
+        return cost + self.bars.show(moment.frame, self.lens)
 
     def show_plots(self) -> int:
-        return sum(map(self.show_plot, self.slots))
+        return sum(map(self.show_plot, self.plots))
 
-    def show_plot(self, slot: Slot) -> int:
-        if not (self.moment and slot.display):
+    def show_plot(self, name: str) -> int:
+        if self.moment is None or name not in self.placed:
             return 0
-        name = self.plots[self.slots.index(slot)]
-        title, chart = PLOTS[name](self.moment, self.lens)
-        return slot.show(chart, f"{self.numbered.index(name) + 1} {title}")
+        lens = self.lens._replace(columns=self.placed[name].width)
+        title, chart = PLOTS.get(name, fork_plot)(self.moment, lens)
+        return self.plots[name].show(chart, f"{NUMBERED.index(name)} {title}")

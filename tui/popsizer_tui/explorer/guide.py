@@ -4,54 +4,42 @@ from popsizer.job import SubjectSpec
 
 INTRODUCTION = """\
 A genetic algorithm (GA) succeeds more often with a larger population, but costs more. popsizer \
-looks for n*, the smallest population size whose success rate reaches the target. It runs the GA \
-once, notes success or failure, and lets a method choose the size to try next. The sentence at \
-the bottom says what happened and why."""
+finds the smallest population size at which it succeeds often enough. It runs the GA once, notes \
+success or failure, and lets a method choose the size to try next. The Why panel draws that \
+choice, and the sentence at the bottom says it. Click on a row or a plot to look closer, and \
+double-click on a panel to enlarge it."""
 
 GLOSSARY = (
-    ("run", "One execution of the GA, at one size n."),
-    ("target, p*", "The success rate wanted."),
-    ("±", "The tolerance: how far the answer may be from n*."),
-    ("δ", "The chance of a wrong answer that you allow."),
+    ("run", "One go of the GA, at one population size n."),
+    ("target, p*", "The share of runs that should succeed."),
+    ("n*", "The smallest size that reaches the target. It is what popsizer looks for."),
+    ("to within", "The tolerance: how far the answer may be from n*."),
     (
-        "bar",
-        "A size with its counts. ◆ marks the one that the method is working on (GARL's greedy "
-        "bar), and ▸ the one just run.",
+        "Proven",
+        "The sizes that the runs have not ruled out. They hold n* with the chance shown (1−δ), "
+        "whenever you stop. The paper's methods answer before their runs prove as much.",
     ),
-    ("τ⁺ τ⁻", "The bar's successes and failures."),
-    ("p̂", "Its observed success rate, τ⁺ / (τ⁺ + τ⁻)."),
-    (
-        "interval",
-        "Where the bar's true rate probably lies, at 95%, and that range's width. It only "
-        "describes: the guarantee is in the interval for n*.",
-    ),
-    (
-        "n* is ...",
-        "The sizes that the runs have not ruled out. It holds n* with chance 1−δ, whenever you "
-        "stop, if success never falls as size grows. The paper's methods answer before their runs "
-        "prove as much, so for them it is labelled proven, and is wider than their own claim.",
-    ),
+    ("Likely", "Where a curve that is fitted to the runs puts n*. It is a guess, not a proof."),
+    ("True", "The real n*, which is known only for a simulated GA."),
+    ("bar", "A size with its counts. ◆ marks the one being worked on, and ▸ the one just run."),
+    ("τ⁺ τ⁻ p̂", "A bar's successes, its failures, and the share of its runs that succeeded."),
+    ("interval", "Where a bar's true rate probably lies. Its width shrinks as the bar gets runs."),
     (
         "GARL",
-        "Runs the bar whose p̃ is closest to the target, and now and then (α) a neighbour. A "
-        "change of that bar is a hand-over.",
+        "Runs the bar whose smoothed rate is nearest the target, and now and then (α) a "
+        "neighbour. A change of that bar is a hand-over.",
     ),
-    ("p̃", "The rate smoothed over a bar, its neighbours and the prior."),
+    ("prior", "GARL's first guess of each bar's rate. It counts as a made-up run."),
+    ("smoothed, p̃", "The rate of a bar and its neighbours together, with their priors."),
     (
-        "prior⁺ prior⁻",
-        "The made-up successes and failures with which GARL's first guess of the curve, the "
-        "prior, starts each bar.",
-    ),
-    (
-        "stop",
+        "stop chance",
         "The termination probability: the chance that the rate crosses the target between this "
         "bar and the next. GARL stops when one passes 1−δ.",
     ),
     (
         "Precise Bisection",
-        "Halves a bracket of sizes. It stays at the middle until P(p<p*), the chance that the "
-        "rate there is under the target, is below δ′ or above 1−δ′. δ′ is each decision's share"
-        " of δ.",
+        "Halves a range of sizes, again and again. It stays at the middle until that size is "
+        "almost surely too small, or almost surely large enough.",
     ),
     (
         "Mean of Bisection",
@@ -60,16 +48,10 @@ GLOSSARY = (
     ),
     (
         "Certified",
-        "Bets on each run against the sizes that it doubts, and rules a size out when the "
-        "evidence against it reaches 1/δ. That is a narrowing. It stops when one size is within"
-        " the tolerance of all that are left.",
+        "Proves a wide range for n* first, and then rules out more sizes. Each such step is a "
+        "narrowing. It stops when one size is within the tolerance of all that are left.",
     ),
-    (
-        "fit, q",
-        "The certified method's fitted curve, and its forecast for one run. They steer it; the "
-        "guarantee does not rest on them.",
-    ),
-    ("true", "The real curve and n*, known only for a simulated subject."),
+    ("fork", "A copy of a session that goes on with other settings. The original is its parent."),
 )
 
 

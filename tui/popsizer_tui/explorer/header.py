@@ -1,4 +1,4 @@
-"""The two lines at the top: the job, and where in its history the screen is."""
+"""The lines at the top: the job, where in its history the screen is, and a fork's change."""
 
 from collections.abc import Sequence
 
@@ -7,28 +7,29 @@ from textual import events
 from textual.message import Message
 
 from popsizer.job.methods import METHODS
-from popsizer.session.timeline import Frame
 from popsizer.text import one_line
+from popsizer_tui.explorer.fork import fork_summary
 from popsizer_tui.explorer.player import Player
-from popsizer_tui.widgets.ascii import spell
+from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.canvas import Canvas
+from popsizer_tui.widgets.clock import speed_label
 from popsizer_tui.widgets.lines import Line, Piece, line_width, shortened
+from popsizer_tui.widgets.title_bar import goal_words
 
 NAME = "popsizer  "
 SHORTEST_TRACK = 12
 
 
 def _state(player: Player) -> Piece:
-    snapshot = player.snapshot
-    speed = f"{player.pace:,}/s" if player.pace else "flat out"
+    snapshot, speed = player.snapshot, speed_label(player.pace)
+    if player.cursor is not None:
+        looking = f"▶ replay {speed}" if player.replaying else "◀ looking back"
+        goes_on = snapshot.playing or snapshot.following
+        return f"{looking}, job runs on" if goes_on else looking, "bold accent"
     if snapshot.preparing:
         return "… compiling" if player.session.job.subject.ga else "… loading", "bold accent"
-    if player.replaying:
-        return f"▶ {speed}", "bold accent"
     if snapshot.playing:
         return f"▶ {speed}", "bold success"
-    if player.cursor is not None:
-        return f"◀ rewound, {speed}", "bold accent"
     if snapshot.error:
         return "! paused by error", "bold error"
     if snapshot.following:
@@ -51,34 +52,46 @@ class Header(Canvas):
     def __init__(self, player: Player) -> None:
         super().__init__()
         self.player = player
-        self.frame: Frame | None = None
+        self.moment: Moment | None = None
         self._track = range(0)  # the columns that stand for the history
+        if player.session.origin:
+            self.styles.height = 3
+
+    def show(self, moment: Moment) -> int:
+        self.moment = moment
+        return self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        return [self._job_line(width), self._position_line(width)]
+        lines = [self._job_line(width), self._position_line(width)]
+        if origin := self.player.session.origin:
+            texts = [one_line(text) for text in fork_summary(origin, self.moment)]
+            text = next((text for text in texts if cell_len(text) <= width), texts[-1])
+            lines.append([(shortened(text, width), "bold secondary")])
+        return lines
 
     def _job_line(self, width: int) -> Line:
         snapshot = self.player.snapshot
-        job = self.frame.job if self.frame else snapshot.history.job
-        goal = job.goal
+        job = self.moment.frame.job if self.moment else snapshot.history.job
         saving = "saved" if snapshot.saved else "not saved" if snapshot.runs else ""
         if snapshot.playing and not snapshot.error and self.player.session.has_file:
             saving = "saving"
-        facts = f"   target {goal.target:g} ±{goal.tolerance}  δ {goal.delta:g}"
-        facts += f"  seed {job.seed}" * (width >= 100)
-        label = f"{METHODS[goal.method].title} · {one_line(job.subject.label)}"
-        facts = spell(self, facts)
-        room = width - len(f"{facts}  not saved")
-        name = NAME * (cell_len(NAME + label) <= room)
-        line = [(name, "bold primary"), (shortened(label, room), "bold"), (facts, "")]
+        label = f"{METHODS[job.goal.method].title} · {one_line(job.subject.label)}"
+        aim, *details = [*goal_words(job).split("  ")[:2], f"seed {job.seed}"]
+        room = width - len(f"   {aim}  not saved")
+        name = NAME if width >= 100 and cell_len(NAME + label) <= room else ""
+        line = [(name, "bold primary"), (shortened(label, room), "bold"), (f"   {aim}", "")]
+        for detail in details:
+            if line_width(line) + len(f", {detail}  not saved") > width:
+                break
+            line.append((f", {detail}", "muted"))
         return [*line, (saving.rjust(width - line_width(line)), "muted")]
 
     def _position_line(self, width: int) -> Line:
-        player, frame = self.player, self.frame
+        player, frame = self.player, self.moment.frame if self.moment else None
         run, total = frame.run if frame else player.run, player.snapshot.runs
-        where = f"run {run:,}" + f" of {total:,}" * (player.cursor is not None)
+        where = f"run {run:,}" if player.cursor is None else f"run {run:,} of {total:,}"
         state, tone = _state(player)
-        left = self.spelled([(state.ljust(20) + " ", tone), (where.ljust(16) + " ", "")])
+        left = self.spelled([(f"{state:<19}  ", tone), (f"{where:<15}  ", "")])
         cost = ""
         if frame and frame.evaluations is not None:
             cost = f"{frame.evaluations:,} evaluations".rjust(22)

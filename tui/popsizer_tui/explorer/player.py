@@ -1,47 +1,55 @@
-"""The transport: one set of controls for an engine's new runs and for the history behind them."""
+"""One set of controls for an engine's new runs and for the history behind them."""
 
-import time
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
+
+from textual.message import Message
 
 from popsizer.driver.background import BackgroundDriver, Snapshot
 from popsizer.driver.driver import Driver
+from popsizer.job.methods import DEFAULT_METHOD
 from popsizer.outcome import Outcome
 from popsizer.session.session import Session
 from popsizer.workers.options import WorkerOptions
 from popsizer.workers.workers import Workers
 from popsizer_tui.console import background
 from popsizer_tui.explorer.leaving import report
+from popsizer_tui.widgets.clock import WATCHING_SPEED, PlaybackClock
 
-SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, None)  # runs a second; None is flat out
-WATCHING_SPEED = 20
 SIGNAL_SECONDS = 0.2
 
 
-class Player:
-    """Rewinding moves only the cursor. It never changes the session."""
+class ApprovalNeeded(Message):
+    """`proceed` would run code that the user has not agreed to."""
 
-    def __init__(self, session: Session, options: WorkerOptions, watch_only: bool = False) -> None:
+    def __init__(self, proceed: Callable[[], object]) -> None:
+        super().__init__()
+        self.proceed = proceed
+
+
+class Player:
+    """Looking back moves only the cursor. It never changes the session, nor pauses its job."""
+
+    def __init__(
+        self,
+        session: Session,
+        options: WorkerOptions,
+        post: Callable[[Message], object],
+        watch_only: bool = False,
+    ) -> None:
         self.session = session
         self.options = options
         self.workers = Workers(*options)
         self.watch_only = watch_only
-        self.on_change: Callable[[], object] = lambda: None
-        self.speed: int | None = None if session.job.subject.users_code else WATCHING_SPEED
+        self.clock = PlaybackClock(None if session.job.subject.users_code else WATCHING_SPEED)
         self.cursor: int | None = None  # the run shown; None to keep up with the newest
-        self.milestones: Sequence[int] = ()
-        self.unapproved: Callable[[], object] | None = None  # waits for the user's consent
-        self.detach_wanted = False
+        self._post = post
         self._engine: BackgroundDriver | None = None
-        self._replayed_at: float | None = None  # while playing through the history
 
     def start(self) -> BackgroundDriver:
         """Not before it is needed, as the engine's imports would hold up the first frame."""
         if self._engine is None:
-            self._engine = BackgroundDriver(
-                Driver(self.session, self.workers), lambda: self.on_change()
-            )
+            self._engine = BackgroundDriver(Driver(self.session, self.workers), self.clock.changed)
         return self._engine
 
     @property
@@ -61,11 +69,19 @@ class Player:
 
     @property
     def replaying(self) -> bool:
-        return self._replayed_at is not None
+        return self.clock.running
 
     @property
     def playing(self) -> bool:
-        return self.replaying or self.snapshot.playing
+        """Whether what is on the screen moves on by itself."""
+        return self.snapshot.playing if self.cursor is None else self.replaying
+
+    @property
+    def delay(self) -> str:
+        """Why no run is finishing, if that needs saying."""
+        if self.workers.waiting and (self.snapshot.playing or self.snapshot.busy):
+            return f"{self.workers.waiting}."
+        return ""
 
     @property
     def run(self) -> int:
@@ -83,26 +99,35 @@ class Player:
         return self.may_steer and not (manual or self.snapshot.finished)
 
     @property
+    def can_step(self) -> bool:
+        """A step would pause a job that is running, so it is not offered then."""
+        return self.can_run and not self.snapshot.playing
+
+    @property
     def can_advance(self) -> bool:
         return self.cursor is not None or self.can_run
 
     def go_to(self, run: int) -> None:
-        self.pause()
+        self.clock.stop()
         self._place(run)
 
     def _place(self, run: int) -> None:
         self.cursor = max(run, 0) if max(run, 0) < self.snapshot.runs else None
 
+    def _to_the_newest(self) -> None:
+        self.clock.stop()
+        self.cursor = None
+
     def step(self) -> None:
         if self.cursor is not None:
             self.go_to(self.cursor + 1)
-        elif self.can_run:
+        elif self.can_step:
             self.when_approved(self.engine.step)
 
     def play(self) -> None:
         if self.cursor is not None:
-            self._replayed_at = time.monotonic()
-        elif self.can_run:
+            self.clock.start()
+        elif self.can_step:
             self.when_approved(self._play_on)
 
     def replay(self) -> None:
@@ -110,35 +135,44 @@ class Player:
         self.play()
 
     def _play_on(self) -> None:
-        self.engine.play(self.speed)
+        self.engine.play(self.clock.speed)
 
-    def when_approved(self, running: Callable[[], object]) -> None:
+    def when_approved(self, proceed: Callable[[], object]) -> None:
         if self.session.needs_approval:
-            self.unapproved = running
+            self._post(ApprovalNeeded(proceed))
         else:
-            running()
+            proceed()
 
     def pause(self) -> None:
-        self._replayed_at, self.detach_wanted = None, False
+        """Pause what is on the screen: a replay or, at the newest run, the job."""
+        self.clock.stop()
+        if self.cursor is None:
+            self.pause_job()
+
+    def pause_job(self) -> None:
         if self.snapshot.playing or self.snapshot.busy:
             self.engine.pause()
 
     def step_aside(self) -> None:
-        """For another screen. A demo waits, but the user's own job must not stop unseen."""
-        if not self.session.job.subject.users_code:
-            self.pause()
+        """For another screen. A job that is paced for watching waits; any other carries on."""
+        self.clock.stop()
+        if self.snapshot.speed and not self.session.job.subject.users_code:
+            self.pause_job()
 
     def keep_replaying(self) -> None:
         """Move the cursor on by the time that has passed. Past the history, new runs follow."""
-        if self._replayed_at is None or self.cursor is None:
-            return
-        speed = self.speed or max(self.snapshot.runs, 1)
-        due = int((time.monotonic() - self._replayed_at) * speed)
-        self._replayed_at += due / speed
-        self._place(self.cursor + due)
-        if self.cursor is None:
-            self._replayed_at = None
-            self.play()
+        if self.replaying and self.cursor is not None:
+            flat_out = max(self.snapshot.runs // 12, 1)  # the whole history in about a second
+            self._place(self.cursor + self.clock.due(self.snapshot.runs if self.pace else flat_out))
+            if self.cursor is None:
+                self.clock.stop()
+                self.play()
+
+    @property
+    def pace(self) -> float | None:
+        """The speed in force: running to the end is flat out, whatever speed is set."""
+        is_live = self.cursor is None and self.snapshot.playing
+        return self.snapshot.speed if is_live else self.clock.speed
 
     def faster(self) -> None:
         self._change_speed(1)
@@ -146,14 +180,10 @@ class Player:
     def slower(self) -> None:
         self._change_speed(-1)
 
-    @property
-    def pace(self) -> int | None:
-        """The speed in force: running to the end is flat out, whatever speed is set."""
-        return None if self.snapshot.playing and not self.snapshot.speed else self.speed
-
     def _change_speed(self, notches: int) -> None:
-        self.speed = SPEEDS[SPEEDS.index(self.pace) + notches]
-        if self.snapshot.playing:
+        self.clock.speed = self.pace
+        self.clock.change_speed(notches)
+        if self.cursor is None and self.snapshot.playing:
             self._play_on()
 
     def back(self) -> None:
@@ -162,37 +192,32 @@ class Player:
     def leap(self, tenths: int) -> None:
         self.go_to(self.run + tenths * max(self.snapshot.runs // 10, 1))
 
-    def next_milestone(self) -> None:
-        place = bisect_right(self.milestones, self.run)
-        if self.cursor is not None and place < len(self.milestones):
-            self.go_to(self.milestones[place])
-        else:
-            self.to_the_end(until_milestone=True)
+    def to_next_milestone(self) -> None:
+        """By new runs. A job that is running is left to run, as it would stop there."""
+        self._to_the_newest()
+        if self.can_step:
+            self.when_approved(lambda: self.engine.play(None, until_milestone=True))
 
-    def previous_milestone(self) -> None:
-        place = bisect_left(self.milestones, self.run)
-        self.go_to(self.milestones[place - 1] if place else 0)
-
-    def to_the_end(self, until_milestone: bool = False) -> None:
-        self.cursor = self._replayed_at = None
+    def to_the_end(self) -> None:
+        self._to_the_newest()
         if self.can_run:
-            self.when_approved(lambda: self.engine.play(None, until_milestone))
+            self.when_approved(self.engine.play)
 
     def carry_on(self, changes: dict[str, Any]) -> None:
         """With another goal, from the newest run."""
         self.engine.change(**changes)
-        self.cursor = self._replayed_at = None
+        self._to_the_newest()
         if not self.session.job.subject.manual:
             self.when_approved(self._play_on)
 
     def certify(self) -> None:
-        self.carry_on({"method": "certified"})
+        self.carry_on({"method": DEFAULT_METHOD})
 
     def enter(self, success: bool) -> None:
         self.engine.enter(Outcome(success))
 
     def undo(self) -> None:
-        self.cursor = self._replayed_at = None
+        self._to_the_newest()
         self.engine.undo()
 
     def take_over(self) -> None:
@@ -202,15 +227,6 @@ class Player:
                 self.engine.play()
 
         self.when_approved(take)
-
-    def detach(self) -> None:
-        """Run here first, so that a subject that can't start is reported on the screen."""
-
-        def run() -> None:
-            self.engine.play()
-            self.detach_wanted = True
-
-        self.when_approved(run)
 
     def reopen(self) -> None:
         """After another process has halted the engine, read the session as any onlooker."""

@@ -4,10 +4,11 @@ from typing import Any
 
 from popsizer.errors import UsageError
 from popsizer.job import Goal, Job, SubjectSpec
+from popsizer.job.methods import METHODS
 from popsizer.job.options import Option, options_of, whole
 from popsizer_tui.screens.form import OptionsForm
 
-ADJUSTABLE = ("tolerance", "max_runs", "max_size", "min_size", "size_step")
+ADJUSTABLE = ("tolerance", "budget", "max_runs", "max_size", "min_size", "size_step")
 
 
 def ask_for_run(newest: int) -> OptionsForm[int]:
@@ -25,6 +26,7 @@ def ask_for_run(newest: int) -> OptionsForm[int]:
 def ask_for_changes(job: Job) -> OptionsForm[dict[str, Any]]:
     now = job.to_options()
     options = [options_of(Goal)[name] for name in ADJUSTABLE]
+    options = [option for option in options if option.applies_to(job.goal.method)]
     if job.subject.kind in ("function", "command") and not job.subject.time_budget:
         options.append(options_of(SubjectSpec)["timeout"])
 
@@ -34,7 +36,7 @@ def ask_for_changes(job: Job) -> OptionsForm[dict[str, Any]]:
         return changes
 
     introduction = "Every run so far is kept and still counts."
-    if job.goal.method != "certified":
+    if not METHODS[job.goal.method].proves:
         introduction += " A new tolerance carries on with the certified method."
     options = [option._replace(default=now.get(option.name)) for option in options]
     return OptionsForm("Carry on with another goal", options, read, now, introduction)

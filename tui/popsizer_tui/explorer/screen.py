@@ -1,43 +1,48 @@
-"""The explorer's keys, and what it asks of the user."""
+"""The explorer: what its keys can do now, and what it asks of the user."""
 
 import asyncio
 import threading
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.binding import BindingType
 
 from popsizer.driver.background import Snapshot
-from popsizer.errors import PopsizerError, SubjectChanged
+from popsizer.errors import NotIndependent, PopsizerError, SubjectChanged
+from popsizer.job.methods import METHODS
 from popsizer.session.session import Session
-from popsizer.stats.intervals import INTERVALS
-from popsizer.text import one_line
 from popsizer.workers.options import WorkerOptions
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer import guide, keys
-from popsizer_tui.explorer.header import Header
-from popsizer_tui.explorer.player import SPEEDS, Player
-from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.explorer.watching import WatchingScreen
+from popsizer_tui.explorer.looking import LookingScreen
+from popsizer_tui.explorer.player import ApprovalNeeded, Player
+from popsizer_tui.explorer.viewer import Parent
 from popsizer_tui.screens.notice import Notice
+from popsizer_tui.widgets.clock import FRAME_SECONDS, SPEEDS
 
 
-class ExplorerScreen(WatchingScreen):
+class ExplorerScreen(LookingScreen):
     app: Popsizer
     HELP = guide.INTRODUCTION
     GLOSSARY = guide.GLOSSARY
     BINDINGS: ClassVar[list[BindingType]] = list(keys.BINDINGS)
 
     def __init__(
-        self, session: Session, workers: WorkerOptions | None = None, watch_only: bool = False
+        self,
+        session: Session,
+        workers: WorkerOptions | None = None,
+        watch_only: bool = False,
+        parent: Parent | None = None,
     ) -> None:
-        """With `watch_only`, the session can be followed and rewound, but not run or swapped."""
-        super().__init__(Player(session.sizing(), workers or WorkerOptions(), watch_only))
-        self.dashboard.standing.guaranteed = session.state.guaranteed
+        """With `watch_only`, the session can be followed and rewound, but not run or swapped.
+
+        A fork is drawn over its `parent`, which is read from its file if it is not given.
+        """
+        options = workers or WorkerOptions()
+        super().__init__(Player(session.sizing(), options, self.post_message, watch_only), parent)
         self._cold = not session.has_file and not session.job.subject.users_code
         self._reported: Exception | None = None
-        self._offered: dict[str, bool] = {}
 
     def on_mount(self) -> None:
         self.app.players.append(self.player)
@@ -49,17 +54,19 @@ class ExplorerScreen(WatchingScreen):
         elif not self.app.hung_up:
             self.player.stop()
 
-    def _possible(self) -> dict[str, bool]:
-        """Whether each action, or control of the player, would do something now."""
-        player, snapshot = self.player, self.player.snapshot
-        job = snapshot.history.job
+    def possible(self) -> dict[str, bool]:
+        player, snapshot, dashboard = self.player, self.player.snapshot, self.dashboard
+        job, drawn = snapshot.history.job, self.moment is not None
         rewound, own = player.cursor is not None, not player.watch_only
         entering = job.subject.manual and player.may_steer
+        picked = dashboard.lens.size is not None
         return {
             "play": not player.playing and player.can_advance,
             "replay": not (player.playing or player.can_advance) and snapshot.runs > 0,
             "pause": player.playing,
-            **dict.fromkeys(("step", "next_milestone", "to_the_end"), player.can_advance),
+            "pause_job": rewound and snapshot.playing,
+            **dict.fromkeys(("step", "next_milestone"), rewound or player.can_step),
+            "to_the_end": player.can_advance,
             **dict.fromkeys(("back", "previous_milestone", "go_to"), player.run > 0),
             **dict.fromkeys(("leap", "ask_for_run"), snapshot.runs > 0),
             "newest": rewound,
@@ -67,127 +74,88 @@ class ExplorerScreen(WatchingScreen):
             "slower": player.pace != SPEEDS[0] and player.can_advance,
             "enter": entering and not (rewound or snapshot.finished),
             "undo": entering and snapshot.runs > 0,
-            "certify": player.may_steer and job.goal.method != "certified",
+            "certify": player.may_steer and not METHODS[job.goal.method].proves,
             "adjust": player.may_steer,
             "detach": player.can_run and snapshot.path is not None,
+            "rename": own and snapshot.path is not None,
             "take_over": snapshot.following and own,
             "show_error": snapshot.error is not None,
-            **dict.fromkeys(("plot", "maximise"), self.moment is not None),
-            "restore": self.dashboard.maximised is not None,
-            "scroll_bars": self.dashboard.bars.overflows,
+            **dict.fromkeys(("present", "next_panel", "pick", "zoom"), drawn),
+            "fork": "fork" in dashboard.available,
+            "restore": picked or bool(dashboard.presented or dashboard.chosen),
+            "last_run_of_size": picked,
             **dict.fromkeys(("new", "browse"), own),
-            "visit": own and self.moment is not None,
+            "visit": own and drawn,
         }
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._possible().get(str(parameters[0]) if action == "control" else action, True)
-
-    def offer_keys(self) -> None:
-        if (offered := self._possible()) != self._offered:
-            self._offered = offered
-            self.refresh_bindings()
-
-    def narrate(self, moment: Moment, snapshot: Snapshot) -> tuple[str, str]:
-        text, tone = super().narrate(moment, snapshot)
-        frame, possible = moment.frame, self._possible()
-        if snapshot.error and self.player.cursor is None:
-            return f"Paused: {one_line(str(snapshot.error), 150)} (! shows it all)", "bold error"
-        if possible["enter"] and frame.next_size:
-            return (
-                f"{text} Run your GA at size {frame.next_size:,}: y if it succeeds, x if not.",
-                tone,
-            )
-        if frame.run == 0 and possible["play"]:
-            return f"{text} Press space to play, → for one run, l for lessons or ? for help.", tone
-        if frame.verdict and snapshot.result:
-            text = " ".join([text, *snapshot.result.notes])
-        if frame.verdict and possible["certify"] and frame.interval[0] <= frame.job.goal.max_size:
-            return f"{text} Press c to carry on to a guaranteed answer.", tone
-        if frame.verdict and possible["adjust"]:
-            return f"{text} Press a to carry on with another goal.", tone
-        return text, tone
+        name = str(parameters[0]) if action in ("control", "choose") else action
+        return self.possible().get(name, True)
 
     def react(self, snapshot: Snapshot) -> None:
-        player = self.player
-        self.dashboard.standing.runs_at_once = player.workers.count_for(player.session.job.subject)
-        self.offer_keys()
         if self._cold and self.moment:
             self._cold = False
-            player.engine.warm_up()
+            self.player.engine.warm_up()
         if snapshot.error and not isinstance(snapshot.error, PopsizerError):
             raise snapshot.error
         if snapshot.error is not self._reported and self.is_active:
             self._reported = snapshot.error
             self.action_show_error()
-        if player.unapproved and self.is_active:
-            self._ask_for_approval()
-        if player.detach_wanted and player.session.is_writer and player.engine.driver.ready:
-            self.app.exit(player)
 
-    def _ask_for_approval(self) -> None:
-        player = self.player
-        running, player.unapproved = player.unapproved, None
-
+    def on_approval_needed(self, request: ApprovalNeeded) -> None:
         def answered(agreed: bool | None) -> None:
-            if agreed and running:
-                player.engine.approve()
-                running()
+            if agreed:
+                self.player.engine.approve()
+                request.proceed()
 
-        warning = guide.about_to_run(player.session.job.subject)
-        self.app.push_screen(Notice("Run this session's code?", warning, "run it"), answered)
+        if self.is_active:
+            warning = guide.about_to_run(self.player.session.job.subject)
+            self.app.push_screen(Notice("Run this session's code?", warning, "run it"), answered)
 
     def action_show_error(self) -> None:
         player = self.player
         if (error := player.snapshot.error) is None:
             return
-        player.detach_wanted = False
-        changed = isinstance(error, SubjectChanged)
+        title, offer = "Paused by an error", "try again" if player.can_run else ""
+        remedy = None
+        if isinstance(error, SubjectChanged):
+            title, offer = "The subject has changed", "mix the runs"
+            remedy = player.engine.accept_changes
+        elif isinstance(error, NotIndependent) and error.option == "deterministic":
+            title, offer = "The runs are all alike", "it is meant to be deterministic"
+            remedy = partial(player.engine.change, deterministic=True)
 
         def answered(accepted: bool | None) -> None:
             if accepted:
-                if changed:
-                    player.engine.accept_changes()
+                if remedy:
+                    remedy()
+                self.action_newest()
                 self.action_control("play")
 
-        title = "The subject has changed" if changed else "Paused by an error"
-        offer = "mix the runs" if changed else "try again" * player.can_run
         self.app.push_screen(Notice(title, str(error), offer), answered)
 
-    def action_control(self, name: str, *arguments: Any) -> None:
-        getattr(self.player, name)(*arguments)
-        self.hurry()
+    def action_detach(self) -> None:
+        self.player.when_approved(lambda: self.run_worker(self._run_and_exit()))
 
-    def action_newest(self) -> None:
-        self.action_control("go_to", self.player.snapshot.runs)
-
-    def on_header_jump(self, jump: Header.Jump) -> None:
-        self.action_control("go_to", jump.run)
-
-    def action_plot(self, number: int) -> None:
-        self.dashboard.choose_plot(self.dashboard.numbered[number - 1])
-        self.hurry()
-
-    def action_maximise(self) -> None:
-        dashboard = self.dashboard
-        dashboard.maximise(None if dashboard.maximised else self.focused or dashboard.bars)
-        self.hurry()
-
-    def action_restore(self) -> None:
-        self.action_maximise()
-
-    def action_scroll_bars(self, rows: int) -> None:
-        self.dashboard.bars.move(rows)
-
-    def action_next_interval(self) -> None:
-        names = list(INTERVALS)
-        self.look(interval=names[(names.index(self.dashboard.lens.interval) + 1) % len(names)])
-
-    def action_zoom(self) -> None:
-        self.look(zoomed=not self.dashboard.lens.zoomed)
+    async def _run_and_exit(self) -> None:
+        """Run here first, so that a subject that can't start is reported on the screen."""
+        player = self.player
+        player.to_the_end()
+        while not (player.session.is_writer and player.engine.driver.ready):
+            if not player.snapshot.playing:
+                return
+            await asyncio.sleep(FRAME_SECONDS)
+        self.app.exit(player)
 
     def _then(self, control: str, answer: object) -> None:
         if answer is not None:
             self.action_control(control, answer)
+
+    def action_rename(self) -> None:
+        from popsizer_tui.screens.form import RenameForm
+
+        session = self.player.session
+        self.app.push_screen(RenameForm(session.name or "", session.rename))
 
     def action_ask_for_run(self) -> None:
         from popsizer_tui.explorer.prompts import ask_for_run
@@ -222,7 +190,7 @@ class ExplorerScreen(WatchingScreen):
         """For a screen that runs GAs of its own, which may not be safe beside this job's."""
         if self.player.snapshot.playing:
             self.notify("The job is paused. When you are back, space plays on.")
-        self.player.pause()
+        self.player.pause_job()
 
     def _swap(self, chosen: tuple[Session, WorkerOptions] | None) -> None:
         if chosen and self.app.screen_stack:  # the form's answer may come after a quit

@@ -5,41 +5,22 @@ from itertools import islice
 
 from popsizer.methods.view import Gauge
 from popsizer.session.timeline import Frame
-from popsizer.text import counted, duration, size_range
+from popsizer.text import counted
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.canvas import Canvas
-from popsizer_tui.widgets.lines import Line, Piece, first_that_fits
-
-NARROW = 30  # columns
-SHORT = 6  # rows, in which the latest runs would only crowd the rest
+from popsizer_tui.widgets.lines import Line, first_that_fits, meter, percent
+from popsizer_tui.widgets.wording import likely_words, proven_words, work_left
 
 
-def meter(gauge: Gauge, width: int) -> Line:
-    """A bar filled up to the value, with a stroke at each threshold."""
-
-    def column(value: float) -> int:
-        return min(max(round(value / gauge.top * (width - 1)), 0), width - 1)
-
-    filled = column(gauge.value) + (gauge.value > 0)
-    cells = ["■"] * filled + ["·"] * (width - filled)
-    for threshold in (gauge.threshold, gauge.low_threshold):
-        if threshold is not None:
-            cells[column(threshold)] = "┃"
-    tone = "success" if gauge.value >= gauge.threshold else "primary"
-    return [("".join(cells[:filled]), tone), ("".join(cells[filled:]), "muted")]
-
-
-class Standing(Canvas):
+class AnswerPanel(Canvas):
     """Its lines come in order of need, and those that don't fit are left out."""
 
     DEFAULT_CLASSES = "panel"
-    can_focus = True
+    DEFAULT_CSS = "AnswerPanel { padding: 0 1; }"
 
     def __init__(self) -> None:
         super().__init__()
         self.moment: Moment | None = None
-        self.runs_at_once = 1
-        self.guaranteed = True
 
     def show(self, moment: Moment) -> int:
         self.moment = moment
@@ -49,88 +30,61 @@ class Standing(Canvas):
         if self.moment is None:
             self.set_title("Best guess")
             return ()
-        frame = self.moment.frame
-        self.set_title(_headline(frame))
-        self.footnote(self._work_left(frame, width - 4))
-        return list(islice(self._lines(self.moment, width, height), height))
+        self.set_title(_headline(self.moment.frame))
+        return list(islice(filter(None, self._lines(self.moment)), height))
 
-    def _fitting(self, width: int, *choices: Line) -> Line:
-        return first_that_fits(width, map(self.spelled, choices))
+    def _fitting(self, *choices: Line) -> Line:
+        return first_that_fits(self.size.width, map(self.spelled, choices))
 
-    def _work_left(self, frame: Frame, width: int) -> Line:
-        if frame.runs_left is None:
-            return ()
-        seconds = frame.seconds_left
-        wait = "" if seconds is None else f", {duration(seconds / self.runs_at_once)}"
-        runs = f"{frame.runs_left:,}"
-        texts = (f"about {runs} runs{wait} left", f"~{runs} runs{wait} left", f"~{runs} left")
-        return self._fitting(width, *([(text, "")] for text in texts))
+    def _text(self, *choices: str, tone: str = "") -> Line:
+        return self._fitting(*([(text, tone)] for text in choices))
 
-    def _lines(self, moment: Moment, width: int, height: int) -> Iterator[Line]:
+    def _range(self, label: str, sizes: str, tone: str, *notes: str) -> Line:
+        line = [(f"{label} ", "muted"), (sizes, f"bold {tone}")]
+        return self._fitting(*([*line, (note, "muted")] for note in notes), line, line[1:])
+
+    def _lines(self, moment: Moment) -> Iterator[Line]:
         frame = moment.frame
-        yield self._interval(frame, width)
-        for gauge in frame.gauges:
-            yield from self._gauge(frame, gauge, width)
-        if frame.view.bracket and frame.job.goal.method != "certified":
-            yield self._fitting(width, _labelled("Bracket", size_range(frame.view.bracket)))
+        sure = percent(1 - frame.job.goal.delta)
+        if not moment.guaranteed:
+            yield self._range("Unproven", proven_words(frame), "primary", ", no guarantee")
+        elif frame.interval == (frame.job.goal.sizes[0], None):
+            yield self._range("Proven", proven_words(frame), "primary")
+        else:
+            yield self._range("Proven", proven_words(frame), "primary", f", {sure} sure")
+        yield self._range("Likely", likely_words(frame), "secondary")
+        if not frame.proves:
+            yield from self._gauge(frame.gauges[0])
+        if left := work_left(frame):
+            yield self._text(left, left.replace("about ", "~"), f"~{frame.runs_left:,} runs left")
         if moment.truth:
             size = moment.truth.size
-            yield self._fitting(
-                width, _labelled("True n*", f"{size:,}" if size else "out of range")
-            )
-        if moment.milestones and not (frame.view.decisions and height <= SHORT):
+            yield self._range("True  ", f"{size:,}" if size else "out of range", "success")
+        if moment.milestones:
             count = counted(len(moment.milestones), frame.milestone_name)
             latest = f"{count}, the last at run {moment.milestones[-1]:,}"
-            yield self._fitting(width, [(latest, "muted")], [(count, "muted")])
-        for decision in frame.view.decisions[::-1][:height]:
-            briefer = (decision, decision.partition(" (")[0], decision.partition(": ")[2])
-            yield self._fitting(width, *([(text, "")] for text in briefer))
-        if not frame.view.decisions and height > SHORT:
-            yield from self._latest_runs(moment, width, height)
+            yield self._text(latest, count, tone="muted")
+        for decision in frame.view.decisions[::-1][: self.size.height]:
+            yield self._text(decision[0].upper() + decision[1:], tone="muted")
+        if not frame.view.decisions:
+            yield from self._latest_runs(moment)
 
-    def _interval(self, frame: Frame, width: int) -> Line:
-        sizes: Piece = (size_range(frame.interval), "bold primary")
-        sure = f"{100 * (1 - frame.job.goal.delta):g}%"
-        holds = self.guaranteed and not (frame.verdict and frame.verdict.voids_interval)
-        promise = f", with {sure} confidence" if holds else ", with no guarantee"
-        brief = f" ({sure})" if holds else " (unproven)"
-        # The paper's methods answer well before the runs prove as much.
-        apart = holds and frame.job.goal.method != "certified"
-        proven = [("Proven so far: n* is ", ""), sizes], [("Proven: n* ", ""), sizes]
-        return self._fitting(
-            width,
-            *([*words, (brief, "muted")] for words in proven if apart),
-            [("n* is ", ""), sizes, (promise, "muted")],
-            [("n* is ", ""), sizes, (brief, "muted")],
-            [("n* ", ""), sizes],
-            [sizes],
-        )
+    def _gauge(self, gauge: Gauge) -> Iterator[Line]:
+        is_chance = gauge.top == 1 and gauge.low_threshold is None and gauge.threshold < 1
+        rule = f", stops past {percent(gauge.threshold)}" if is_chance else ""
+        yield self._text(gauge.text + rule, gauge.text, gauge.text.partition(": ")[2])
+        thresholds = (each / gauge.top for each in (gauge.threshold, gauge.low_threshold) if each)
+        tone = "success" if gauge.value >= gauge.threshold else "primary"
+        yield meter(gauge.value / gauge.top, self.size.width, tone, thresholds)
 
-    def _gauge(self, frame: Frame, gauge: Gauge, width: int) -> Iterator[Line]:
-        brief = gauge.text.replace("evidence ", "")
-        yield self._fitting(
-            width,
-            *[_labelled(f"{gauge.name[0].upper()}{gauge.name[1:]},", gauge.text)]
-            * (width > NARROW),
-            [(gauge.text, "")],
-            [(brief, "")],
-            [(brief.partition(",")[0][:width], "")],
-        )
-        yield meter(gauge, width)
-
-    def _latest_runs(self, moment: Moment, width: int, height: int) -> Iterator[Line]:
-        milestones = set(moment.milestones[-height:])
-        for number in range(moment.frame.run, 0, -1):
+    def _latest_runs(self, moment: Moment) -> Iterator[Line]:
+        latest = range(moment.frame.run, 0, -1)[: self.size.height]
+        milestones = set(moment.milestones[-self.size.height :])
+        for number in latest:
             run = moment.runs[number - 1]
-            text = f"Run {number:,}: n={run.size:,} {'succeeded' if run.success else 'failed'}"
-            cost = "" if run.evaluations is None else f", {run.evaluations:,} evaluations"
-            mark = f", {moment.frame.milestone_name}" * (number in milestones)
-            tone = "accent" if mark else "muted"
-            yield self._fitting(width, *([(text + more, tone)] for more in (cost + mark, mark, "")))
-
-
-def _labelled(label: str, text: str) -> Line:
-    return [(f"{label} ", "muted"), (text, "")]
+            text = f"{number:,}: size {run.size:,} {'succeeded' if run.success else 'failed'}"
+            mark = f", {moment.frame.milestone_name}" if number in milestones else ""
+            yield self._text(f"Run {text}{mark}", text, tone="accent" if mark else "muted")
 
 
 def _headline(frame: Frame) -> str:
@@ -138,6 +92,6 @@ def _headline(frame: Frame) -> str:
         return f"Best guess: {frame.estimate:,}"
     if frame.verdict.size is not None:
         return f"Answer: {frame.verdict.size:,}"
-    status = frame.verdict.status.replace("_", " ").capitalize()
-    ruled_out = frame.estimate < frame.interval[0] and not frame.verdict.voids_interval
-    return status if ruled_out else f"{status}: ~{frame.estimate:,}"
+    if frame.verdict.status == "out_of_range":
+        return "No size found"
+    return "Undecided" if frame.estimate < frame.interval[0] else f"Undecided: ~{frame.estimate:,}"

@@ -3,25 +3,24 @@
 import asyncio
 import time
 from contextlib import suppress
-from functools import partial
-from importlib import import_module
-from typing import Any
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 
 from popsizer.driver.background import Snapshot
-from popsizer_sessions.errors import SessionError
+from popsizer.errors import PopsizerError
 from popsizer_tui.explorer.dashboard import Dashboard
 from popsizer_tui.explorer.header import Header
+from popsizer_tui.explorer.narration import narration
 from popsizer_tui.explorer.player import Player
-from popsizer_tui.explorer.viewer import Moment, Viewer
+from popsizer_tui.explorer.viewer import Moment, Parent, Viewer
+from popsizer_tui.widgets.clock import FRAME_SECONDS
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.sentence import Sentence
+from popsizer_tui.widgets.warm_up import warm_up
 
-FRAME_SECONDS = 1 / 12
 PAINT_SECONDS = 0.025
-FIGURE_BYTES, PLOT_BYTES = 19_000, 14_000  # a second, while playing
+FIGURE_BYTES, PLOT_BYTES = 22_000, 10_000  # a second, while playing
 PLOT_SHARE = 0.15  # of the time
 REPLAY_STRETCH = 20_000  # runs between two reports of progress
 
@@ -29,13 +28,14 @@ REPLAY_STRETCH = 20_000  # runs between two reports of progress
 class WatchingScreen(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, parent: Parent | None) -> None:
         super().__init__()
         self.player = player
         self.header, self.dashboard, self.sentence = Header(player), Dashboard(), Sentence()
         self.viewer: Viewer | None = None
-        self._changed, self._hurried = asyncio.Event(), asyncio.Event()
+        self._fork_parent = parent
         self._plots_due = 0.0
+        self._offered: dict[str, bool] = {}
 
     @property
     def moment(self) -> Moment | None:
@@ -45,71 +45,60 @@ class WatchingScreen(Screen[None]):
         yield from (self.header, self.dashboard, self.sentence, KeyBar())
 
     def on_mount(self) -> None:
-        loop = asyncio.get_running_loop()
-
-        def changed() -> None:
-            if not self._changed.is_set():
-                with suppress(RuntimeError):  # the engine may outlive the loop
-                    loop.call_soon_threadsafe(self._changed.set)
-
-        self.player.on_change = changed
         self.sentence.show("Loading...", "muted")
         self.call_after_refresh(lambda: self.run_worker(self._keep_drawing()))
 
     def on_screen_resume(self) -> None:
-        self._changed.set()
+        self.player.clock.wake()
 
     def hurry(self) -> None:
         """After a key: answer it at once, and draw the rest without the usual wait."""
         self.header.redraw()
-        self.offer_keys()
+        self._offer_keys()
         self._plots_due = 0.0
-        self._changed.set()
-        self._hurried.set()
+        self.player.clock.wake()
 
-    def look(self, **changes: Any) -> None:
-        self.dashboard.lens = self.dashboard.lens._replace(**changes)
-        self.dashboard.show_figures(self.moment)
-        self.hurry()
+    def _offer_keys(self) -> None:
+        if (offered := self.possible()) != self._offered:
+            self._offered = offered
+            self.refresh_bindings()
 
     async def _keep_drawing(self) -> None:
         await asyncio.sleep(PAINT_SECONDS)
-        self.player.start()
+        player = self.player
+        player.start()
         while True:
-            self._changed.clear()
-            self._hurried.clear()
-            self.player.keep_replaying()
-            snapshot = self.player.snapshot
+            player.keep_replaying()
+            snapshot = player.snapshot
             if snapshot.closed:
                 await self._reopen()
                 continue
             cost = await self._draw(snapshot) if self.is_current else 0
+            self._offer_keys()
             self.react(snapshot)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(max(FRAME_SECONDS, cost / FIGURE_BYTES)):
-                    await self._hurried.wait()
-            if not (self.player.replaying and self.is_current):
-                await self._changed.wait()
+            # A wait in a cluster's queue changes no snapshot, so it has to be looked for.
+            moving = player.replaying or (snapshot.playing and bool(player.options.scheduler))
+            seconds = max(FRAME_SECONDS, cost / FIGURE_BYTES)
+            await player.clock.next_frame(seconds, moving and self.is_current)
 
     async def _reopen(self) -> None:
         try:
             await asyncio.to_thread(self.player.reopen)
-        except SessionError as error:
+        except PopsizerError as error:
             self.sentence.show(str(error), "bold error")
             await asyncio.Event().wait()
         self.notify("Another process halted this session.")
         self.player.start()
 
     async def _draw(self, snapshot: Snapshot) -> int:
-        is_first = self.moment is None
+        is_first, dashboard = self.moment is None, self.dashboard
         moment = await self._moment_at(snapshot, min(snapshot.runs, self.player.run))
-        self.header.frame = moment.frame
-        cost = self.header.redraw() + self.dashboard.show_figures(moment)
-        cost += self.sentence.show(*self.narrate(moment, snapshot))
-        self.offer_keys()
+        cost = self.header.show(moment) + dashboard.show_figures(moment)
+        text, tone = narration(moment, dashboard.lens, self.player, self.possible())
+        cost += self.sentence.show(text, f"bold {tone}" if dashboard.presented else tone)
+        self._offer_keys()
         if is_first:
-            await asyncio.to_thread(import_module, "popsizer_tui.widgets.raster")
-            self.run_worker(partial(import_module, "scipy.special"), thread=True)  # for intervals
+            self.run_worker(warm_up("scipy.special"))  # for the other kinds of interval
         moving = snapshot.playing or snapshot.following or self.player.replaying
         if not moving or time.monotonic() >= self._plots_due:
             await self._draw_plots()
@@ -119,31 +108,36 @@ class WatchingScreen(Screen[None]):
         """After the figures are on the screen, and one at a time, so that keys get a turn."""
         await asyncio.sleep(PAINT_SECONDS)
         started, cost = time.monotonic(), 0
-        for slot in self.dashboard.slots:
-            cost += self.dashboard.show_plot(slot)
+        for name in self.dashboard.plots:
+            cost += self.dashboard.show_plot(name)
             await asyncio.sleep(0)
         spent = time.monotonic() - started
         self._plots_due = started + max(cost / PLOT_BYTES, spent / PLOT_SHARE)
 
+    def _new_viewer(self, snapshot: Snapshot) -> Viewer:
+        session, parent = self.player.session, self._fork_parent
+        # A fork is worth looking at even if its parent can no longer be read.
+        with suppress(PopsizerError):
+            if parent is None and session.origin and (saved := session.parent()):
+                parent = Parent(saved.state.history, session.origin.run)
+        return Viewer(snapshot.history, session.state.guaranteed, parent)
+
     async def _moment_at(self, snapshot: Snapshot, run: int) -> Moment:
         if self.viewer is None or self.viewer.timeline.history is not snapshot.history:
-            self.viewer = await asyncio.to_thread(Viewer, snapshot.history)
+            self.viewer = await asyncio.to_thread(self._new_viewer, snapshot)
         timeline = self.viewer.timeline
-        self.player.milestones = timeline.milestones
         while timeline.replayed + REPLAY_STRETCH < run:
             self.sentence.show(f"Reading run {timeline.replayed:,} of {run:,}...", "muted")
             await asyncio.to_thread(timeline.extend, timeline.replayed + REPLAY_STRETCH)
-        return await asyncio.to_thread(self.viewer.moment, run)
+        moment = await asyncio.to_thread(self.viewer.moment, run)
+        if seconds := moment.frame.seconds_left:
+            at_once = max(self.player.workers.count_for(moment.frame.job.subject), 1)
+            return moment._replace(frame=moment.frame._replace(seconds_left=seconds / at_once))
+        return moment
 
-    def narrate(self, moment: Moment, snapshot: Snapshot) -> tuple[str, str]:
-        """The text under the panels, and its tone."""
-        frame = moment.frame
-        if frame.verdict:
-            return frame.sentence, "bold success" if frame.verdict.size else "bold accent"
-        return frame.sentence, "accent" if frame.is_milestone else ""
-
-    def offer_keys(self) -> None:
-        """Called whenever the keys that do something may have changed."""
+    def possible(self) -> dict[str, bool]:
+        """Whether each action would do something now."""
+        raise NotImplementedError
 
     def react(self, snapshot: Snapshot) -> None:
         """Called after each frame, for what a snapshot asks of the user."""

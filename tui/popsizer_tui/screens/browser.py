@@ -1,154 +1,117 @@
-"""The saved sessions, newest first."""
+"""The saved sessions, newest first: to open, rename or delete."""
 
 import asyncio
-import time
-from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
-from rich.cells import set_cell_size
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Input
 
+from popsizer.chart import Chart
 from popsizer.errors import PopsizerError
 from popsizer.session.listing import Entry, list_sessions
 from popsizer.session.session import Session
-from popsizer.text import counted, duration, one_line, size_range
-from popsizer_sessions.errors import SessionError
-from popsizer_tui.widgets.canvas import Canvas
+from popsizer.text import counted, one_line
+from popsizer_sessions import catalogue
+from popsizer_tui.screens.form import RenameForm
+from popsizer_tui.screens.notice import Notice
+from popsizer_tui.screens.session_list import SessionFacts, SessionList, rates_chart
 from popsizer_tui.widgets.key_bar import KeyBar
-from popsizer_tui.widgets.lines import Line, shortened
-from popsizer_tui.widgets.sentence import Sentence
+from popsizer_tui.widgets.plot import Plot
 
-STATE_TONES = {"found": "success", "running": "secondary", "error": "error", "unreadable": "error"}
-# Each column's heading and width, and the table's width from which it is shown.
-COLUMNS = (
-    ("state", 13, 0),
-    ("method", 10, 70),
-    ("runs", 10, 50),
-    ("size", 8, 0),
-    ("n*", 17, 100),
-    ("changed", 12, 60),
-    ("name", 38, 150),
-)
+PREVIEW_SECONDS = 0.15  # on one row, before its file is read
+MOST_RUNS_PREVIEWED = 20_000
 
 
-def _cells(entry: Entry) -> tuple[str, ...]:
-    return (
-        entry.state.replace("_", " "),
-        entry.method,
-        f"{entry.runs:,}",
-        f"{entry.size:,}" if entry.size else f"~{entry.estimate:,}" if entry.estimate else "",
-        size_range(entry.interval) if entry.interval else "",
-        f"{duration(time.time() - entry.modified)} ago",
-        entry.name,
-    )
-
-
-class SessionList(Canvas):
-    """Only the rows in view are drawn, so thousands of sessions cost no more than ten."""
-
-    DEFAULT_CLASSES = "panel"
-    DEFAULT_CSS = "SessionList { height: 1fr; }"
-    can_focus = True
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.entries: list[Entry] = []
-        self.instead = "Reading..."  # shown when there are none
-        self.place = self._top = 0
-
-    def _row(self, subject: str, cells: Sequence[str], width: int) -> tuple[str, str]:
-        columns = [
-            set_cell_size(shortened(one_line(cell), room - 1), room)
-            for cell, (_, room, least) in zip(cells, COLUMNS, strict=True)
-            if width >= least
-        ]
-        room = max(width - 1 - sum(map(len, columns)), 1)
-        columns.insert(1, set_cell_size(shortened(one_line(subject), room - 1), room))
-        return f" {columns[0]}", "".join(columns[1:])
-
-    def draw(self, width: int, height: int) -> Sequence[Line]:
-        self.set_title("Sessions")
-        count, rows = len(self.entries), max(height - 1, 1)
-        self.footnote(
-            [(f"{self.place + 1:,} of {counted(count, 'session')}", "muted")] * bool(count)
-        )
-        if not count:
-            return [[(f" {self.instead}", "muted")]]
-        self._top = max(0, min(max(self._top, self.place + 1 - rows), self.place, count - rows))
-        heading = self._row("subject", [name for name, *_ in COLUMNS], width)
-        lines: list[Line] = [[("".join(heading), "bold muted")]]
-        for place, entry in enumerate(self.entries[self._top : self._top + rows], self._top):
-            state, rest = self._row(entry.subject, _cells(entry), width)
-            if place == self.place:
-                lines.append([(state + rest, "reverse primary")])
-            else:
-                lines.append([(state, STATE_TONES.get(entry.state, "")), (rest, "")])
-        return lines
-
-    def place_at(self, event: events.Click) -> int | None:
-        offset = event.get_content_offset(self)
-        return self._top + offset.y - 1 if offset and offset.y else None
+def _preview(entry: Entry) -> Chart:
+    if entry.runs > MOST_RUNS_PREVIEWED:
+        return Chart(note="Open it to see its runs")
+    try:
+        return rates_chart(Session.read(entry.session).sizing().result().bars, entry.target)
+    except PopsizerError:
+        return Chart(note="Nothing to plot")
 
 
 class Browser(Screen[Session | None]):
     AUTO_FOCUS = "SessionList"
     HELP = (
         "Every session saves itself, and is listed here. Opening one runs nothing. A size with ~ "
-        "is a best guess, and n* gives the sizes that the runs have not ruled out."
+        "is a best guess. A fork is a copy of another session that went on with other settings."
     )
-    DEFAULT_CSS = "Browser Input { margin: 0 1; width: 1fr; }"
+    DEFAULT_CSS = """
+    Browser {
+        Input { margin: 0 1; width: 1fr; }
+        Horizontal { height: 2fr; & > * { width: 1fr; } }
+    }
+    """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", priority=True),
-        Binding("down", "move(1)", "choose", key_display="↑/↓"),
-        Binding("up", "move(-1)", show=False),
+        Binding("enter", "open", "open", priority=True, tooltip="Open the session"),
+        Binding("slash", "filter", "filter", tooltip="Filter by any word"),
+        Binding("n,f2", "rename", "rename", tooltip="Rename the session"),
+        Binding("d,delete", "delete", "delete", tooltip="Delete the session, after asking"),
+        Binding("escape", "back", "back", tooltip="Leave the filter, or go back"),
+        Binding("down", "move(1)", show=False, tooltip="Choose the next session"),
+        Binding("up", "move(-1)", show=False, tooltip="Choose the session before"),
         Binding("pagedown", "move(20)", show=False),
         Binding("pageup", "move(-20)", show=False),
         Binding("end", "move(1_000_000)", show=False),
         Binding("home", "move(-1_000_000)", show=False),
-        Binding("slash", "filter", "filter", key_display="/"),
-        Binding("r", "read", "refresh"),
-        Binding("escape", "dismiss(None)", "back"),
+        Binding("r", "read", "refresh", tooltip="Read the list again"),
     ]
 
     def __init__(self, current: Session) -> None:
         super().__init__()
-        self.held = str(current.path) if current.is_writer else None  # by this app
+        self.current = current
         self.entries: list[Entry] = []
-        self.table, self.detail = SessionList(), Sentence()
+        self.table, self.facts = SessionList(), SessionFacts()
+        self.plot = Plot("Success rate by size")
         self.filter = Input(placeholder="/ filters by any word", id="filter", compact=True)
         self.filter.cursor_blink = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.table, self.filter, self.detail, KeyBar())
+        yield from (self.table, self.filter, Horizontal(self.facts, self.plot), KeyBar())
 
     def on_mount(self) -> None:
         self.action_read()
 
+    def _is_current(self, entry: Entry) -> bool:
+        return entry.session == str(self.current.path)
+
+    def _complain(self, error: PopsizerError) -> None:
+        self.app.push_screen(Notice("That did not work", str(error)))
+
     def action_filter(self) -> None:
         self.filter.focus()
 
+    def action_back(self) -> None:
+        if self.filter.has_focus:
+            self.table.focus()
+        else:
+            self.dismiss(None)
+
     def action_read(self) -> None:
-        self.run_worker(self._read(), exclusive=True)
+        self.run_worker(self._read(), group="list", exclusive=True)
 
     async def _read(self) -> None:
         try:
             self.entries = [
                 entry._replace(running=False, status="open here")
-                if entry.session == self.held
+                if self.current.is_writer and self._is_current(entry)
                 else entry
                 for entry in await asyncio.to_thread(list_sessions)
             ]
-        except SessionError as error:
-            self.detail.show(str(error), "bold error")
+        except PopsizerError as error:
+            self._complain(error)
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
         def matches(entry: Entry) -> bool:
-            described = f"{entry.name} {entry.subject} {entry.method} {entry.state}".lower()
+            kind = "fork" if entry.origin else ""
+            described = f"{entry.name} {entry.subject} {entry.method} {entry.state} {kind}".lower()
             return all(word in described for word in self.filter.value.lower().split())
 
         self.table.entries = list(filter(matches, self.entries))
@@ -157,41 +120,67 @@ class Browser(Screen[Session | None]):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "open" or bool(self.table.entries)
+        return action not in ("open", "rename", "delete") or self.table.chosen is not None
 
     def action_move(self, rows: int) -> None:
         table = self.table
         table.place = max(0, min(table.place + rows, len(table.entries) - 1))
         table.redraw()
-        if table.entries:
-            entry = table.entries[table.place]
-            self.detail.show(f"{entry.name}: {entry.subject}", "muted")
+        if table.chosen != self.facts.entry:
+            self.facts.show(table.chosen)
+            self.plot.show(Chart())
+            self.run_worker(self._plot, group="preview", exclusive=True)  # type: ignore[arg-type]
 
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self.table and (place := self.table.place_at(event)) is not None:
-            self.action_move(place - self.table.place)
-            if event.chain > 1 and self.table.entries:
-                self.action_open()
+    async def _plot(self) -> None:
+        await asyncio.sleep(PREVIEW_SECONDS)
+        if entry := self.table.chosen:
+            self.plot.show(await asyncio.to_thread(_preview, entry))
 
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
+    def on_session_list_pointed(self, pointed: SessionList.Pointed) -> None:
+        self.action_move(pointed.place - self.table.place)
+        if pointed.opens:
+            self.action_open()
 
     def action_open(self) -> None:
-        entry = self.table.entries[self.table.place]
-        if entry.session == self.held:
-            self.dismiss(None)
-        else:
-            self.run_worker(self._open(entry), exclusive=True)
+        if entry := self.table.chosen:
+            if self._is_current(entry):
+                self.dismiss(None)
+            else:
+                self.run_worker(self._open(entry), exclusive=True)
 
     async def _open(self, entry: Entry) -> None:
-        self.detail.show(f"Opening {entry.name}...")
+        self.plot.show(Chart(note="Opening..."))
         try:
             session = (await asyncio.to_thread(Session.read, entry.session)).sizing()
         except PopsizerError as error:
-            self.detail.show(str(error), "bold error")
+            self.plot.show(Chart())
+            self._complain(error)
         else:
             if self.is_active:
                 self.dismiss(session)
+
+    def action_rename(self) -> None:
+        if entry := self.table.chosen:
+            other = partial(catalogue.rename, Path(entry.session))
+            form = RenameForm(entry.name, self.current.rename if self._is_current(entry) else other)
+            self.app.push_screen(form, lambda _: self.action_read())
+
+    def action_delete(self) -> None:
+        if (entry := self.table.chosen) is None:
+            return
+        if self._is_current(entry):
+            self._complain(PopsizerError("This session is open here. Open another one first."))
+            return
+
+        def answered(agreed: bool | None) -> None:
+            if agreed:
+                try:
+                    catalogue.delete(Path(entry.session))
+                except PopsizerError as error:
+                    self._complain(error)
+                self.action_read()
+
+        warning = (
+            f"{one_line(entry.name)} and its {counted(entry.runs, 'run')} will be gone for good."
+        )
+        self.app.push_screen(Notice("Delete this session?", warning, "delete it"), answered)

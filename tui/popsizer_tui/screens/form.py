@@ -12,10 +12,11 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Static
 
 from popsizer.errors import PopsizerError, UsageError
-from popsizer.job.options import Option
+from popsizer.job.options import Option, text
+from popsizer.naming import as_fields
 from popsizer.text import printable
 from popsizer_tui.widgets.ascii import spell
-from popsizer_tui.widgets.fields import Field
+from popsizer_tui.widgets.fields import Field, takes_paths
 from popsizer_tui.widgets.key_bar import KeyBar
 
 Answer = TypeVar("Answer")
@@ -25,16 +26,18 @@ MANY_CHOICES = 5  # more may not all be in view
 class OptionsForm(ModalScreen[Answer | None]):
     """Dismissed with what `read` makes of the values, or with None by Esc.
 
-    `read` gets the options that are not left empty, and raises UsageError to refuse them.
+    `read` gets the options that are not left empty, and raises UsageError to refuse them. Until
+    the user submits, only a fault in something typed is pointed out.
     """
 
     AUTO_FOCUS = "Choice, Input"
     DEFAULT_CSS = "OptionsForm #hint { height: 2; margin-top: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "go", priority=True),
-        Binding("down", "move(1)", "field", key_display="↑/↓", priority=True),
+        Binding("enter", "submit", "go", priority=True, tooltip="Go ahead"),
+        Binding("down", "move(1)", "field", key_display="↑/↓", priority=True, tooltip="Next field"),
         Binding("up", "move(-1)", show=False, priority=True),
         Binding("escape", "dismiss(None)", "cancel"),
+        Binding("f1", "app.help", "help"),
     ]
 
     def __init__(
@@ -51,6 +54,7 @@ class OptionsForm(ModalScreen[Answer | None]):
             each.name: Field(each, (values or {}).get(each.name), self.chosen) for each in options
         }
         self.hint = Static(id="hint", markup=False, classes="muted")
+        self.submitted = False
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as page:
@@ -69,13 +73,17 @@ class OptionsForm(ModalScreen[Answer | None]):
         for field in self.fields.values():
             field.set_class(field.control is event.widget, "-current")
             if field.control is event.widget:
-                words, choices = field.option.help, field.option.choices
-                words += f": {', '.join(choices)}" * (len(choices) > MANY_CHOICES)
+                words, choices = as_fields(field.option.help), field.option.choices
+                if len(choices) > MANY_CHOICES:
+                    words += f": {', '.join(choices)}"
+                if takes_paths(field.option):
+                    words += ". The right arrow completes a path"
                 self.hint.update(spell(self, f"{words[0].upper()}{words[1:]}."))
                 self.hint.set_classes("muted")
 
     def chosen(self) -> None:
         """A choice has changed, which may decide what the next key acts on."""
+        self.submitted = False
         self.check()
 
     @on(Input.Changed)
@@ -91,10 +99,12 @@ class OptionsForm(ModalScreen[Answer | None]):
     def complain(self, error: PopsizerError | None) -> None:
         """Under the field at fault or, if none is, in place of the hint."""
         at_fault = self.fields.get(error.option or "") if isinstance(error, UsageError) else None
+        if not (self.submitted or (at_fault and at_fault.is_typed)):
+            error = at_fault = None
         for field in self.fields.values():
             field.complain(str(error) if field is at_fault else "")
         if error and not (at_fault and at_fault.display):
-            self.hint.update(spell(self, printable(str(error))))
+            self.hint.update(spell(self, printable(as_fields(str(error)))))
             self.hint.set_classes("error")
         elif self.hint.has_class("error"):
             self.hint.update("")
@@ -114,7 +124,32 @@ class OptionsForm(ModalScreen[Answer | None]):
         self.set_focus(stops[place % len(stops)])
 
     def action_submit(self) -> None:
+        self.submitted = True
         if (answer := self.check()) is None:
             self.focus_fault()
         else:
             self.dismiss(answer)
+
+
+class RenameForm(OptionsForm[str]):
+    """Dismissed with the new name, once `rename` has taken it."""
+
+    def __init__(self, name: str, rename: Callable[[str], object]) -> None:
+        option = Option("name", None, text, "NAME", "what `popsizer open` knows it by", (), ())
+        super().__init__("Name this session", [option], self._read, {"name": name})
+        self.rename = rename
+
+    def _read(self, values: dict[str, Any]) -> str:
+        if "name" not in values:
+            raise UsageError("Type a name.", "name")
+        return str(values["name"])
+
+    def action_submit(self) -> None:
+        self.submitted = True
+        if name := self.check():
+            try:
+                self.rename(name)
+            except PopsizerError as error:
+                self.complain(UsageError(str(error), "name"))
+            else:
+                self.dismiss(name)

@@ -1,12 +1,13 @@
 """The form for a new job: the options of `popsizer size`, as far as they apply."""
 
 import asyncio
+import json
 from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container, HorizontalGroup, VerticalGroup
+from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Button, Static
 
 from popsizer.errors import PopsizerError, UsageError
@@ -15,7 +16,6 @@ from popsizer.job.goal import LARGEST_SIZE, PAPER_EPSILON
 from popsizer.job.methods import METHODS
 from popsizer.job.options import Option, options_of, parse_value, text, whole
 from popsizer.job.subject import KINDS
-from popsizer.naming import flag
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject
@@ -23,10 +23,10 @@ from popsizer.workers.options import WorkerOptions
 from popsizer.workers.workers import Workers
 from popsizer_tui.screens.form import OptionsForm
 from popsizer_tui.screens.trial import TrialScreen
+from popsizer_tui.widgets.fields import Choice
 from popsizer_tui.widgets.key_bar import KeyBar
 
 TRY_SIZE = 16
-WIDE = 110
 
 
 def _option(name: str, metavar: str, help: str, choices: tuple[str, ...] = ()) -> Option:
@@ -40,14 +40,29 @@ KIND = _option(
     " you type",
     KINDS,
 )
-SUBJECT = [KIND, *(each for each in options_of(SubjectSpec).values() if each.name != "manual")]
-GOAL = list(options_of(Goal).values())
+MORE = _option("more_options", "MORE", "all the other settings", ("hidden", "shown"))
+SUBJECT = {k: v for k, v in options_of(SubjectSpec).items() if k not in ("manual", "no_size")}
+GOAL = options_of(Goal)
 RUNNING = [
+    _option("name", "made from the GA's", "what the session is saved as"),
     _option("seed", "a fresh one", "fixes every run"),
     _option("workers", "K|auto", "runs to do at once; your own code gets one unless you say more"),
+    _option("scheduler", "slurm|tcp://HOST:PORT", "run on Slurm, or on a Dask cluster"),
+    _option("slurm", "KEY=VALUE ...", "settings of the Slurm jobs")._replace(default=()),
     _option("try_size", str(TRY_SIZE), "the population size of the trial run"),
 ]
-SHARED = ("length", "instance", "optimum")  # by several kinds of subject
+FIRST_SUBJECT_FIELDS = ("ga", "problem", "length", "function", "command", "curve")
+FIRST_GOAL_FIELDS = ("target", "tolerance", "budget", "method", "max_size")
+EXPECTED = {
+    "ga": "A run succeeds if it finds the problem's best solution.",
+    "function": "It is called as f(size, seed). It should return True or False, or a dict:\n"
+    '    {"success": True, "evaluations": 1234}',
+    "command": "It should print a line like this. For other output, see more options.\n"
+    '    {"success": true, "evaluations": 1234}',
+    "curve": "No GA is run: each outcome is drawn from this curve, such as logistic:3,25.",
+    "manual": "You run the GA yourself, and type y for a success or x for a failure.",
+}
+SHARED = ("length", "instance", "optimum", "params", "max_evaluations")  # by several kinds
 PAPER_PLACEHOLDERS = {"max_size": "needed", "tolerance": f"{PAPER_EPSILON} of max-size"}
 FIRST_SUBJECT = {"kind": "ga", "ga": "sga", "problem": "onemax", "length": 50}
 
@@ -57,47 +72,56 @@ def _starting_values(session: Session) -> dict[str, Any]:
     subject = session.job.subject
     if session.needs_approval or Path(subject.directory) != Path.cwd():
         return FIRST_SUBJECT
-    return subject.to_options() | {"kind": subject.kind}
+    # As JSON, text such as "3" stays text when it is read back.
+    params = tuple(f"{name}={json.dumps(value)}" for name, value in subject.params)
+    return subject.to_options() | {"kind": subject.kind, "params": params}
 
 
 class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012  Textual's own type
+    """It asks for the GA and the goal. Other options are folded away unless they are set."""
+
+    HELP = (
+        "Say which GA to run and what success rate it should reach. A field that is left empty "
+        "takes the value that it shows in grey. Ctrl+T does one run and shows how its output was "
+        "read, so that you can check your program before you start."
+    )
     CSS = """
     NewJob {
-        #page { width: 100%; max-width: 160; height: 100%; max-height: 32; }
-        #sections { height: 1fr; overflow-y: auto; }
-        &.-wide #sections { layout: horizontal; }
-        &.-wide #sections > VerticalGroup { width: 1fr; padding-right: 2; }
-        &.-wide #sections > #subject { min-width: 60; }
-        #subject .heading, &.-wide #goal > .heading:first-child { margin-top: 0; }
+        #page > .heading:first-child { margin-top: 0; }
+        #expected { padding-left: 1; }
+        #hint { dock: bottom; margin: 0; padding: 0 1; background: $surface; }
+        #buttons { margin: 1; }
         Button { margin-right: 2; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "start", priority=True),
-        Binding("ctrl+t", "try", "try one run", priority=True),
+        Binding("enter", "submit", "start", priority=True, tooltip="Start the job"),
+        Binding("ctrl+t", "try", "try one run", priority=True, tooltip="Try one run of the GA"),
+        Binding("ctrl+o", "fold", "more", priority=True, tooltip="Show or hide more options"),
     ]
 
     def __init__(self, current: Session, workers: WorkerOptions) -> None:
-        values = _starting_values(current) | {"workers": workers.workers}
-        super().__init__("New job", [*SUBJECT, *GOAL, *RUNNING], self._read, values)
-        self.scheduler = workers.scheduler
+        values = _starting_values(current) | workers._asdict()
+        self._first_subject = [KIND, *(SUBJECT[name] for name in FIRST_SUBJECT_FIELDS)]
+        self._first_goal = [GOAL[name] for name in FIRST_GOAL_FIELDS]
+        first = [*self._first_subject, *self._first_goal, MORE]
+        self._folded = [o for o in (*SUBJECT.values(), *GOAL.values(), *RUNNING) if o not in first]
+        super().__init__("New job", [*first, *self._folded], self._read, values)
+        self._expected = Static(id="expected", markup=False, classes="muted")
         self._kind = str(values["kind"])
         self._put_aside = {"ga": {"length": str(FIRST_SUBJECT["length"])}}
 
     def compose(self) -> ComposeResult:
-        with Container(id="page", classes="dialog") as page:
+        with VerticalScroll(id="page", classes="dialog", can_focus=False) as page:
             page.border_title = self.heading
-            with Container(id="sections"):
-                with VerticalGroup(id="subject"):
-                    yield from self._section("Subject: what to run", SUBJECT)
-                with VerticalGroup(id="goal"):
-                    yield from self._section("Goal: what to find", GOAL)
-                    yield from self._section("Running", RUNNING)
-            yield self.hint
-            with HorizontalGroup():
+            yield from self._section("Which GA?", self._first_subject)
+            yield self._expected
+            yield from self._section("What to find", self._first_goal)
+            yield from (self.fields[option.name] for option in (MORE, *self._folded))
+            with HorizontalGroup(id="buttons"):
                 yield Button("Start", "primary", action="screen.start", compact=True)
                 yield Button("Try one run", action="screen.try", compact=True)
+            yield self.hint
         yield KeyBar()
 
     def _section(self, heading: str, options: list[Option]) -> ComposeResult:
@@ -107,16 +131,45 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
     def on_mount(self) -> None:
         self.chosen()
 
+    def _applies(self, option: Option) -> bool:
+        return option.applies_to(self.fields["method" if option.name in GOAL else "kind"].value)
+
+    def values(self) -> dict[str, Any]:
+        """A field that is folded away still counts."""
+        given = {name: f.value for name, f in self.fields.items() if self._applies(f.option)}
+        return {k: v for k, v in given.items() if v is not None and k != MORE.name}
+
     def chosen(self) -> None:
-        self._swap_shared_values(self.fields["kind"].value)
+        kind = self.fields["kind"].value
+        self._swap_shared_values(kind)
+        self._expected.update(EXPECTED[kind])
         on_a_grid = METHODS[self.fields["method"].value].needs_max_size
         for name, placeholder in PAPER_PLACEHOLDERS.items():
             self.fields[name].suggest(placeholder if on_a_grid else None)
-        for options, chooser in ((SUBJECT, "kind"), (GOAL, "method")):
-            for option in options:
-                self.fields[option.name].display = option.applies_to(self.fields[chooser].value)
+        folded = {option.name for option in self._folded}
+        folded |= {"length"} if kind != "ga" else set()
+        folded |= set() if on_a_grid else {"max_size"}
+        if self.fields[MORE.name].value == "shown":
+            folded.clear()
+        for name, field in self.fields.items():
+            is_set = field.is_typed or field.control.value == "yes"
+            field.display = self._applies(field.option) and (name not in folded or is_set)
+        self.submitted = False
         self.refresh_bindings()
         self.call_next(self.check)
+
+    def action_fold(self) -> None:
+        more = self.fields[MORE.name].control
+        assert isinstance(more, Choice)
+        more.action_move(1)
+        self.set_focus(more)
+
+    def focus_fault(self) -> None:
+        for field in self.fields.values():
+            if field.complaint.display and not field.display and self._applies(field.option):
+                field.display = True
+                self.hint.update("")
+        super().focus_fault()
 
     def _swap_shared_values(self, kind: str) -> None:
         """A length meant for a built-in problem must not reach the user's function."""
@@ -137,12 +190,14 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
         if kind == "manual":
             values["manual"] = True
         elif kind not in values:
-            raise UsageError(f"Say which {kind} to run, as {flag(kind)} would.", kind)
+            raise UsageError(f"Say which {kind} to run.", kind)
         self._try_size()
         values.pop("try_size", None)
-        workers = WorkerOptions(values.pop("workers", None), self.scheduler)
-        Workers(workers.workers)
-        return Session.catalogued(Job.from_options(values)), workers
+        count, scheduler, name = (values.pop(key, None) for key in ("workers", "scheduler", "name"))
+        workers = WorkerOptions(count, scheduler, tuple(values.pop("slurm", ())))
+        if scheduler is None:  # a cluster's libraries are too slow to load for a keystroke
+            Workers(*workers)
+        return Session.catalogued(Job.from_options(values), name=name), workers
 
     def _try_size(self) -> int:
         size = self.fields["try_size"].value or TRY_SIZE
@@ -150,8 +205,10 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
 
     async def _checked(self) -> tuple[Subject, tuple[Session, WorkerOptions]] | None:
         """The checks that read files, which are too slow for every keystroke."""
+        self.submitted = True
         if answer := self.check():
             try:
+                (await asyncio.to_thread(Workers, *answer[1])).close()
                 subject = await asyncio.to_thread(build_subject, answer[0].job.subject)
                 await asyncio.to_thread(subject.fingerprint)
             except PopsizerError as error:

@@ -1,23 +1,29 @@
 """A form's rows, made from the options that describe a job."""
 
+import os
 import shlex
 from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
+from textual.suggester import Suggester
 from textual.widgets import Input, Label, Static
 
 from popsizer.errors import UsageError
 from popsizer.job.options import Option
+from popsizer.naming import as_fields
 from popsizer.text import one_line, printable
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, line_width
 
 SWITCH = ("no", "yes")
+MOST_FILES = 20_000  # of one folder, to look through for a completion
 
 
 class Choice(Canvas):
@@ -61,12 +67,37 @@ class Choice(Canvas):
             self.action_move(ends[0] - self.choices.index(self.value))
 
 
+class PathSuggester(Suggester):
+    """Completes the last word as a path. The right arrow accepts."""
+
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        word = value.rpartition(" ")[2]
+        folder, start = os.path.split(word)
+        try:
+            with os.scandir(Path(folder).expanduser()) as entries:
+                names = [
+                    f"{entry.name}/" if entry.is_dir() else entry.name
+                    for entry in islice(entries, MOST_FILES)
+                    if entry.name.startswith(start) and (start or entry.name[0] != ".")
+                ]
+        except (OSError, RuntimeError, ValueError):
+            return None
+        return value + printable(min(names)[len(start) :]) if word and names else None
+
+
+def takes_paths(option: Option) -> bool:
+    return "FILE" in option.metavar or "PROG" in option.metavar
+
+
 def _placeholder(option: Option) -> str:
     """The default, else the form that a value takes, else what it is for."""
     if option.default not in (None, ()):
         return str(option.default)
     return (
-        option.help
+        as_fields(option.help)
         if option.metavar.isupper() and ":" not in option.metavar
         else option.metavar.strip("'")
     )
@@ -97,6 +128,7 @@ class Field(VerticalGroup):
             text = shlex.join(value) if isinstance(value, tuple) else "" if value is None else value
             self.control = Input(printable(str(text)), _placeholder(option), compact=True)
             self.control.cursor_blink = False
+            self.control.suggester = PathSuggester() if takes_paths(option) else None
         self.complaint = Static(markup=False, classes="error")
 
     def compose(self) -> ComposeResult:
@@ -116,11 +148,18 @@ class Field(VerticalGroup):
                 raise UsageError("A quotation mark is not closed.", self.option.name) from None
         return text or None
 
+    @property
+    def is_typed(self) -> bool:
+        return isinstance(self.control, Input) and bool(self.control.value.strip())
+
+    def on_click(self) -> None:
+        self.control.focus()
+
     def suggest(self, placeholder: str | None) -> None:
         """None restores the option's own."""
         if isinstance(self.control, Input):
             self.control.placeholder = placeholder or _placeholder(self.option)
 
     def complain(self, message: str) -> None:
-        self.complaint.update(spell(self, f"! {printable(message)}"))
+        self.complaint.update(spell(self, f"! {printable(as_fields(message))}"))
         self.complaint.display = bool(message)

@@ -9,10 +9,8 @@ from popsizer_tui.widgets.lines import percent
 def goal_words(job: Job) -> str:
     """The goal in plain words, most important first. Two spaces part what may be left out."""
     goal = job.goal
-    return (
-        f"size for {percent(goal.target)} success  to within {goal.tolerance}  "
-        f"{percent(1 - goal.delta)} sure  up to {goal.max_size:,}"
-    )
+    stop = f"to within {goal.tolerance}" if goal.budget is None else f"budget {goal.budget}"
+    return f"size for {percent(goal.target)} success  {stop}  up to {goal.max_size:,}"
 
 
 class TitleBar(Canvas):
