@@ -126,7 +126,7 @@ class PreciseBisection(Method):
     def gauges(self) -> tuple[Gauge, ...]:
         now = self._posterior(self.verdict() is not None)
         text = f"{now.size} is too small: {now.chance_below:.1%}"
-        return (Gauge("P(p < p*)", now.chance_below, 1 - self.residual, 1.0, text, self.residual),)
+        return (Gauge("too small", now.chance_below, 1 - self.residual, 1.0, text, self.residual),)
 
     def view(self) -> View:
         sizes = sorted({*self._decided, self._probe})

@@ -14,7 +14,6 @@ class Gauge(NamedTuple):
     top: float  # the scale runs from 0 to this
     text: str  # the comparison with its real numbers, in at most 40 characters
     low_threshold: float | None = None  # for a figure that also decides by falling
-    is_logarithm: bool = False  # the figures are natural logarithms of those that `text` gives
 
 
 class Column(NamedTuple):
@@ -32,9 +31,6 @@ class RateCurve(NamedTuple):
 
     name: str
     points: tuple[tuple[float, float], ...]
-
-
-Curve = RateCurve
 
 
 class PooledBar(NamedTuple):

@@ -102,7 +102,7 @@ class Timeline:
         verdict, view = sizer.verdict(), method.view()
         last = self.history.runs[run - 1] if run else None
         counts = dict.fromkeys(view.sizes, (0, 0)) | sizer.knowledge.counts
-        runs_left, seconds_left = replay.work_left()
+        outlook = replay.outlook()
         return Frame(
             run=run,
             job=replay.job,
@@ -120,10 +120,10 @@ class Timeline:
             estimate=sizer.estimate(),
             interval=sizer.interval(),
             evaluations=replay.evaluations,
-            runs_left=runs_left,
-            seconds_left=seconds_left,
-            likely=None,
-            progress=None,
+            runs_left=outlook.runs_left,
+            seconds_left=outlook.seconds_left,
+            likely=outlook.likely,
+            progress=outlook.progress,
         )
 
     def trace(self, run: int) -> list[Point]:

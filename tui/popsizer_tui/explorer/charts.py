@@ -152,16 +152,8 @@ def gauges(moment: Moment, lens: Lens) -> Titled:
             if earlier.name == gauge.name
         ]
         marks.append(Curve(gauge.name, points, tone))
-    y = Axis(1, math.exp(first.top), log=True) if first.is_logarithm else Axis(0, first.top)
-    if first.is_logarithm:
-        marks = list(map(_exponential, marks))
+    y = Axis(0, first.top)
     return Titled(f"{frame.gauge_title} by run", Chart(marks, _by_run(moment), y, _note(moment)))
-
-
-def _exponential(mark: Mark) -> Mark:
-    if isinstance(mark, Curve):
-        return mark._replace(points=[(x, math.exp(y)) for x, y in mark.points])
-    return mark._replace(at=math.exp(mark.at)) if isinstance(mark, Rule) else mark
 
 
 def _widths_of(size: int, moment: Moment, method: str) -> Iterator[tuple[float, float]]:

@@ -28,6 +28,8 @@ def _state(player: Player) -> Piece:
         return f"{looking}, job runs on" if goes_on else looking, "bold accent"
     if snapshot.preparing:
         return "… compiling" if player.session.job.subject.ga else "… loading", "bold accent"
+    if snapshot.slow_run:
+        return "… slow run", "bold accent"
     if snapshot.playing:
         return f"▶ {speed}", "bold success"
     if snapshot.error:

@@ -40,7 +40,9 @@ BINDINGS = (
     _key("e", "control('to_the_end')", "Run flat out to the end", "end"),
     _key("p,m", "present", "Present: show one large panel, or all again", "present"),
     _key("0", "choose('why')", "Show why the method chose as it did"),
-    _key("1", "choose('rate')", "Plot the success rate by size", "plot", "1-5"),
+    _key(
+        "1", "choose('rate')", "Plot the success rate by size (2 to 5: other plots)", "plot", "1-5"
+    ),
     _key("2", "choose('sizes')", "Plot the size tried by run"),
     _key("3", "choose('gauges')", "Plot how near the method is to deciding"),
     _key("4", "choose('widths')", "Plot the widths of the rates' intervals"),

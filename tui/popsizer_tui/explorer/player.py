@@ -79,6 +79,8 @@ class Player:
     @property
     def delay(self) -> str:
         """Why no run is finishing, if that needs saying."""
+        if slow_run := self.snapshot.slow_run:
+            return f"Still waiting: {slow_run}."
         if self.workers.waiting and (self.snapshot.playing or self.snapshot.busy):
             return f"{self.workers.waiting}."
         return ""

@@ -37,6 +37,7 @@ class OptionsForm(ModalScreen[Answer | None]):
         Binding("down", "move(1)", "field", key_display="↑/↓", priority=True, tooltip="Next field"),
         Binding("up", "move(-1)", show=False, priority=True),
         Binding("escape", "dismiss(None)", "cancel"),
+        Binding("ctrl+p", "app.command_palette", "commands"),
         Binding("f1", "app.help", "help"),
     ]
 

@@ -20,7 +20,6 @@ MAIN_KEYS = 8
 
 class HelpScreen(ModalScreen[None]):
     DEFAULT_CLASSES = "-lists-commands"
-    DEFAULT_CSS = "HelpScreen .heading:first-child { margin-top: 0; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark", "dismiss", "close"),
         Binding("q", "app.quit", "quit"),

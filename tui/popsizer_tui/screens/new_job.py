@@ -51,7 +51,7 @@ RUNNING = [
     _option("slurm", "KEY=VALUE ...", "settings of the Slurm jobs")._replace(default=()),
     _option("try_size", str(TRY_SIZE), "the population size of the trial run"),
 ]
-FIRST_SUBJECT_FIELDS = ("ga", "problem", "length", "function", "command", "curve")
+FIRST_SUBJECT_FIELDS = ("ga", "function", "command", "curve", "problem", "length")
 FIRST_GOAL_FIELDS = ("target", "tolerance", "budget", "method", "max_size")
 EXPECTED = {
     "ga": "A run succeeds if it finds the problem's best solution.",
@@ -82,12 +82,11 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
 
     HELP = (
         "Say which GA to run and what success rate it should reach. A field that is left empty "
-        "takes the value that it shows in grey. Ctrl+T does one run and shows how its output was "
+        "keeps its default. Ctrl+T does one run and shows how its output was "
         "read, so that you can check your program before you start."
     )
     CSS = """
     NewJob {
-        #page > .heading:first-child { margin-top: 0; }
         #expected { padding-left: 1; }
         #hint { dock: bottom; margin: 0; padding: 0 1; background: $surface; }
         #buttons { margin: 1; }
@@ -96,7 +95,7 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", "start", priority=True, tooltip="Start the job"),
-        Binding("ctrl+t", "try", "try one run", priority=True, tooltip="Try one run of the GA"),
+        Binding("ctrl+t", "try", "try", priority=True, tooltip="Try one run of the GA"),
         Binding("ctrl+o", "fold", "more", priority=True, tooltip="Show or hide more options"),
     ]
 

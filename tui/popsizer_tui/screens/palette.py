@@ -42,6 +42,7 @@ def bound_actions(screen: Screen[Any]) -> Iterator[BoundAction]:
 
 def palette_for(screen: Screen[Any]) -> CommandPalette:
     app, actions = screen.app, list(bound_actions(screen))
+    actions.sort(key=lambda action: (action.node is app, not action.binding.show))
 
     def entry(action: BoundAction) -> tuple[Content, partial[Any], str]:
         key = key_name(screen, action.binding, alone=True).ljust(KEY_WIDTH)
@@ -54,7 +55,7 @@ def palette_for(screen: Screen[Any]) -> CommandPalette:
                 yield DiscoveryHit(*entry(action))
 
         async def search(self, query: str) -> Hits:
-            """Whole words match, as scattered letters would match nearly every sentence."""
+            """Words match as typed, as scattered letters would match nearly every sentence."""
             for place, action in enumerate(actions):
                 label, text = action.binding.description.lower(), action.meaning.lower()
                 if all(word in f"{label} {text}" for word in query.lower().split()):

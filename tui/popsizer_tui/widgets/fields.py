@@ -96,11 +96,9 @@ def _placeholder(option: Option) -> str:
     """The default, else the form that a value takes, else what it is for."""
     if option.default not in (None, ()):
         return str(option.default)
-    return (
-        as_fields(option.help)
-        if option.metavar.isupper() and ":" not in option.metavar
-        else option.metavar.strip("'")
-    )
+    if any(sign in option.metavar for sign in ":|{="):
+        return "such as " + option.metavar.strip("'").replace("|", " or ")
+    return as_fields(option.help) if option.metavar.isupper() else option.metavar
 
 
 class Field(VerticalGroup):

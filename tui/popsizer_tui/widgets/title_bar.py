@@ -9,7 +9,9 @@ from popsizer_tui.widgets.lines import percent
 def goal_words(job: Job) -> str:
     """The goal in plain words, most important first. Two spaces part what may be left out."""
     goal = job.goal
-    stop = f"to within {goal.tolerance}" if goal.budget is None else f"budget {goal.budget}"
+    stop = f"to within {goal.tolerance}"
+    if goal.budget:
+        stop = f"budget {goal.budget}" if goal.only_has_budget else f"{stop} or {goal.budget}"
     return f"size for {percent(goal.target)} success  {stop}  up to {goal.max_size:,}"
 
 

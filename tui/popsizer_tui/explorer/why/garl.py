@@ -1,5 +1,7 @@
 """GARL's reasons: the sums behind two rivals' smoothed rates, and which is nearer the target."""
 
+import math
+
 from popsizer.chart import round_up
 from popsizer.digits import percent_against
 from popsizer.methods.view import Crossing, SmoothedRate, Smoothing
@@ -27,8 +29,11 @@ def smoothing_title(frame: Frame, why: Smoothing) -> str:
 
 def smoothing_rows(frame: Frame, why: Smoothing, width: int) -> list[WhyRow]:
     pooling = "1. Each size pools its runs with its neighbours'"
+    choices = f"{pooling}, and with a prior: a first guess.", f"{pooling} and the prior."
+    if not (frame.job.goal.window and frame.job.goal.neighbour_weight):
+        choices = "1. Each size adds its runs to a prior: a first guess.", "1. Runs and prior."
     return [
-        words(width, f"{pooling}, and with a prior: a first guess.", f"{pooling}.", need=6),
+        words(width, *choices, need=6),
         gap(3),
         *(_windows(frame, why, width) or _sums(why, width)),
         gap(8),
@@ -39,7 +44,11 @@ def smoothing_rows(frame: Frame, why: Smoothing, width: int) -> list[WhyRow]:
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.2f}".removesuffix(".00") if value < 10_000 else f"{value:,.0f}"
+    """With two decimals, or more where a light prior would otherwise vanish in the rounding."""
+    fraction = round(abs(value - round(value)), 9)
+    if not fraction or value >= 10_000:
+        return f"{value:,.0f}"
+    return f"{value:,.{min(max(2, 1 - math.ceil(math.log10(fraction))), 5)}f}"
 
 
 def _tone(why: Smoothing, rate: SmoothedRate) -> str:
