@@ -12,7 +12,7 @@ from popsizer.workers.workers import Workers
 CURVE = "logistic:3.8,23.67"
 
 
-def test_each_method_does_what_it_would_alone_and_no_run_is_done_twice():
+def test_each_method_does_what_it_would_alone_and_they_share_their_runs():
     calls = Counter()
 
     def ga(size, seed):
@@ -24,7 +24,8 @@ def test_each_method_does_what_it_would_alone_and_no_run_is_done_twice():
     with Race(job, list(METHODS), options, Workers(1)) as race:
         race.run()
     standings = race.standings()
-    assert set(calls.values()) == {1}
+    # Each sizing may redo a few runs, to check that the GA is repeatable.
+    assert calls.total() - len(calls) <= sum(max(3, 0.02 * each.runs) for each, _ in standings)
     assert race.distinct_runs == len(calls) < sum(result.runs for result, _ in standings)
     for result, right in standings:
         alone = popsizer.size(ga, method=result.method, seed=3, **options)
