@@ -8,7 +8,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from popsizer_sessions.errors import SessionBusy, SessionError, explained
+from popsizer_sessions.errors import NoSuchSession, SessionBusy, SessionError, explained
 from popsizer_sessions.framing import SIGNATURE
 from popsizer_sessions.lock import is_locked, request_path
 
@@ -70,7 +70,7 @@ def find(name: str | os.PathLike[str], by_prefix: bool = True) -> Path:
     if len(matches := exact or starting) == 1 and (exact or by_prefix):
         return matches[0]
     if not matches:
-        raise SessionError(f"There is no session {text!r}. `popsizer list` names them.")
+        raise NoSuchSession(f"There is no session {text!r}. `popsizer list` names them.")
     names = ", ".join(map(name_of, matches[:MOST_NAMED]))
     if len(matches) > MOST_NAMED:
         names += f" and {len(matches) - MOST_NAMED:,} more"

@@ -18,6 +18,10 @@ class SessionBusy(SessionError):
     """Another process is writing the session."""
 
 
+class NoSuchSession(SessionError):
+    """No session has this path or name."""
+
+
 class NoLocks(SessionError):
     """The file system does not support `flock`."""
 

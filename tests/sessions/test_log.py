@@ -10,6 +10,7 @@ from itertools import accumulate
 import msgpack
 import pytest
 
+from log_kit import frames_of
 from popsizer_sessions import catalogue, framing, lock
 from popsizer_sessions.errors import SessionBusy, SessionError
 from popsizer_sessions.reader import LogReader
@@ -38,15 +39,6 @@ def reopened(path, on_stop=ignore):
     list(reader.new_records())
     writer.continue_after(reader)
     return writer
-
-
-def frames_of(data):
-    """The header's frame first."""
-    frames, start = [], len(framing.SIGNATURE)
-    while found := framing.decode(data, start):
-        frames.append(data[start : found[-1]])
-        start = found[-1]
-    return frames
 
 
 def test_a_plain_msgpack_reader_can_read_it(log):

@@ -7,7 +7,7 @@ and otherwise on outcomes drawn from the fitted curve.
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import cycle, islice, takewhile
 from typing import TYPE_CHECKING
 
 from popsizer.methods.reach import largest_safe_size, smallest_safe_size
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 FORECAST_WEIGHT = 3  # runs' worth; the rest of a rollout's belief comes from its own draws
 LONGEST_ROLLOUT = 16  # horizons; bounds the work piled up behind one missing run
+WAVE_REACH = 4
 ROLLOUTS = 48
 FEWEST_ROLLOUTS = 4
 ROLLOUT_STEPS = 30_000  # in all, which keeps a large batch quick
@@ -79,15 +80,32 @@ class Rollouts:
         return self._random.random() < rate
 
     def best_batch(self, count: int) -> list[RunKey]:
-        """Up to `count` runs to do at once, the most useful first."""
+        """`count` runs to do at once, the most useful first; fewer only if the budget is short."""
+        # A wave costs a wait in a queue, so it reaches further than a worker's guess does.
+        largest = max(WAVE_REACH * self._safe_sizes.stop, self._next_size or 0)
         worth: dict[RunKey, float] = defaultdict(float)
         horizon = count
         for _ in range(max(FEWEST_ROLLOUTS, min(ROLLOUTS, ROLLOUT_STEPS // count))):
-            for place, key in enumerate(self.roll(horizon)):
-                if place and not self.is_safe(key[0]):
-                    break
+            keys = takewhile(lambda key: key[0] <= largest, self.roll(horizon))
+            for place, key in enumerate(keys):
                 worth[key] += 1 - place / horizon
-        return sorted(worth, key=lambda key: -worth[key])[:count]
+        batch = sorted(worth, key=lambda key: -worth[key])[:count]
+        return batch + list(
+            islice(self._further_runs(batch), max(self._room(count) - len(batch), 0))
+        )
+
+    def _room(self, count: int) -> int:
+        goal, spent = self._sizer.goal, self._sizer.knowledge.spent
+        left = spent.runs_left(goal.budget, self._next_size or 1) if goal.budget else count
+        return int(min(count, left, goal.max_runs - spent.runs))
+
+    def _further_runs(self, batch: list[RunKey]) -> Iterator[RunKey]:
+        """More runs at the batch's sizes, in the same proportions."""
+        last = dict(sorted(batch))
+        for size, _ in cycle(batch):
+            last[size] += 1
+            if (size, last[size]) not in self._ahead:
+                yield size, last[size]
 
 
 def likely_sizes(sizer: "Sizer", waiting: Mapping[int, Sequence[bool]], count: int) -> list[int]:

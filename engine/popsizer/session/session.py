@@ -248,7 +248,7 @@ class Session:
     def consume(self, run: Run) -> None:
         """Record the run that the plan asked for, with the forecast made before it."""
         now, elapsed = time.monotonic(), None
-        budget = getattr(self.job.goal, "budget", None)
+        budget = self.job.goal.budget
         if budget and budget.unit == "seconds":
             elapsed = now - self._consumed_at
         self._consumed_at = now
@@ -290,7 +290,7 @@ class Session:
         """Reading a command's output in another way is such a change too."""
         before = self.job.subject
         names = [f"`{n}`" for n in PATTERNS if getattr(subject, n) != getattr(before, n)]
-        if names and self.state.fingerprint is not None:
+        if names and self.state.fingerprint is not None and not before.manual:
             self._mix(names, self.state.fingerprint, accept_changes)
 
     def _mix(self, changed: list[str], fingerprint: dict[str, str], accepted: bool) -> None:

@@ -84,12 +84,14 @@ class State:
                 return seed == self.history.job.run_seed(size, self.consumed[size])
             case ["progress" | "result", {"runs": int(runs)}]:
                 return runs == len(self.history.runs)
-        return True
+        return bool(record[0] != "header")
 
     def _change_job(self, fields: dict[str, Any]) -> None:
         job, before = read_job(fields), self.history.job
         if (job.goal.target, job.goal.delta) != (before.goal.target, before.goal.delta):
             raise ValueError("the target or δ changes")
+        if before.subject.manual and not job.subject.manual:
+            self.fingerprint = None  # The session has been given a subject.
         self.history.change_job(job)
 
     def records(self) -> Iterator[Record]:

@@ -1,10 +1,10 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from popsizer import UsageError
 from popsizer.driver.driver import Driver
-from popsizer.job import Goal, SubjectSpec, parse_seed
+from popsizer.job import Goal, SubjectSpec
 from popsizer.job.options import options_of
 from popsizer.job.subject import OPEN_TO_CHANGE
+from popsizer.session.changes import changed_job
 from popsizer.session.session import Session
 from popsizer_tui.cli import arguments
 from popsizer_tui.cli.driving import drive
@@ -26,13 +26,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_options(parser, "changes to the subject", SubjectSpec, fixed)
     title = "changes to the goal, for later runs (--target and --delta can't change)"
     arguments.add_options(parser, title, Goal, show_defaults=False)
+    title = "subject, for a session that has none"
+    arguments.add_options(parser, title, SubjectSpec, (*OPEN_TO_CHANGE, "manual"))
 
 
 def execute(args: Namespace) -> int:
     session = Session.read(args.session)
-    if args.seed is not None and parse_seed(args.seed) != session.job.seed:
-        raise UsageError(f"This session has seed {session.job.seed}. Another needs a new session.")
-    job = session.job.changed(args.directory, **arguments.given(args, SubjectSpec, Goal))
+    others = {"seed": args.seed, "directory": args.directory}
+    job = changed_job(session, arguments.given(args, SubjectSpec, Goal) | others)
     with arguments.workers_from(args) as workers:
         driver = Driver(session, workers, args.accept_changes)
         driver.change(job)

@@ -1,0 +1,1 @@
+"""Runs that are done elsewhere: planning them, and importing their results."""
