@@ -11,16 +11,19 @@ from popsizer.errors import (
     SubjectChanged,
     UsageError,
 )
-from popsizer.outcome import Outcome
+from popsizer.outcome import Bar, Outcome
 from popsizer_sessions.errors import SessionError
 
 if TYPE_CHECKING:
+    from popsizer.api.elsewhere import import_runs, plan
     from popsizer.api.sizing import resume, run, show, size
     from popsizer.api.studies import compare, sweep
     from popsizer.api.tables import export, export_ioh, to_pandas
     from popsizer.classroom.repeat import repeat
+    from popsizer.classroom.tally import Tally
+    from popsizer.elsewhere.planning import PlannedRun
     from popsizer.methods.sizer import Sizer
-    from popsizer.session.result import Result
+    from popsizer.session.result import Result, Status
     from popsizer.stats.measurement import Measurement
 
 __version__ = "0.1.0"
@@ -28,7 +31,10 @@ __version__ = "0.1.0"
 # Loaded on first use: workers and quick commands import this package for far less.
 _LAZY = {
     "Measurement": "popsizer.stats.measurement",
-    "Result": "popsizer.session.result",
+    "PlannedRun": "popsizer.elsewhere.planning",
+    "Tally": "popsizer.classroom.tally",
+    **dict.fromkeys(["Result", "Status"], "popsizer.session.result"),
+    **dict.fromkeys(["import_runs", "plan"], "popsizer.api.elsewhere"),
     "Sizer": "popsizer.methods.sizer",
     "repeat": "popsizer.classroom.repeat",
     **dict.fromkeys(["compare", "sweep"], "popsizer.api.studies"),
@@ -37,20 +43,26 @@ _LAZY = {
 }
 
 __all__ = [
+    "Bar",
     "Interrupted",
     "Measurement",
     "NotIndependent",
     "Outcome",
+    "PlannedRun",
     "PopsizerError",
     "Result",
     "RunError",
     "SessionError",
     "Sizer",
+    "Status",
     "SubjectChanged",
+    "Tally",
     "UsageError",
     "compare",
     "export",
     "export_ioh",
+    "import_runs",
+    "plan",
     "repeat",
     "resume",
     "run",

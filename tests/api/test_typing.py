@@ -4,6 +4,7 @@ import doctest
 import inspect
 import random
 import typing
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,6 @@ import popsizer
 from popsizer.job import Goal, SubjectSpec
 from popsizer.job.gas import GAS
 from popsizer.job.keywords import (
-    ChangeableSubjectOptions,
     GaName,
     GoalOptions,
     MethodName,
@@ -19,7 +19,6 @@ from popsizer.job.keywords import (
 )
 from popsizer.job.methods import METHODS
 from popsizer.job.options import options_of
-from popsizer.job.subject import OPEN_TO_CHANGE
 
 CALLS = [name for name in popsizer.__all__ if name.islower()] + ["Sizer"]
 
@@ -27,7 +26,6 @@ CALLS = [name for name in popsizer.__all__ if name.islower()] + ["Sizer"]
 def test_the_typed_keywords_are_the_declared_options():
     assert GoalOptions.__annotations__.keys() == options_of(Goal).keys()
     assert {"function", *SubjectOptions.__annotations__} == options_of(SubjectSpec).keys()
-    assert ChangeableSubjectOptions.__annotations__.keys() == set(OPEN_TO_CHANGE)
     assert set(typing.get_args(MethodName)) == METHODS.keys()
     assert set(typing.get_args(GaName)) == GAS.keys()
 
@@ -42,7 +40,7 @@ def test_each_call_has_arguments_and_an_example_that_runs(name, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     call = getattr(popsizer, name)
     assert "Args:" in call.__doc__
-    names = {"popsizer": popsizer, "random": random}
+    names = {"popsizer": popsizer, "random": random, "Path": Path}
     example = doctest.DocTestParser().get_doctest(call.__doc__, names, name, None, None)
     failed, tried = doctest.DocTestRunner().run(example)
     assert tried

@@ -9,6 +9,6 @@ def mistakes() -> None:
     popsizer.size(curve="logistic:3,30", target="high")  # type: ignore[arg-type]
     popsizer.size(curve="logistic:3,30", method="grl")  # type: ignore[arg-type]
     popsizer.run(curve="logistic:3,30", size=30, tolerance=5)  # type: ignore[call-arg]
-    popsizer.resume("mine", length=50)  # type: ignore[call-arg]
+    popsizer.resume("mine", lenght=50)  # type: ignore[call-arg]
     popsizer.compare("study.toml", untill="verdict")  # type: ignore[call-arg]
     popsizer.Sizer(tarrget=0.9)  # type: ignore[call-arg]

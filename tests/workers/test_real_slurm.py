@@ -1,6 +1,7 @@
 """A real Slurm on this machine. Run as root, with Debian's Slurm packages: `pytest -m slurm`."""
 
 import os
+import re
 import shlex
 import signal
 import socket
@@ -179,6 +180,25 @@ def test_popsizers_own_job_is_cancelled_and_resumed():
     assert popsizer.show("s").status == "unfinished"
     call(*POPSIZER, "resume", "s", *ON_SLURM, "--workers", "2")
     assert_same_as_on_one_core("s")
+
+
+def test_the_manuals_job_array_gives_the_answer_of_one_core():
+    page = (Path(__file__).parents[2] / "docs/runs-elsewhere.md").read_text()
+    task, loop = re.findall(r"^```bash\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    Path("task.sh").write_text(task)
+    # The first run of all crashes, so one result of the first wave is missing.
+    program = """#!/bin/sh
+        mkdir crashed 2> /dev/null && exit 1
+        echo $(($2 % 40 < $1))
+    """
+    Path("my_ga").write_text(program)
+    Path("my_ga").chmod(0o755)
+    loop = loop.replace("--runs 100", "--runs 24 --seed 1 --tolerance 25%")
+    call("bash", "-c", f'popsizer() {{ {shlex.join(POPSIZER)} "$@"; }}\n{loop}')
+    alone = popsizer.size(lambda size, seed: seed % 40 < size, seed=1, tolerance="25%")
+    planned = popsizer.show("s.popsizer")
+    assert planned.status == "found"
+    assert (planned.size, planned.bars) == (alone.size, alone.bars)
 
 
 def test_a_study_gives_the_cells_of_one_core():

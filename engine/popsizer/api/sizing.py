@@ -1,6 +1,6 @@
 """The Python calls that size or measure one GA. Keywords are the command line's flags."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
@@ -10,14 +10,13 @@ from popsizer.driver.headless import run_to_end
 from popsizer.errors import UsageError
 from popsizer.job import Job
 from popsizer.job.keywords import (
-    ChangeableSubjectOptions,
     FilePath,
-    GoalOptions,
     JobOptions,
     SubjectOptions,
     with_keywords,
 )
 from popsizer.job.subject import Code
+from popsizer.session.changes import changed_job
 from popsizer.session.result import Result
 from popsizer.session.session import Session
 from popsizer.stats.measurement import Measurement
@@ -41,7 +40,7 @@ class RunOptions(SubjectOptions, WorkerKeywords, total=False):
     """The keywords of `run`."""
 
 
-class ResumeOptions(GoalOptions, ChangeableSubjectOptions, WorkerKeywords, total=False):
+class ResumeOptions(JobOptions, WorkerKeywords, total=False):
     """The keywords of `resume`."""
 
     directory: FilePath | None
@@ -107,7 +106,7 @@ def size(
 @with_keywords
 def resume(
     session: FilePath,
-    function: Callable[..., Any] | None = None,
+    function: Code | None = None,
     *,
     accept_changes: bool = False,
     **changes: Unpack[ResumeOptions],
@@ -121,7 +120,7 @@ def resume(
 
     Args:
         session: The session's path, or its name in `popsizer list`.
-        function: The GA, if the session was begun on a Python object.
+        function: The GA, if the session was begun on a Python object, or has only imported runs.
         accept_changes: Go on although the GA has changed, and mix its new runs with the old.
         **changes: Options of the goal to change, such as `tolerance`, and those of the workers.
 
@@ -131,7 +130,9 @@ def resume(
     """
     workers, rest = split_workers(changes)
     opened = Session.read(session).sizing()
-    job = opened.job.changed(**rest)
+    if opened.job.subject.manual:
+        rest["function"], function = function, None
+    job = changed_job(opened, rest)
     if function is not None:
         role = "function" if job.subject.function else "problem"
         if not str(getattr(job.subject, role)).startswith("<python>:"):

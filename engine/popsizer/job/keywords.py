@@ -40,8 +40,8 @@ class GoalOptions(TypedDict, total=False):
     bisections: int
 
 
-class ChangeableSubjectOptions(TypedDict, total=False):
-    """The options of a subject that a session may change after it has begun."""
+class SubjectOptions(TypedDict, total=False):
+    """What gets run, if it is not a function, and how."""
 
     success: str | None
     failure: str | None
@@ -49,11 +49,6 @@ class ChangeableSubjectOptions(TypedDict, total=False):
     evaluations: str | None
     timeout: float | None
     deterministic: bool
-
-
-class SubjectOptions(ChangeableSubjectOptions, total=False):
-    """What gets run, if it is not a function, and how."""
-
     ga: GaName | None
     command: str | None
     curve: FilePath | None
