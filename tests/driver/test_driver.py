@@ -106,6 +106,32 @@ def test_a_crash_at_a_tiny_size_suggests_a_minimum():
     assert popsizer.size(ga, min_size=8, seed=1).interval[0] == 8
 
 
+def test_running_out_of_memory_suggests_a_maximum():
+    def ga(size, seed):
+        if size > 100:
+            raise MemoryError
+        return False
+
+    with pytest.raises(popsizer.RunError, match=r"out of memory.*`max_size=\d\d`"):
+        popsizer.size(ga, seed=1)
+
+
+def test_a_run_that_takes_far_longer_is_published(engine_on, monkeypatch):
+    monkeypatch.setattr("popsizer.driver.slow_run.LEAST_SECONDS", 0)
+    monkeypatch.setattr("popsizer.driver.background.SLOW_RUN_SECONDS", 0.01)
+    calls, may_end = [], threading.Event()
+
+    def ga(size, seed):
+        calls.append(size)
+        return len(calls) < 5 or may_end.wait(60)
+
+    engine = engine_on(Session(Job.from_options({"function": ga}).measuring([(30, 5)])))
+    engine.play()
+    assert "a run at size 30 has taken" in str(wait_until(lambda: engine.snapshot.slow_run))
+    may_end.set()
+    wait_until(lambda: engine.snapshot.finished and not engine.snapshot.slow_run)
+
+
 def test_a_timeout_at_a_tiny_size_suggests_no_minimum():
     with pytest.raises(popsizer.RunError, match="timed out") as caught:
         popsizer.size(command="sh -c 'sleep 60' {size} {seed}", timeout=0.05, max_size=8)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Self
 
-from popsizer.driver.checks.checker import Checker, comparable_fingerprint, needs_conclusion
+from popsizer.driver.checks.changes import comparable_fingerprint
+from popsizer.driver.checks.checker import Checker, needs_conclusion
 from popsizer.driver.slow_run import SlowRun, judge_run
 from popsizer.errors import (
     Interrupted,
@@ -190,10 +191,8 @@ class Driver:
             self.session.record(["fingerprint", self.session.state.fingerprint])
             changed = True
         checker.raise_if_stopped()
-        if changed or self._reads_differently:
-            checker.accept_change()
+        checker.begin(changed or self._reads_differently)
         self._reads_differently = False
-        checker.begin()
 
     def conclude(self) -> None:
         """Raise NotIndependent if the runs so far can give no answer. The last step does this."""
@@ -303,7 +302,7 @@ class Driver:
         if runner:
             runner.close()
         if checker:
-            checker.forget_written()
+            checker.inputs.forget_written()
 
     def close(self) -> None:
         try:

@@ -13,8 +13,8 @@ from typing import TypeVar
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
 
-# By Markov's inequality, independent runs give this much evidence at most once in 10⁶ looks.
-ENOUGH_EVIDENCE = math.log(1e6)
+# By Markov's inequality, independent runs give this much evidence at most once in 30,000 looks.
+ENOUGH_EVIDENCE = math.log(3e4)
 STAKES = (0.25, 0.6, 0.95)
 MODULI = (*range(2, 65), 97, 99, 100, 101, 127, 128, 200, 255, 256)
 START_AFRESH = "Then start a new session."
@@ -114,7 +114,7 @@ def _evidence_of_counting(groups: Iterable[Sequence[Run]]) -> bool:
 def _modulus_of_seeds(groups: Sequence[Sequence[Run]]) -> int | None:
     """A number whose remainder of the seed decides each result."""
     for modulus in MODULI:
-        if _evidence_of_modulus(groups, modulus) > ENOUGH_EVIDENCE + math.log(10):
+        if _evidence_of_modulus(groups, modulus) > ENOUGH_EVIDENCE + math.log(len(MODULI)):
             # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
             in_order = (sorted(runs, key=lambda r: (r.seed or 0) % modulus) for runs in groups)
             return None if all(map(_is_monotone, in_order)) else modulus

@@ -26,9 +26,7 @@ class Difference:
 
     def __str__(self) -> str:
         before, now = (Outcome(*result_of(run)) for run in (self.saved, self.now))
-        return (
-            f"at size {self.saved.size:,}, seed {self.saved.seed} gave ({before}) and now ({now})"
-        )
+        return f"at size {self.saved.size:,}, seed {self.saved.seed} gave '{before}' and now gives '{now}'"
 
 
 def reproduces(saved: Run, now: Run) -> bool:

@@ -1,0 +1,95 @@
+"""Finding out whether the GA is still the one that gave a session's runs."""
+
+from dataclasses import replace
+
+from popsizer.driver.checks.inputs import Inputs, environment_digest, touched_since_saved
+from popsizer.driver.checks.record import LEAST_ALLOWED, CheckRuns
+from popsizer.driver.checks.redo import Difference, SavedRuns, reproduces
+from popsizer.errors import SubjectChanged
+from popsizer.files import file_digest
+from popsizer.outcome import Run
+from popsizer.session.session import Session
+from popsizer.text import one_line
+
+# For an unchanged GA that seeds itself. It is generous, as a missed change gives a wrong answer.
+UNLIKELY = 0.02
+
+
+def comparable_fingerprint(session: Session, fingerprint: dict[str, str]) -> dict[str, str]:
+    """With those entries of the session's that only the first release made."""
+    older = {}
+    for name, was in (session.state.fingerprint or {}).items():
+        if name.startswith("<python>:"):
+            older[name] = was  # `Inputs` compares it.
+        elif name not in fingerprint and (file := session.job.subject.path(name)).is_file():
+            older[name] = file_digest(file)
+    return older | fingerprint
+
+
+def check_unchanged(checks: CheckRuns, inputs: Inputs, saved: SavedRuns) -> None:
+    """Raises SubjectChanged."""
+    record, changed = checks.record, inputs.changed()
+    # Redone runs can overrule a digest if they report enough to tell GAs apart. The first
+    # release's digests differ for more reasons than a change, so they can always be overruled.
+    if changed and not (record.repeatable and (saved.are_detailed or inputs.saved is None)):
+        raise _changed(checks.session, changed)
+    if record.repeatable and (changed or _may_redo(checks)):
+        difference = _redo_sensitive_runs(checks, saved, thorough=bool(changed))
+        if difference and (changed or difference.chance <= UNLIKELY):
+            raise _changed(checks.session, changed, difference)
+        record.repeatable = difference is None
+
+
+def _may_redo(checks: CheckRuns) -> bool:
+    """Once the allowance is spent, a run is redone only if something has been touched."""
+    return (
+        checks.left > 0
+        or checks.record.environment != environment_digest()
+        or touched_since_saved(checks.session)
+    )
+
+
+def _redo_sensitive_runs(checks: CheckRuns, saved: SavedRuns, thorough: bool) -> Difference | None:
+    wanted = LEAST_ALLOWED if thorough else 1 if saved.are_detailed else 2
+    if checks.left == 1 and not thorough and not touched_since_saved(checks.session):
+        wanted = 1
+    for done, target in enumerate(saved.most_sensitive()[:wanted]):
+        if reproduces(target, now := checks.redo(target)):
+            continue
+        if thorough:
+            return Difference(target, now, 1.0)
+        most, luck = max(LEAST_ALLOWED - done, checks.left + 1), checks.record.luck
+        if not saved.are_detailed and luck * saved.chance_of(now) > UNLIKELY:
+            return _redo_surest_runs(checks, saved, target, now, most)
+        found = saved.repeat(target, now, checks.redo, most, UNLIKELY / luck)
+        return replace(found, chance=found.chance * luck) if found.chance < 1 else found
+    return None
+
+
+def _redo_surest_runs(
+    checks: CheckRuns, saved: SavedRuns, target: Run, now: Run, most: int
+) -> Difference:
+    """The same flip twice says little, so try the runs that luck is least likely to flip."""
+    chance = checks.record.luck * saved.chance_of(now)
+    alike = [run for run in saved.rarest_first() if run.success == target.success and run != target]
+    for other in alike[::-1][: most - 1]:
+        if chance > UNLIKELY:
+            chance *= saved.chance_of(checks.redo(other))
+    return Difference(target, now, chance)
+
+
+def _changed(
+    session: Session, names: list[str], difference: Difference | None = None
+) -> SubjectChanged:
+    listed = ", ".join(name.removeprefix("<python>:") for name in names[:3])
+    cause = f"{one_line(listed, 200)} changed since this session began"
+    if not names:
+        cause = (
+            f"The GA has changed since this session began: {difference}. A file or a library that "
+            "it uses has changed, or it keeps state between runs"
+        )
+    return SubjectChanged(
+        f"{cause}, so new runs may not be comparable with the {len(session.runs):,} that the "
+        "session has. Start a new session or, if the change leaves those outcomes valid, resume "
+        "with `accept_changes=True`."
+    )

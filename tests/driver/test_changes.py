@@ -1,0 +1,103 @@
+"""A resume refuses a GA that has changed, however it changed, and accepts one that has not."""
+
+import os
+import random
+from itertools import count
+
+import pytest
+
+import popsizer
+from popsizer.errors import SubjectChanged
+from popsizer.subjects.python.reachable import Reachable
+from user_programs import write
+
+READING = {"success": "yes", "failure": "no"}
+DRAW = "[ $(($2 % 1000 * need / 1000)) -lt $1 ] && echo yes || echo no"
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reading"),
+    [("--settings=need.xyz", 'read need < "${3#*=}"'), ("", "read need < need.xyz")],
+)
+def test_a_settings_file_counts_and_a_log_does_not(arguments, reading, tmp_path):
+    write(tmp_path / "ga.sh", f"{reading}; echo $2 >> log.txt; echo $1 > last.ini; {DRAW}")
+    for name in ("need.xyz", "log.txt", "last.ini"):
+        write(tmp_path / name, "50\n")
+    command = f"sh ga.sh {{size}} {{seed}} {arguments} log.txt last.ini"
+    popsizer.size(command=command, max_runs=10, seed=1, session="s", **READING)
+    assert popsizer.resume("s", max_runs=12).runs == 12
+    write(tmp_path / "need.xyz", "51\n")
+    with pytest.raises(SubjectChanged, match=r"^need\.xyz changed"):
+        popsizer.resume("s", max_runs=14)
+    assert popsizer.resume("s", max_runs=14, accept_changes=True).runs == 14
+    assert popsizer.resume("s", max_runs=16).runs == 16
+
+
+@pytest.mark.parametrize("need", ["5", "500"])
+@pytest.mark.parametrize("detailed", [True, False])
+def test_a_change_that_no_digest_sees_shows_in_redone_runs(need, detailed, monkeypatch):
+    def ga(size, seed):
+        success = random.random() < size / int(os.environ["NEED"])
+        return (success, random.randrange(10**4)) if detailed else success
+
+    monkeypatch.setenv("NEED", "50")
+    popsizer.size(ga, max_runs=150, seed=1, session="s")
+    assert popsizer.resume("s", ga, max_runs=160).runs == 160
+    monkeypatch.setenv("NEED", need)
+    with pytest.raises(SubjectChanged, match=r"at size \d+, seed \d+ gave"):
+        popsizer.resume("s", ga, max_runs=170)
+
+
+class Settable:
+    def __init__(self, scale, entropy=None, note=""):
+        self.scale, self.entropy, self.note, self.calls = scale, entropy, note, 0
+
+    def set_scale(self, scale):
+        self.scale = scale
+
+    def __call__(self, size, seed):
+        self.calls += 1
+        rng = random.Random(next(self.entropy) if self.entropy else seed)
+        return rng.random() < size / self.scale, rng.randrange(10**4)
+
+
+def test_redone_runs_overrule_the_digest_where_they_can():
+    popsizer.size(Settable(20), max_runs=30, seed=1, session="s")
+    assert popsizer.resume("s", Settable(20, note="unread"), max_runs=31).runs == 31
+    with pytest.raises(SubjectChanged, match=r"Settable\.scale"):
+        popsizer.resume("s", Settable(200, note="unread"), max_runs=32)
+
+
+def test_the_digest_decides_for_a_ga_that_seeds_itself():
+    entropy = count()
+    popsizer.size(Settable(20, entropy), max_runs=30, seed=1, session="s")
+    assert popsizer.resume("s", Settable(20, entropy), max_runs=31).runs == 31
+    with pytest.raises(SubjectChanged, match=r"Settable\.scale"):
+        popsizer.resume("s", Settable(21, entropy), max_runs=32)
+
+
+def test_many_resumes_share_one_allowance():
+    ga = Settable(20)
+    popsizer.size(ga, max_runs=5, seed=1, session="s")
+    for runs in range(10, 60, 5):
+        popsizer.resume("s", ga, max_runs=runs)
+    assert ga.calls <= 55 + 3
+
+
+def test_a_package_on_pythonpath_is_not_the_users_code(tmp_path, monkeypatch):
+    write(tmp_path / "site/helpers.py", "TABLE = 'inside'\ndef helper(): return TABLE")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.syspath_prepend(tmp_path)
+    helper = __import__("helpers").helper
+
+    def reached():
+        return [value for _, value in Reachable(lambda: helper())]
+
+    assert "inside" in reached()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    assert "inside" not in reached()

@@ -1,0 +1,153 @@
+"""GAs whose runs are not independent are stopped with the cause, and honest ones are not."""
+
+import math
+import os
+import random
+from itertools import count, permutations
+from statistics import fmean
+
+import pytest
+
+import popsizer
+from popsizer.driver.checks import patterns
+from popsizer.errors import NotIndependent
+from popsizer.outcome import Run
+from user_programs import write
+
+COARSE = {"seed": 1, "tolerance": "25%"}
+HALL_OF_FAME = """
+    import random
+    best = []
+    def ga(size, seed):
+        if random.random() < 1 / (1 + (40 / size) ** 5):
+            best.append(size)
+        return bool(best)
+"""
+
+
+def play(rng, size, detailed=True):
+    success = rng.random() < 1 / (1 + (40 / size) ** 8)
+    return (success, size * 10 + rng.randrange(50 * size)) if detailed else success
+
+
+@pytest.mark.parametrize("detailed", [True, False])
+def test_a_fixed_seed_is_stopped_for_good_unless_it_is_meant(detailed, tmp_path):
+    def ga(size, seed):
+        return play(random.Random(size), size, detailed)
+
+    with pytest.raises(NotIndependent, match=r"ignore its seed.*`deterministic=True`"):
+        popsizer.size(ga, seed=1, session=tmp_path / "s")
+    stopped = popsizer.show(tmp_path / "s")
+    assert (stopped.size, stopped.guaranteed) == (None, False)
+    with pytest.raises(NotIndependent):
+        popsizer.resume(tmp_path / "s", ga, accept_changes=True)
+    assert popsizer.resume(tmp_path / "s", ga, deterministic=True).error is None
+
+
+@pytest.mark.parametrize(("runs_a_tick", "detailed"), [(2, True), (40, True), (10, False)])
+def test_a_seed_from_the_clock_is_stopped(runs_a_tick, detailed):
+    calls = count()
+
+    def ga(size, seed):
+        return play(random.Random(f"{size} {next(calls) // runs_a_tick}"), size, detailed)
+
+    with pytest.raises(NotIndependent, match="the clock"):
+        popsizer.size(ga, seed=1)
+
+
+def test_a_seed_from_the_process_id_is_stopped_on_several_workers():
+    def ga(size, seed):
+        return play(random.Random(f"{size} {os.getpid()}"), size)
+
+    with pytest.raises(NotIndependent, match="seed"):
+        popsizer.size(ga, seed=1, workers=3)
+
+
+def test_a_few_seeds_are_stopped_but_a_remainder_may_serve_as_a_random_number():
+    with pytest.raises(NotIndependent, match="only 10 different runs"):
+        popsizer.size(lambda size, seed: play(random.Random(f"{size} {seed % 10}"), size), seed=1)
+    low, high = popsizer.size(lambda size, seed: seed % 50 < size, **COARSE).interval
+    assert low <= 45 <= high
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_hall_of_fame_in_a_module_is_stopped(workers, tmp_path):
+    file = write(tmp_path / "hall.py", HALL_OF_FAME)
+    with pytest.raises(NotIndependent, match="keeps state"):
+        popsizer.size(f"{file}:ga", workers=workers, seed=1)
+
+
+class Cached:
+    """Counts only the evaluations that miss its cache."""
+
+    def __init__(self):
+        self.seen = set()
+
+    def __call__(self, size, seed):
+        before = len(self.seen)
+        self.seen.update(random.randrange(10**6) for _ in range(random.randrange(300)))
+        return play(random, size, False), len(self.seen) - before
+
+
+class Counting:
+    evaluations = 0
+
+    def __call__(self, size, seed):
+        self.evaluations += size
+        return play(random, size, False), self.evaluations
+
+
+class Remembering:
+    solved = False
+
+    def __call__(self, size, seed):
+        self.solved |= play(random, size, False)
+        return self.solved
+
+
+@pytest.mark.parametrize("kind", [Cached, Counting, Remembering])
+def test_state_in_an_object_is_stopped(kind):
+    with pytest.raises(NotIndependent, match="keeps state"):
+        popsizer.size(kind(), seed=1)
+
+
+def test_state_in_a_programs_file_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(
+        tmp_path / "ga.sh", "[ $1 -gt 50 ] && touch best; [ -f best ] && echo yes $2 || echo no 1"
+    )
+    reading = {"success": "yes", "failure": "no", "evaluations": r"\d+"}
+    with pytest.raises(NotIndependent, match="keeps state"):
+        popsizer.size(command="sh ga.sh {size} {seed}", seed=1, **reading)
+
+
+@pytest.mark.parametrize("detailed", [True, False])
+@pytest.mark.parametrize("uses_seed", [True, False])
+def test_honest_gas_pass_within_the_allowance_and_checks_are_no_evidence(detailed, uses_seed):
+    entropy, calls = iter(range(10**9)), []
+
+    def ga(size, seed):
+        calls.append(seed)
+        return play(random.Random(seed if uses_seed else next(entropy)), size, detailed)
+
+    for seed in range(3):
+        calls.clear()
+        result = popsizer.size(ga, seed=seed, tolerance="15%")
+        assert result.status == "found"
+        assert 1 <= len(calls) - result.runs <= max(3, 0.02 * result.runs)
+        assert sum(bar.runs for bar in result.bars) == len(set(calls)) == result.runs
+
+
+@pytest.mark.parametrize("values", [(0, 0, 0, 1, 1, 1), (0, 0, 1, 1, 2, 3), (0, 0, 0, 0, 0, 1)])
+def test_the_bets_on_order_are_fair(values, monkeypatch):
+    """Over every order of the same results, the mean wealth is at most 1."""
+    monkeypatch.setattr(patterns, "STAKES", (0.6,))
+    orders = [
+        [Run(5, seed, True, value, None, None, False, 0.1) for seed, value in enumerate(order)]
+        for order in permutations(values)
+    ]
+    assert fmean(
+        math.exp(patterns._evidence_of_repeats([runs])) for runs in orders
+    ) == pytest.approx(1)
+    by_remainder = (patterns._evidence_of_modulus([runs], 3) for runs in orders)
+    assert fmean(math.exp(evidence) if evidence else 0 for evidence in by_remainder) <= 1 + 1e-9
