@@ -9,8 +9,10 @@ import random
 import sys
 import time
 from statistics import fmean
+from types import SimpleNamespace
 
 import popsizer
+from popsizer.workers import runner
 
 SIZINGS = int(sys.argv[1]) if len(sys.argv) > 1 else 500
 TOLERANCE = sys.argv[2] if len(sys.argv) > 2 else "10%"
@@ -21,6 +23,8 @@ CURVES = [
     lambda x: 1 / (1 + x**-10),
     lambda x: 1 / (1 + x**-25),
 ]
+CLOCK = SimpleNamespace(ahead=0.0, perf_counter=time.perf_counter)
+CLOCK.time = lambda: time.time() + CLOCK.ahead
 REPORTS = {
     "a bare bool": lambda success, size, rng: success,
     "constant evaluations": lambda success, size, rng: (success, 100 * size),
@@ -34,12 +38,20 @@ HONEST = {
 # A real GA with one seed has luck of its own at each size, so the size is part of these seeds.
 FAULTY = {
     "a fixed seed": lambda size, seed: random.Random(size),
-    "the clock's seconds": lambda size, seed: random.Random(f"{size} {int(time.time())}"),
+    "the clock's seconds": lambda size, seed: random.Random(f"{size} {int(CLOCK.time())}"),
+    "the clock's seconds, at 10 runs a second": lambda size, seed: slow_clock(size),
     "the clock's milliseconds": lambda size, seed: random.Random(f"{size} {time.time():.3f}"),
     "its process id": lambda size, seed: random.Random(f"{size} {os.getpid()}"),
     "seed % 10": lambda size, seed: random.Random(f"{size} {seed % 10}"),
     "seed % 100": lambda size, seed: random.Random(f"{size} {seed % 100}"),
 }
+
+
+def slow_clock(size):
+    """Moves on the clock that popsizer reads, instead of waiting for a tenth of a second."""
+    rng = random.Random(f"{size} {int(CLOCK.time())}")
+    CLOCK.ahead += 0.1
+    return rng
 
 
 def sizing(source, report, number, curves):
@@ -64,6 +76,7 @@ def sizing(source, report, number, curves):
 
 
 def main():
+    runner.time = CLOCK
     print("Honest GAs. Targets: stopped in under 0.1%; at most 3 check runs or 2%.")
     for seeding, source in HONEST.items():
         for reporting, report in REPORTS.items():

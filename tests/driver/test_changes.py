@@ -66,11 +66,11 @@ class Settable:
         return rng.random() < size / self.scale, rng.randrange(10**4)
 
 
-def test_redone_runs_overrule_the_digest_where_they_can():
+def test_an_attribute_counts_unless_it_is_not_read_and_runs_come_out_the_same():
     popsizer.size(Settable(20), max_runs=30, seed=1, session="s")
     assert popsizer.resume("s", Settable(20, note="unread"), max_runs=31).runs == 31
     with pytest.raises(SubjectChanged, match=r"Settable\.scale"):
-        popsizer.resume("s", Settable(200, note="unread"), max_runs=32)
+        popsizer.resume("s", Settable(20.1, note="unread"), max_runs=32)
 
 
 def test_the_digest_decides_for_a_ga_that_seeds_itself():

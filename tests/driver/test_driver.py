@@ -127,8 +127,10 @@ def test_a_run_that_takes_far_longer_is_published(engine_on, monkeypatch):
 
     engine = engine_on(Session(Job.from_options({"function": ga}).measuring([(30, 5)])))
     engine.play()
-    assert "a run at size 30 has taken" in str(wait_until(lambda: engine.snapshot.slow_run))
+    wait_until(lambda: len(calls) == 5 and engine.snapshot.slow_run)
+    shown = str(engine.snapshot.slow_run)
     may_end.set()
+    assert "a run at size 30 has taken" in shown
     wait_until(lambda: engine.snapshot.finished and not engine.snapshot.slow_run)
 
 

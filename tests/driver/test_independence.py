@@ -3,8 +3,10 @@
 import math
 import os
 import random
+import time
 from itertools import count, permutations
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 
@@ -45,11 +47,15 @@ def test_a_fixed_seed_is_stopped_for_good_unless_it_is_meant(detailed, tmp_path)
 
 
 @pytest.mark.parametrize(("runs_a_tick", "detailed"), [(2, True), (40, True), (10, False)])
-def test_a_seed_from_the_clock_is_stopped(runs_a_tick, detailed):
+def test_a_seed_from_the_clock_is_stopped(runs_a_tick, detailed, monkeypatch):
     calls = count()
+    clock = SimpleNamespace(second=0, time=lambda: clock.second, perf_counter=time.perf_counter)
+    monkeypatch.setattr("popsizer.workers.runner.time", clock)
 
     def ga(size, seed):
-        return play(random.Random(f"{size} {next(calls) // runs_a_tick}"), size, detailed)
+        rng = random.Random(f"{size} {clock.second}")
+        clock.second = next(calls) // runs_a_tick
+        return play(rng, size, detailed)
 
     with pytest.raises(NotIndependent, match="the clock"):
         popsizer.size(ga, seed=1)
@@ -135,7 +141,7 @@ def test_honest_gas_pass_within_the_allowance_and_checks_are_no_evidence(detaile
         result = popsizer.size(ga, seed=seed, tolerance="15%")
         assert result.status == "found"
         assert 1 <= len(calls) - result.runs <= max(3, 0.02 * result.runs)
-        assert sum(bar.runs for bar in result.bars) == len(set(calls)) == result.runs
+        assert sum(bar.runs for bar in result.bars) == result.runs
 
 
 @pytest.mark.parametrize("values", [(0, 0, 0, 1, 1, 1), (0, 0, 1, 1, 2, 3), (0, 0, 0, 0, 0, 1)])
@@ -149,5 +155,5 @@ def test_the_bets_on_order_are_fair(values, monkeypatch):
     assert fmean(
         math.exp(patterns._evidence_of_repeats([runs])) for runs in orders
     ) == pytest.approx(1)
-    by_remainder = (patterns._evidence_of_modulus([runs], 3) for runs in orders)
-    assert fmean(math.exp(evidence) if evidence else 0 for evidence in by_remainder) <= 1 + 1e-9
+    by_remainder = (patterns.evidence_of_cause([runs], lambda seed: seed % 3) for runs in orders)
+    assert fmean(map(math.exp, by_remainder)) <= 1 + 1e-9

@@ -8,6 +8,8 @@ from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
 from popsizer.subjects.trial import Trial
 
+DOUBTFUL = "?"  # begins the digest of an input that the GA may well never read
+
 
 class Subject(ABC):
     """Building one checks its options (UsageError) but runs and imports none of the user's code."""

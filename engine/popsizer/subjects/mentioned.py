@@ -9,6 +9,7 @@ from pathlib import Path
 from popsizer.errors import PopsizerError
 from popsizer.files import LARGEST_FILE, file_digest
 from popsizer.job.subject import SubjectSpec
+from popsizer.subjects.base import DOUBTFUL
 from popsizer_sessions.catalogue import SUFFIX
 
 SCRIPTS = {".py", ".sh", ".bash", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".lua", ".awk", ".jar"}
@@ -23,9 +24,11 @@ def mentioned_files(spec: SubjectSpec, text: str = "", names: Iterable[str] = ()
     """Digests of the files in `names`, of those that `text` mentions, and of those that the
     scripts and programs among all these mention in turn."""
     home = Path(spec.directory)
-    waiting = [*map(spec.path, names), *_files_in(text, [home])]
+    named = [spec.path(name) for name in names]
+    waiting = [*named, *_files_in(text, [home])]
     digests: dict[str, str] = {}
     while waiting and len(digests) < MOST_FILES:
+        mark = "" if waiting[0] in named else DOUBTFUL
         path = os.path.normpath(waiting.pop(0))
         file, name = Path(path), path.removeprefix(f"{home}/")
         is_system = path.startswith(SYSTEM_FOLDERS) and name == path
@@ -36,7 +39,8 @@ def mentioned_files(spec: SubjectSpec, text: str = "", names: Iterable[str] = ()
                 continue
             status = file.stat()
             is_large = status.st_size > LARGEST_FILE
-            digests[name] = f"{status.st_size} {status.st_mtime}" if is_large else file_digest(file)
+            digest = f"{status.st_size} {status.st_mtime}" if is_large else file_digest(file)
+            digests[name] = mark + digest
             is_code = file.suffix.lower() in SCRIPTS or os.access(file, os.X_OK)
             if is_code and status.st_size <= LARGEST_SEARCHED:
                 waiting += _files_in(file.read_text(errors="replace"), [home, file.parent])

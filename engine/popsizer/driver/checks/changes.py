@@ -29,9 +29,10 @@ def comparable_fingerprint(session: Session, fingerprint: dict[str, str]) -> dic
 def check_unchanged(checks: CheckRuns, inputs: Inputs, saved: SavedRuns) -> None:
     """Raises SubjectChanged."""
     record, changed = checks.record, inputs.changed()
-    # Redone runs can overrule a digest if they report enough to tell GAs apart. The first
-    # release's digests differ for more reasons than a change, so they can always be overruled.
-    if changed and not (record.repeatable and (saved.are_detailed or inputs.saved is None)):
+    # Redone runs can clear a doubtful input, if they report enough to tell two GAs apart. The
+    # first release's digests differ for more reasons than a change, so they are all doubtful.
+    can_be_cleared = inputs.saved is None or (saved.are_detailed and inputs.are_doubtful(changed))
+    if changed and not (record.repeatable and can_be_cleared):
         raise _changed(checks.session, changed)
     if record.repeatable and (changed or _may_redo(checks)):
         difference = _redo_sensitive_runs(checks, saved, thorough=bool(changed))
@@ -50,7 +51,7 @@ def _may_redo(checks: CheckRuns) -> bool:
 
 
 def _redo_sensitive_runs(checks: CheckRuns, saved: SavedRuns, thorough: bool) -> Difference | None:
-    wanted = LEAST_ALLOWED if thorough else 1 if saved.are_detailed else 2
+    wanted = LEAST_ALLOWED if thorough else 2
     if checks.left == 1 and not thorough and not touched_since_saved(checks.session):
         wanted = 1
     for done, target in enumerate(saved.most_sensitive()[:wanted]):

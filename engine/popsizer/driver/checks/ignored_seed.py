@@ -10,7 +10,13 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from popsizer.driver.checks.patterns import USE_THE_SEED, all_alike, by_size, grouped
+from popsizer.driver.checks.patterns import (
+    USE_THE_SEED,
+    all_alike,
+    by_size,
+    evidence_of_cause,
+    grouped,
+)
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
 
@@ -18,7 +24,7 @@ STEEPEST = 6.0  # the rise in a success rate for each e-fold of size; 0.57 for a
 WIDEST_RISE = 0.55  # over one step of size; with more, the two kinds of GA can't be told apart
 UNLIKELY = 1e-3
 MOST_RUNS = 30
-QUICK_SECONDS = 0.05  # such runs share each second of the clock with many others
+QUICK_SECONDS = 0.4  # Such runs share a second of the clock with others.
 
 
 def looks_fixed(runs: Sequence[Run], second_of: Mapping[int, int]) -> bool:
@@ -39,14 +45,16 @@ def probe(
     known = {size: here[-1] for size, here in by_size(runs).items()}
     counts = Counter(run.size for run in runs)
     is_quick = fmean(run.seconds for run in runs) <= QUICK_SECONDS
+    runs, size = list(runs), runs[-1].size
     for done in range(MOST_RUNS):
+        if is_quick:
+            _check_clock(runs, second_of)
         edges = [(a, b) for a, b in pairwise(sorted(known)) if known[a].success != known[b].success]
-        if not edges:
+        # The clock may have taken away the last edge. Then the same size is tried again.
+        low, high = min(edges, key=lambda edge: edge[1] / edge[0], default=(size, size))
+        if not (edges or done) or _rise(low, min(high, low + step)) > WIDEST_RISE:
             return False
-        low, high = min(edges, key=lambda edge: edge[1] / edge[0])
-        if _rise(low, min(high, low + step)) > WIDEST_RISE:
-            return False
-        if _chance_of_edge(counts[low], counts[high], _rise(low, high)) < UNLIKELY:
+        if edges and _chance_of_edge(counts[low], counts[high], _rise(low, high)) < UNLIKELY:
             raise NotIndependent(
                 "The GA seems to ignore its seed. At each size, every seed gave the same result: "
                 f"always {_word(known[low])} at {low:,} and always {_word(known[high])} at "
@@ -57,7 +65,7 @@ def probe(
         size = min(low, high, key=counts.__getitem__)
         if high - low > step and done >= 2 and counts[size] >= 2:
             size = low + (high - low) // (2 * step) * step
-        run = run_at(size)
+        runs.append(run := run_at(size))
         before = known.setdefault(size, run)
         counts[size] += 1
         if not all_alike([before, run]):
@@ -65,6 +73,15 @@ def probe(
                 return True
             known[size], counts[size] = run, 1  # The clock may have made the difference.
     return False
+
+
+def _check_clock(runs: Sequence[Run], second_of: Mapping[int, int]) -> None:
+    evidence = evidence_of_cause(by_size(runs).values(), lambda seed: second_of.get(seed, -seed))
+    if evidence > -math.log(UNLIKELY):
+        raise NotIndependent(
+            "The GA seems to seed from the clock: runs that start in the same second give the same "
+            f"result, whatever their seed. {USE_THE_SEED}"
+        )
 
 
 def _word(run: Run) -> str:

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from popsizer.session.session import Session
-from popsizer.subjects.base import Subject
+from popsizer.subjects.base import DOUBTFUL, Subject
 from popsizer_sessions.catalogue import SUFFIX
 
 PROPERTY = "inputs"
@@ -49,6 +49,9 @@ class Inputs:
             if name.startswith("<python>:") and was != self._subject.whole_digest()
         ]
         return files + objects
+
+    def are_doubtful(self, names: list[str]) -> bool:
+        return all((self.saved or {})[name].startswith(DOUBTFUL) for name in names)
 
     def save(self, from_scratch: bool) -> None:
         saved = None if from_scratch else self.saved

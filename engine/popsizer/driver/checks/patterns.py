@@ -114,30 +114,30 @@ def _evidence_of_counting(groups: Iterable[Sequence[Run]]) -> bool:
 def _modulus_of_seeds(groups: Sequence[Sequence[Run]]) -> int | None:
     """A number whose remainder of the seed decides each result."""
     for modulus in MODULI:
-        if _evidence_of_modulus(groups, modulus) > ENOUGH_EVIDENCE + math.log(len(MODULI)):
+        if evidence_of_cause(groups, modulus.__rmod__) > ENOUGH_EVIDENCE + math.log(len(MODULI)):
             # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
             in_order = (sorted(runs, key=lambda r: (r.seed or 0) % modulus) for runs in groups)
             return None if all(map(_is_monotone, in_order)) else modulus
     return None
 
 
-def _evidence_of_modulus(groups: Sequence[Sequence[Run]], modulus: int) -> float:
-    """The same bet as for repeats, with everything staked on equal remainders giving the same."""
-    remainders = []
+def evidence_of_cause(groups: Iterable[Sequence[Run]], cause: Callable[[int], int]) -> float:
+    """The log of the wealth that is won by staking all on results being equal where `cause`,
+    a function of the seed, is."""
+    sorted_groups = []
     for runs in groups:
         seen: dict[int, RunResult] = {}
         for run in runs:
-            if seen.setdefault((run.seed or 0) % modulus, result_of(run)) != result_of(run):
-                return 0.0
-        remainders.append([((run.seed or 0) % modulus, result_of(run)) for run in runs])
+            if seen.setdefault(cause(run.seed or 0), result_of(run)) != result_of(run):
+                return -math.inf
+        sorted_groups.append(sorted(runs, key=lambda run: cause(run.seed or 0)))
     evidence = 0.0
-    for pairs in remainders:
-        left, started = Counter(result for _, result in pairs), set()
-        for place, (remainder, result) in enumerate(sorted(pairs, key=lambda pair: pair[0])):
-            if remainder in started:
-                evidence += math.log((len(pairs) - place) / left[result])
-            started.add(remainder)
-            left[result] -= 1
+    for runs in sorted_groups:
+        left = Counter(map(result_of, runs))
+        for place, (before, run) in enumerate(pairwise(runs), start=1):
+            left[result_of(before)] -= 1
+            if cause(before.seed or 0) == cause(run.seed or 0):
+                evidence += math.log((len(runs) - place) / left[result_of(run)])
     return evidence
 
 

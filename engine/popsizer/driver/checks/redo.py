@@ -26,7 +26,8 @@ class Difference:
 
     def __str__(self) -> str:
         before, now = (Outcome(*result_of(run)) for run in (self.saved, self.now))
-        return f"at size {self.saved.size:,}, seed {self.saved.seed} gave '{before}' and now gives '{now}'"
+        where = f"at size {self.saved.size:,}, seed {self.saved.seed}"
+        return f"{where} gave '{before}' and now gives '{now}'"
 
 
 def reproduces(saved: Run, now: Run) -> bool:
@@ -59,12 +60,10 @@ class SavedRuns:
         successes = [run for run in self.runs if run.success]
         failures = [run for run in self.runs if not run.success]
         chosen = [
-            max(successes, key=lambda run: run.evaluations or 0, default=None),
-            max(failures, key=lambda run: run.size, default=None),
             min(successes, key=lambda run: run.size, default=None),
+            max(failures, key=lambda run: run.size, default=None),
+            max(successes, key=lambda run: run.evaluations or 0, default=None),
         ]
-        if not self.are_detailed:
-            chosen.reverse()
         return list(dict.fromkeys(run for run in chosen if run))
 
     def repeat(self, saved: Run, now: Run, redo: Redo, most: int, enough: float) -> Difference:

@@ -3,56 +3,68 @@
 import hashlib
 import inspect
 import marshal
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 from numbers import Number
 from pathlib import PurePath
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
+from popsizer.subjects.base import DOUBTFUL
 from popsizer.subjects.python.reachable import Reachable, Trail, is_a, is_plain
 
 MOST_NAMES = 500
 MOST_NAMED_ITEMS = 20  # of one list or dict; more share the container's digest
 LONGEST_PATH = 300
+ATTRIBUTE_READ = re.compile(r"\.(\w+)\b(?! *=[^=])")
+CONTAINERS = (FunctionType, MethodType, partial, list, tuple, dict)  # Any part may be read.
 
 
 class Definition:
     def __init__(self, function: Callable[..., Any], name: str) -> None:
+        search = Reachable(function)
+        values = dict(search)
+        own = [v for v in values.values() if type(v) is FunctionType and search.is_users(v)]
+        sources = {each: _source(each) for each in own}
+        paths = [str(v) for v in values.values() if is_a(v, str, PurePath)]
+        # This is all the text that could name a file.
+        self.text = "\n".join([*sources.values(), *(p for p in paths if len(p) <= LONGEST_PATH)])
+
         digests: dict[Trail, Any] = {}
-        whole_at: dict[Trail, Trail] = {}  # the values whose parts get no digests of their own
-        whole, texts = hashlib.sha256(), []
-        values = Reachable(function)
-        for trail, value in values:
-            key = whole_at.get(trail[:-1], trail)
+        shared: dict[Trail, Trail] = {}  # the values whose parts get no digests of their own
+        whole = hashlib.sha256()
+        for trail, value in values.items():
+            key = shared.get(trail[:-1], trail)
             is_large = is_a(value, list, tuple, dict) and len(value) > MOST_NAMED_ITEMS
             if key != trail or is_large or len(digests) >= MOST_NAMES:
-                whole_at[trail] = key
-            is_own = type(value) is FunctionType and values.is_users(value)
-            source = _source(value) if is_own else None
+                shared[trail] = key
+            source = sources.get(value) if type(value) is FunctionType else None
             content = ascii(source).encode() if source else _content(value)
             if content is not None:
                 whole.update(ascii((trail, len(content))).encode() + content)
             digest = digests.setdefault(key, hashlib.sha256())
             digest.update(ascii(trail).encode() + (content or _shape(value)))
-            if is_own and not source:
+            if source == "":
                 digest.update(value.__code__.co_code + _shape(set(value.__code__.co_consts)))
-            if (
-                source
-                or is_a(value, PurePath)
-                or (type(value) is str and value[LONGEST_PATH:] == "")
-            ):
-                texts.append(source or str(value))
-        self.digests = {".".join([name, *k]): each.hexdigest()[:16] for k, each in digests.items()}
-        self.text = "\n".join(texts)  # all that could name a file
         self.whole_digest = whole.hexdigest()  # what the first release saved for a plain function
 
+        read = {"class", *ATTRIBUTE_READ.findall(self.text)}
+        read.update(name for each in own if not sources[each] for name in each.__code__.co_names)
+        self.digests: dict[str, str] = {}
+        for key, digest in digests.items():
+            steps = ((values[key[:end]], key[end]) for end in range(len(key)))
+            is_read = all(is_a(owner, *CONTAINERS) or part in read for owner, part in steps)
+            mark = "" if is_read or callable(values[key]) else DOUBTFUL
+            self.digests[".".join([name, *key])] = mark + digest.hexdigest()[:16]
 
-def _source(function: FunctionType) -> str | None:
+
+def _source(function: FunctionType) -> str:
     with suppress(OSError):  # It may have been typed at a prompt.
         return inspect.getsource(function.__code__)
-    return None
+    return ""
 
 
 def _content(value: Any) -> bytes | None:
