@@ -55,7 +55,8 @@ def test_a_change_that_no_digest_sees_shows_in_redone_runs(need, detailed, monke
 
 class Settable:
     def __init__(self, scale, entropy=None, note=""):
-        self.scale, self.entropy, self.note, self.calls = scale, entropy, note, 0
+        self.scale, self.entropy, self.calls = scale, entropy, 0
+        self.note = note
 
     def set_scale(self, scale):
         self.scale = scale

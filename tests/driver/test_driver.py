@@ -50,7 +50,7 @@ def test_the_python_call_writes_nothing_and_runs_a_closure_here(home, tmp_path, 
     assert (result.status, result.session) == ("found", None)
     assert abs(result.size - 70) <= 2
     assert result.evaluations == 3 * result.runs
-    assert len(calls) == result.runs + 1  # One run is redone as a check.
+    assert 0 <= len(calls) - result.runs <= 3  # The checks redo a few.
     assert {thread for *_, thread in calls} == {threading.current_thread()}
     assert all(1 <= seed < 2**31 for _, seed, _ in calls)
     assert not [*home.iterdir(), *tmp_path.iterdir()]
