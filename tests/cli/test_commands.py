@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from popsizer_tui.cli.commands import COMMANDS
+from popsizer_tui.cli.main import COMMANDS
 from process_kit import GATED_GA
 
 CURVE = ("--curve", "logistic:3.8,23.67", "--seed", 1)

@@ -1,6 +1,5 @@
 """The Python calls that hand runs and results to other tools."""
 
-import os
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -90,7 +89,7 @@ def _rows(source: Any, table: str | None) -> list[dict[str, Any]]:
     match source, table:
         case Report(), _:
             return list(source.rows(table or "cells"))
-        case str() | os.PathLike(), None | "runs":
+        case str() | Path(), None | "runs":
             return export(source, times=True)
         case Result(session=None), "runs":
             raise UsageError("A Result holds no runs. To keep them, size with `session`.", "table")

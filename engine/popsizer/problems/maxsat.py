@@ -17,7 +17,7 @@ HARD = 0  # in place of a weight
 LARGEST_WEIGHT = 2**63
 
 
-class Header(NamedTuple):
+class FormulaHeader(NamedTuple):
     variables: int | None  # None in the WCNF of 2022 and later, which has no header
     clauses: int | None
     weighted: bool
@@ -66,15 +66,15 @@ def read(path: Path) -> Problem:
     )
 
 
-def _read_header(file: InstanceFile) -> Header:
+def _read_header(file: InstanceFile) -> FormulaHeader:
     if ".wcnf" in file.path.name.lower() and file.left and file.peek().lower() != "p":
-        return Header(None, None, weighted=True)
+        return FormulaHeader(None, None, weighted=True)
     words = [file.word(HEADER).lower()]
     if words == ["p"]:
         words.append(file.word(HEADER).lower())
     if words[1:] not in (["cnf"], ["wcnf"]):
         raise file.error(f"expected {HEADER}, not {words[-1]!r:.40}")
-    header = Header(
+    header = FormulaHeader(
         file.whole("the number of variables", 1, LONGEST),
         file.whole("the number of clauses", 1, LONGEST),
         weighted=words[1] == "wcnf",
@@ -86,7 +86,7 @@ def _read_header(file: InstanceFile) -> Header:
     return header
 
 
-def _read_clauses(file: InstanceFile, header: Header) -> list[Clause]:
+def _read_clauses(file: InstanceFile, header: FormulaHeader) -> list[Clause]:
     formula: list[Clause] = []
     while file.left and len(formula) != header.clauses:
         formula.append(_read_clause(file, header, len(formula) + 1))
@@ -100,7 +100,7 @@ def _read_clauses(file: InstanceFile, header: Header) -> list[Clause]:
     return formula
 
 
-def _read_clause(file: InstanceFile, header: Header, number: int) -> Clause:
+def _read_clause(file: InstanceFile, header: FormulaHeader, number: int) -> Clause:
     weight = _read_weight(file, header) if header.weighted else 1
     largest = header.variables or LONGEST
     literals: dict[int, None] = {}  # a literal that is repeated counts once
@@ -115,7 +115,7 @@ def _read_clause(file: InstanceFile, header: Header, number: int) -> Clause:
     return Clause(weight, list(literals))
 
 
-def _read_weight(file: InstanceFile, header: Header) -> int:
+def _read_weight(file: InstanceFile, header: FormulaHeader) -> int:
     if file.peek().lower() == "h":
         file.word("a weight")
         return HARD

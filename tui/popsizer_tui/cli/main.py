@@ -14,8 +14,35 @@ from popsizer import PopsizerError, UsageError, __version__
 from popsizer.errors import Interrupted
 from popsizer.job.options import nearest
 from popsizer.naming import as_flags
-from popsizer_tui.cli.commands import COMMANDS
 from popsizer_tui.console.output import INTERRUPTED, warn
+
+# Each is a module in commands/, imported only when it is used.
+COMMANDS = {
+    "explore": "open the explorer on a new job",
+    "size": "find the population size, with no screen",
+    "open": "open the explorer on a saved or running session",
+    "resume": "carry a session on, with no screen",
+    "show": "print a session's result without running anything",
+    "list": "list all sessions",
+    "stop": "halt a running session, or the study in a folder",
+    "rename": "give a session another name",
+    "delete": "delete a session",
+    "import": "add runs that were done elsewhere, from a CSV file",
+    "plan": "list the next runs of a session, to be done elsewhere",
+    "export": "write a session's runs as CSV or JSON",
+    "run": "measure the success rate and evaluations at one size",
+    "compare": "size several GAs and compare them",
+    "sweep": "find the size with the fewest expected evaluations",
+    "interval": "five confidence intervals for a success rate",
+    "coverage": "each interval's coverage and expected width",
+    "binomiality": "check that real runs behave like coin tosses",
+    "lab": "open the interval lab",
+    "demo": "play a lesson",
+    "handout": "write a lesson or a session as one HTML file",
+    "worksheet": "write questions for a class, with an answer key",
+    "race": "run several methods side by side",
+    "repeat": "repeat a simulated sizing, to plan a budget",
+}
 
 OVERVIEW = """\
 usage: popsizer [COMMAND] [OPTIONS]
