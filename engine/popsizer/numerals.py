@@ -21,7 +21,11 @@ _SUCCESS_WORDS = {
     **dict.fromkeys(["1", "1.0", "1,0", "true", "t", "yes", "y", "success", "+"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "false", "f", "no", "n", "failure", "fail", "-"], False),
 }
-_TO_ASCII = str.maketrans(dict.fromkeys(MINUS_SIGNS, "-") | dict.fromkeys(THOUSANDS_MARKS, " "))
+_TO_ASCII = str.maketrans(
+    dict.fromkeys(MINUS_SIGNS, "-")
+    | dict.fromkeys(THOUSANDS_MARKS, " ")
+    | dict.fromkeys("\uff0e\u066b", ".")
+)
 _ONLY_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(0,\d+|\d+,(\d\d?|\d{4,}))(?![\d.,])")
 _ONLY_DECIMAL_POINT = re.compile(r"(?<![\d.,])(0\.\d+|\d+\.(\d\d?|\d{4,}))(?![\d.,])")
 

@@ -24,7 +24,7 @@ GA = """\
 def run(folder, form, code):
     write(folder / "ga", GA).chmod(0o755)
     write(folder / "wrapper", f"{form}\n{code}\n").chmod(0o755)
-    command = "./wrapper {size}" if form[0] == "#" else f"{form} {shlex.quote(code)} x {{size}}"
+    command = "./wrapper {size}" if form[0] == "#" else f"{form} {shlex.quote(code + ' # {size}')}"
     with subject_in(folder, command=command, fitness=r"best (\d+)", optimum=50) as subject:
         return subject.run(5, 1)
 
@@ -53,7 +53,12 @@ def test_a_hidden_crash_is_an_error(tmp_path, form, code, cause):
 
 def test_a_crash_under_a_nested_sh_is_an_error(tmp_path):
     with pytest.raises(RunError, match=r"Segmentation fault|signal 11"):
-        run(tmp_path, "env X=1 sh -c", "./ga SEGV | tail -n 5")
+        run(tmp_path, "bash -c", "sh -c './ga SEGV | tail -n 5'")
+
+
+def test_a_shell_after_a_launcher_is_watched(tmp_path):
+    with pytest.raises(RunError, match="status 1"):
+        run(tmp_path, "env X=1 nice -n 1 sh -c", "./ga exit | tail -n 5")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +66,7 @@ def test_a_crash_under_a_nested_sh_is_an_error(tmp_path):
     [
         "if ./ga long | grep -q 'best 50'; then echo best 50; else echo best 0; fi",
         "./ga ok > log; grep none log | wc -l; ls none 2>/dev/null | sort; cat log",
+        "./ga ok > log; for x in a z; do grep $x log; done | sort; cat log",
         "./ga exit || true; { ./ga exit || true; } | cat; ./ga ok",
         "sleep 9 & helper=$!; kill $helper; wait $helper; ./ga ok | cat",
         "set -eux; false || [ $? = 1 ]; ./ga ok | while read -r line; do echo $line; done",

@@ -148,7 +148,7 @@ class OutputReader:
         others = [
             other.offset + other.group[0]
             for other in self._found.values()
-            if other is not found and other.rule.groups
+            if other is not found and other.has_group
         ]
         try:
             check_none_later(found, self._text, self._dropped)

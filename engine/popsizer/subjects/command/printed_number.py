@@ -23,13 +23,14 @@ _UNSIGNED = re.compile(
 )
 _JOINED = {
     ",": re.compile(rf"\d(?:[.,{THOUSANDS_MARKS}]?\d)*(?:{EXPONENT})?"),
-    " ": re.compile(r"(?<![\w.])\d(?:[., ]?\d)*"),
+    " ": re.compile(r"(?<![\w.])\d(?:[.,]?\d| \d(?![\d.]*%))*"),
 }
 # What makes the digits before it stand for another number: 12.3k, 2 million, 1.5x10^3, 0x1F.
 _MULTIPLIER = re.compile(
     r"[kKMGBT]\b|[KMG]i\b| [kKM]\b(?! *[=:(\d])| ?(?i:thousand|million|billion|mio|mln)|"
     rf" ?[x\u00d7*·] ?10(?:\^|\*\*|[⁰¹²³⁴-⁹⁻])|(?:\*?\^|\*\*){SIGN}?\d|[⁰¹²³⁴-⁹⁻]|"
-    rf"(?<=\b0)[xX][\da-fA-F]|[\u066b·{THOUSANDS_MARKS}]\d|\.?#"
+    rf"(?<=\b0)[xX][\da-fA-F]|[\u066b\uff0e·{THOUSANDS_MARKS}]\d|\.?#|"
+    r" [eED][-+]\d|[ED] \d\d\b"
 )
 _MULTIPLIED = re.compile(rf"(?:\d\*?\^|\d\*\*){SIGN}?\Z|\b0[xX][\da-fA-F.]*(?:[pP][-+]?)?\Z")
 _PUNCTUATION = " \t\n,;.:=|%\"'()[]{}"
@@ -45,15 +46,19 @@ class PatternMatch(NamedTuple):
     offset: int  # where `text` starts in the whole output
     span: tuple[int, int]
     group: tuple[int, int]  # the first group that took part, or else the whole match
+    has_group: bool
 
     @classmethod
     def of(cls, match: re.Match[str], dropped: int) -> Self:
         cut = max(match.start() - CONTEXT, 0)
         groups = range(1, match.re.groups + 1)
-        start, end = match.span(next((n for n in groups if match[n] is not None), 0))
+        number = next((n for n in groups if match[n] is not None), 0)
+        start, end = match.span(number)
         text = match.string[cut : max(end, match.end()) + CONTEXT]
         span = match.start() - cut, match.end() - cut
-        return cls(match.re, text, dropped + cut, span, (max(start - cut, 0), end - cut))
+        return cls(
+            match.re, text, dropped + cut, span, (max(start - cut, 0), end - cut), number > 0
+        )
 
     @property
     def matched(self) -> str:
@@ -105,7 +110,7 @@ def _digits_span(found: PatternMatch) -> tuple[int, int]:
     if not spans:
         raise ValueError(f"{found.matched!r:.60} is not a number")
     start, end = spans[0][0], spans[-1][1]
-    if found.rule.groups:
+    if found.has_group:
         rest = re.sub(rf"{SIGN}\Z", "", text[left:start]) + text[end:right]
         if rest.strip(_PUNCTUATION):
             raise ValueError(f"{found.matched!r:.60} is not a number")
@@ -132,9 +137,8 @@ def _expects_neighbours(
     left = 1 if mark == "," else 2
     right = 1 if mark == "," and not found.text.startswith(",", longer.end()) else 2
     start, end = digits
-    return (longer.start() >= start or found.span[0] <= start - left) and (
-        longer.end() <= end or found.span[1] >= end + right
-    )
+    expects_before = longer.start() < start and found.span[0] <= start - left
+    return expects_before or (end < longer.end() and found.span[1] >= end + right)
 
 
 def _with_sign(found: PatternMatch, start: int) -> int:
@@ -142,10 +146,10 @@ def _with_sign(found: PatternMatch, start: int) -> int:
     text = found.text
     if not (start and re.match(SIGN, text[start - 1])) or text[start - 1] == "+":
         return start
-    if found.rule.groups and found.group[0] < start:
+    if found.has_group and found.group[0] < start:
         return start - 1
     before = text[max(start - 2, 0) : start - 1]
-    if "-(" in found.rule.pattern or before == "-":  # the pattern leaves it out, or it is a rule
+    if "-(" in found.rule.pattern or before == "-":  # left out on purpose, or a row of dashes
         return start
     if before.isalnum():
         quoted = text[max(start - 12, 0) : found.group[1]].split()[-1]

@@ -17,12 +17,15 @@ from popsizer.processes.groups import describe_exit
 
 RECORDER = Path(__file__).with_name("statuses.bash")
 SH_FIRST_LINE = re.compile(rb"#! *(?:/usr)?/bin/(?:env +)?(?:da)?sh(?: +(-\w+))? *\n")
+LAUNCHERS = ("env", "timeout", "nice", "nohup", "stdbuf", "taskset", "time")
+LAUNCHER_OPTION = re.compile(rf"[-\d].*|\w+=.*|{'|'.join(LAUNCHERS)}")
 FAULTS = {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL}
+SIGNAL_STATUSES = range(129, 160)  # a shell reports death by signal n as 128 + n
 TIMEOUT_STATUS = 124  # of the `timeout` program, whose limit the user chose
 # For these, a status other than 0 is an answer, such as "no match", and not a crash.
 TOOLS = re.compile(
     r"(\w+=\S* +)*(\S*/)?(\w*grep|rg|ls|cat|diff|cmp|find|which|type|command|read|test|\[\[?|\(\(|"
-    r"wait|kill|echo|printf|yes|tr|head|tail|sed|[gm]?awk|expr|xargs|ps|rm|true|false|exit)(\s|$)"
+    r"wait|kill|echo|printf|yes|tr|head|tail|sed|[gm]?awk|expr|xargs|ps|rm|sort|cut|wc|true|false|exit)(\s|$)"
 )
 UNCAUGHT_EXCEPTION = re.compile(
     r"(?m)^(Traceback \(most recent|Exception in thread|Fortran runtime error|Execution halted|"
@@ -49,10 +52,16 @@ class ShellWatch:
         }
         if (users_own := os.environ.get("BASH_ENV", "")) != str(RECORDER):
             self.environment["POPSIZER_BASH_ENV"] = users_own
-        for_sh = _arguments_for_sh(spec, arguments)
-        if for_sh is not None and shutil.which("bash"):
-            self.arguments = ["bash", "--norc", *for_sh]
-            self.environment["POPSIZER_SH"] = Path("/bin/sh").resolve().name
+        # The program may follow a launcher, as in `env X=1 sh …` or `timeout 60 ./ga.sh`.
+        places = len(arguments) if Path(arguments[0]).name in LAUNCHERS else 1
+        for place in range(places):
+            for_sh = _arguments_for_sh(spec, arguments[place:])
+            if for_sh is not None and shutil.which("bash"):
+                self.arguments = [*arguments[:place], "bash", "--norc", *for_sh]
+                self.environment["POPSIZER_SH"] = Path("/bin/sh").resolve().name
+                break
+            if place and not LAUNCHER_OPTION.fullmatch(arguments[place]):
+                break
 
     def _records(self) -> list[str]:
         try:
@@ -66,28 +75,42 @@ class ShellWatch:
 
     def hidden_crash(self, stderr: str) -> str | None:
         """What crashed, in words that can follow a colon. `stderr` is the end of that stream."""
+        subshell_answer = 0
         for record in self._records():
-            written, *commands = record.split("\x1f")
-            statuses = [int(status) for status in re.findall(r"\d+", written)]
+            depth, *statuses = map(int, re.findall(r"\d+", "0" + record.partition("\x1f")[0]))
             # The last command that was started is the last one of the pipeline.
-            pipeline = zip(reversed(statuses), reversed(commands), strict=False)
+            pipeline = list(zip(statuses[::-1], record.split("\x1f")[:0:-1], strict=False))
             for from_end, (status, command) in enumerate(pipeline):
-                script_can_see_it = from_end == 0 and not UNCAUGHT_EXCEPTION.search(stderr)
-                if _is_crash(status, command, script_can_see_it):
-                    ending = describe_exit(128 - status if 128 < status < 160 else status)
-                    return f"inside the shell, {command!r:.120} {ending}."
+                # A loop or a group in a pipeline only passes on the status of its last command.
+                passed_on = from_end and status == subshell_answer
+                if not passed_on and _is_crash(status, command, from_end == 0, stderr):
+                    return _describe_crash(status, command)
+            from_tool = depth and pipeline and TOOLS.match(pipeline[0][1])
+            subshell_answer = pipeline[0][0] if from_tool else 0
         if report := SH_CRASH_REPORT.search(stderr):
             return f"a shell inside the command reported {report[0]!r}."
         return None
 
 
-def _is_crash(status: int, command: str, script_can_see_it: bool) -> bool:
-    """A script is trusted with a plain exit status that it can see, as in `./ga || true`."""
+def _is_crash(status: int, command: str, ends_pipeline: bool, stderr: str) -> bool:
     if status - 128 in FAULTS:
         return True
     if status in (0, TIMEOUT_STATUS, 128 + signal.SIGPIPE) or TOOLS.match(command):
         return False
-    return 128 < status < 160 or not script_can_see_it
+    if status in SIGNAL_STATUSES:
+        return True
+    if ends_pipeline:  # the script can see this status, and may mean to ignore it
+        return bool(UNCAUGHT_EXCEPTION.search(stderr))
+    return "Broken pipe" not in stderr  # a later `head` had read enough
+
+
+def _describe_crash(status: int, command: str) -> str:
+    if status in SIGNAL_STATUSES:
+        return f"inside the shell, {command!r:.120} {describe_exit(128 - status)}."
+    return (
+        f"inside the shell, {command!r:.120} {describe_exit(status)}. "
+        "If that is harmless, write it as { COMMAND 2>/dev/null || true; }."
+    )
 
 
 def _arguments_for_sh(spec: SubjectSpec, arguments: list[str]) -> list[str] | None:

@@ -1,5 +1,6 @@
 # Bash reads this file before a user's script, as BASH_ENV names it. It records each exit status
-# other than 0 for shell.py, and changes nothing about how the script behaves.
+# other than 0 for shell.py, and changes nothing about how the script behaves. A record holds the
+# subshell's depth, a pipeline's statuses and the latest commands.
 
 # Scripts that belong to an installed tool, such as a launcher or `module`, are not watched.
 __popsizer_is_users() {
@@ -10,9 +11,9 @@ __popsizer_is_users() {
 __popsizer_record() {
     if [[ $1 != "$__popsizer_statuses" && $1 == *[1-9]* ]]; then
         __popsizer_is_users "$__popsizer_source" &&
-            printf '%s\0' "$1$__popsizer_commands" >>"$POPSIZER_STATUSES"
+            printf '%s\0' "$BASH_SUBSHELL:$1$__popsizer_commands" >>"$POPSIZER_STATUSES"
     fi
-    if [[ $BASH_COMMAND == trap*TERM* ]]; then printf 'trap\0' >>"$POPSIZER_STATUSES"; fi
+    if [[ $BASH_COMMAND == trap*TERM* || $BASH_COMMAND == trap*' 15'* ]]; then printf 'trap\0' >>"$POPSIZER_STATUSES"; fi
     if [[ $BASH_SUBSHELL != "$__popsizer_depth" ]]; then trap : EXIT; fi
     if ((${#__popsizer_commands} > 4000)); then __popsizer_commands=${__popsizer_commands:2000}; fi
     __popsizer_commands+=$'\037'${BASH_COMMAND:0:200}
