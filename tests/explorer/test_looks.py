@@ -13,7 +13,7 @@ from popsizer_tui.widgets.lines import line_width
 KEYS = (
     *("space", "right", "left", "up", "down", "pageup", "pagedown", "home", "end"),
     *("tab", "enter", "escape", "escape", "question_mark", "plus", "minus", "slash"),
-    *"hHegcanoizmtyxu12345",
+    *"hHegcanoizptyxuN0123456",
 )
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))
 
@@ -26,10 +26,10 @@ def clipped(user):
 @pytest.mark.parametrize(("job", "ascii_only"), [(GARL, True), (CURVE, False)])
 async def test_each_size_has_its_panels_and_clips_nothing(job, ascii_only):
     async with exploring(Session.read(saved_session(job, runs=60)), (70, 20), ascii_only) as user:
-        for size, plots in [((200, 60), 5), ((120, 40), 4), ((80, 24), 1)]:
+        for size, plots in [((200, 60), 5), ((120, 40), 2), ((80, 24), 0)]:
             await user.pilot.resize_terminal(*size)
-            await user.sees("Run 60:", "? help", "q quit", "Best guess")
-            drawn = [slot for slot in user.explorer.dashboard.slots if slot.display]
+            await user.sees("Run 60:", "? help", "q quit", "Best guess", "Why", "width")
+            drawn = [plot for plot in user.explorer.dashboard.plots.values() if plot.display]
             assert len(drawn) == plots
             await user.until(lambda drawn=drawn: all(slot.lines for slot in drawn))
             assert not clipped(user)
@@ -40,7 +40,7 @@ async def test_each_size_has_its_panels_and_clips_nothing(job, ascii_only):
         await user.press("3")
         await user.until(lambda: "Bars" not in user.text)
         await user.press("escape")
-        await user.sees("Bars")
+        await user.sees("Bars", "Why")
         for key, phrase in [
             ("question_mark", "genetic algorithm"),
             ("n", "New job"),

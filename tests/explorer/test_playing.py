@@ -14,7 +14,7 @@ async def test_stepping_and_playing_give_the_runs_of_a_headless_sizing():
     async with exploring(new_session(GARL)) as user:
         await user.sees("GARL", "paused", "Press space")
         await user.press("right")
-        await user.sees(f"Run 1: n={expected.runs[0].size} succeeded.")
+        await user.sees(f"Run 1: size {expected.runs[0].size} succeeded.")
         await user.press("h")
         await user.sees("Hand-over")
         await user.press("space")
@@ -27,7 +27,7 @@ async def test_stepping_and_playing_give_the_runs_of_a_headless_sizing():
 async def test_rewinding_shows_the_past_and_leaves_the_file_alone():
     path = saved_session(GARL)
     before, runs = path.read_bytes(), Session.read(path).runs
-    async with exploring(Session.read(path)) as user:
+    async with exploring(Session.read(path), size=(120, 30)) as user:
         await user.press("left")
         await user.sees(f"run {len(runs) - 1} of {len(runs)}", "Best guess")
         await user.press("g", "6", "0", "enter")
@@ -56,15 +56,15 @@ async def test_one_key_certifies_a_garl_session_and_a_form_tightens_it():
     earlier = Session.read(path).runs
     async with exploring(Session.read(path), size=(120, 40)) as user:
         await user.press("c")
-        await user.sees("Certified", "Evidence at each end", "Interval for n*", "fit")
+        await user.sees("Certified", "Progress", "Likely", "not yet ruled out")
         await user.press("e")
         await user.sees("Answer:", "With confidence 95%")
         await user.press("a")
         await user.fill(tolerance="0")
-        await user.sees("--tolerance must be")
+        await user.sees("tolerance must be")
         await user.fill(tolerance="3")
         await user.press("enter")
-        await user.sees("±3", "Best guess")
+        await user.sees("to within 3", "Best guess")
         await user.press("e")
         await user.sees("Answer:")
     later = Session.read(path)
@@ -88,7 +88,7 @@ async def test_manual_outcomes_can_be_entered_and_undone():
         await user.press("space", "right", "e", "x", "y")
         await user.sees("Run 2:", "succeeded")
         await user.press("u")
-        await user.sees("Run 1: n=16 failed")
+        await user.sees("Run 1: size 16 failed")
         await user.press("x")
         await user.sees("Run 2:")
         path = user.session.path
@@ -97,9 +97,50 @@ async def test_manual_outcomes_can_be_entered_and_undone():
 
 @pytest.mark.parametrize(
     ("method", "phrases"),
-    [("pb", ["Bracket", "P(p<p*)", "δ′", "large enough"]), ("bisection", ["Bracket", "needed"])],
+    [("pb", ["Sizes left", "P(p<p*)", "large enough"]), ("bisection", ["Sizes left", "passes if"])],
 )
 async def test_the_bisections_show_their_own_figures(method, phrases):
     path = saved_session(GARL | {"method": method}, runs=90)
     async with exploring(Session.read(path), size=(120, 40)) as user:
         await user.sees("Run 90:", *phrases)
+
+
+async def test_looking_back_never_pauses_a_running_job():
+    async with exploring(new_session(CURVE | {"tolerance": 1})) as user:
+        player = user.explorer.player
+        await user.press("minus", "space")
+        await user.until(lambda: player.snapshot.runs > 3)
+        await user.press("left", "home", "space", "space", "plus", "pageup", "H", "right")
+        await user.sees("looking back, job runs on")
+        shown, runs = player.run, player.snapshot.runs
+        await user.until(lambda: player.snapshot.runs > runs + 1)
+        assert player.run == shown
+        await user.press("end", "right", "h")
+        assert player.snapshot.playing and player.snapshot.speed == 10
+        await user.press("home", "P")
+        assert not player.snapshot.playing
+
+
+async def test_rows_plots_and_the_palette_answer():
+    async with exploring(Session.read(saved_session(GARL, runs=100)), (120, 40)) as user:
+        dashboard = user.explorer.dashboard
+        await user.until(lambda: dashboard.plots["sizes"].lines)
+        row = "".join(text for text, _ in dashboard.bars.lines[-1])
+        await user.pilot.click(dashboard.bars, offset=(9, len(dashboard.bars.lines)))
+        await user.sees(f"Size {row[2:].split()[0]}")
+        await user.pilot.click(dashboard.plots["sizes"], offset=(23, 4))
+        await user.until(lambda: 45 <= user.explorer.moment.frame.run <= 55)
+        await user.press("ctrl+p", *"newest")
+        await user.until(lambda: "Go to the newest" in user.text and "Zoom" not in user.text)
+        await user.press("enter")
+        await user.sees("Run 100:")
+
+
+async def test_a_fork_is_drawn_over_its_parent_and_says_what_the_change_did():
+    parent = Session.read(saved_session(CURVE | {"tolerance": 10}))
+    async with exploring(parent.fork(5, tolerance=15), (120, 30)) as user:
+        await user.sees("What if tolerance 10 to 15, from run 5", "fork over its parent")
+        await user.press("e")
+        await user.sees("Answer:", "The change", "With no guarantee")
+        await user.sees(f"saved {len(parent.runs) - len(user.session.runs)} runs")
+        assert "confidence" not in user.text and "% sure" not in user.text

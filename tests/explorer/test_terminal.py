@@ -49,7 +49,7 @@ def test_a_killed_explorer_resumes_to_the_uninterrupted_answer(path):
 
 def test_the_untouched_demo_is_plain_on_request_and_leaves_no_file(home):
     with Terminal([*POPSIZER, "--ascii", "--seed", "7"], NO_COLOR="1") as terminal:
-        terminal.wait_for("p* 0.9")
+        terminal.wait_for("* smoothed p~")
         assert "GARL - sGA - onemax 50" in terminal.text
         assert "seed 7" in terminal.text
         terminal.press("\x03")

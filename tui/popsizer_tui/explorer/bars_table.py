@@ -27,11 +27,11 @@ class BarColumn(NamedTuple):
     need: int  # where the table is narrow, the least needed go first
 
 
-def _own_column(column: Column) -> BarColumn:
+def _own_column(column: Column, need: int) -> BarColumn:
     def cell(bar: Bar) -> str:
         return format(column.values[bar.size], column.style) if bar.size in column.values else ""
 
-    return BarColumn(column.name, column.heading, cell, 0 if column.minor else 4)
+    return BarColumn(column.name, column.heading, cell, 0 if column.minor else need)
 
 
 class BarsTable(Canvas):
@@ -80,7 +80,9 @@ class BarsTable(Canvas):
         def sampled(cell: Callable[[Bar], str]) -> Callable[[Bar], str]:
             return lambda bar: cell(bar) if bar.runs else "·"
 
-        own = [_own_column(column) for column in frame.view.columns]
+        own = [
+            _own_column(each, 3 if place else 4) for place, each in enumerate(frame.view.columns)
+        ]
         return [
             BarColumn("size", "n", lambda bar: f"{bar.size:,}", 6),
             BarColumn("successes", "τ⁺", lambda bar: f"{bar.successes:,}", 5),

@@ -9,7 +9,7 @@ from popsizer.text import counted
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, first_that_fits, meter, percent
-from popsizer_tui.widgets.wording import likely_words, proven_words, work_left
+from popsizer_tui.widgets.wording import likely_sizes, proven_sizes, work_left
 
 
 class AnswerPanel(Canvas):
@@ -47,12 +47,12 @@ class AnswerPanel(Canvas):
         frame = moment.frame
         sure = percent(1 - frame.job.goal.delta)
         if not moment.guaranteed:
-            yield self._range("Unproven", proven_words(frame), "primary", ", no guarantee")
+            yield self._range("Unproven", proven_sizes(frame), "primary", ", no guarantee")
         elif frame.interval == (frame.job.goal.sizes[0], None):
-            yield self._range("Proven", proven_words(frame), "primary")
+            yield self._range("Proven", proven_sizes(frame), "primary")
         else:
-            yield self._range("Proven", proven_words(frame), "primary", f", {sure} sure")
-        yield self._range("Likely", likely_words(frame), "secondary")
+            yield self._range("Proven", proven_sizes(frame), "primary", f", {sure} sure")
+        yield self._range("Likely", likely_sizes(frame), "secondary")
         if not frame.proves:
             yield from self._gauge(frame.gauges[0])
         if left := work_left(frame):

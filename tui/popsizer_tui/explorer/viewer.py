@@ -10,6 +10,7 @@ from typing import NamedTuple
 from popsizer.classroom.truth import true_size
 from popsizer.errors import PopsizerError
 from popsizer.job import Job
+from popsizer.methods.wording import without_confidence
 from popsizer.outcome import Run
 from popsizer.session.history import History
 from popsizer.session.timeline import Frame, Point, Timeline
@@ -61,6 +62,10 @@ class Viewer:
         timeline = self.timeline
         trace = timeline.trace(run)
         frame = timeline.frame(run)
+        if not self.guaranteed:
+            frame = frame._replace(
+                sentence=without_confidence(frame.sentence, frame.job.goal.delta)
+            )
         span = _method_began(timeline.history, frame), run
         passed = timeline.milestones[slice(*(bisect_right(timeline.milestones, n) for n in span))]
         if frame.job not in self._truths:

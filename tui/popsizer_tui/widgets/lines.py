@@ -42,11 +42,11 @@ def meter(share: float, width: int, tone: str, thresholds: Iterable[float] = ())
     def column(place: float) -> int:
         return min(max(int(place * width), 0), width - 1)
 
-    filled = column(share) + 1 if share > 0 else 0
+    filled = min(max(round(share * width), 0), width)
     cells = [("█", tone)] * filled + [("░", "faint")] * (width - filled)
     for threshold in thresholds:
         at = column(threshold)
-        cells[at] = "┃", f"reverse {tone}" if at < filled and share >= threshold else "bold"
+        cells[at] = "┃", f"reverse {tone}" if share >= threshold else "bold"
     return joined(cells)
 
 

@@ -86,7 +86,7 @@ class Raster:
         return lines + self._x_axis()
 
     def _x_axis(self) -> list[Line]:
-        places = self.x.ticks(max(self.width // 9, 2))
+        places = self.x.ticks(max(self.width // 8, 2))
         ticks = {round(place * (self.width - 1)): text for place, text in places.items()}
         labels: Line = [(" " * self.margin + ruler(ticks, self.width), "muted")]
         stroke = "".join("┬" if column in ticks else "─" for column in range(self.width))
@@ -199,7 +199,11 @@ class Raster:
             if low <= 1 and high >= 0:
                 column = round(place * (self.width - 1))
                 _, below, above = columns.get(column, (place, 1.0, 0.0))
-                columns[column] = place, min(below, clamp(low)), max(above, clamp(high))
+                columns[column] = (
+                    column / (self.width - 1),
+                    min(below, clamp(low)),
+                    max(above, clamp(high)),
+                )
         return list(columns.values())
 
     def _toned(self, line: str) -> Line:

@@ -13,11 +13,11 @@ def range_words(sizes: tuple[int, int | None], smallest: int = 1) -> str:
     return f"{low:,} to {high:,}" if low > smallest else f"at most {high:,}"
 
 
-def proven_words(frame: Frame) -> str:
+def proven_sizes(frame: Frame) -> str:
     return range_words(frame.interval, frame.job.goal.sizes[0])
 
 
-def likely_words(frame: Frame) -> str:
+def likely_sizes(frame: Frame) -> str:
     return range_words(frame.likely, 0) if frame.likely else "no guess yet"
 
 

@@ -6,7 +6,7 @@ from popsizer.session.timeline import Frame
 from popsizer_tui.explorer.why.rows import WhyRow, gap, words, written
 from popsizer_tui.widgets.lines import Line, meter, percent, ruler
 from popsizer_tui.widgets.scale import Scale, clamp
-from popsizer_tui.widgets.wording import likely_words, proven_words, work_left
+from popsizer_tui.widgets.wording import likely_sizes, proven_sizes, work_left
 
 LABELS = 10  # columns for the names of the rows
 PURPOSES = {
@@ -23,7 +23,8 @@ def _scale(frame: Frame) -> Scale:
     if low > frame.job.goal.sizes[0]:
         sizes.append(low)
     margin = max(max(sizes) / min(sizes), 1.5) ** (0.2 if high else 0.5)
-    return Scale(Axis(min(sizes) / margin, max(sizes) * margin, log=True, whole=True), ())
+    first, last = min(sizes) / margin, max(sizes) * margin
+    return Scale(Axis(first, last, log=last > 10 * first, whole=True), ())
 
 
 def _purpose(frame: Frame, proof: Proof | None) -> str:
@@ -79,10 +80,10 @@ def proof_rows(frame: Frame, proof: Proof | None, width: int, guaranteed: bool) 
     return [
         words(width, "Where is the smallest size that reaches the target?", tone="muted", need=4),
         gap(1),
-        WhyRow(heading(label, proven_words(frame), "primary", sure if is_proven else "")),
+        WhyRow(heading(label, proven_sizes(frame), "primary", sure if is_proven else "")),
         band(frame.interval if is_proven else None, "primary"),
         gap(3),
-        WhyRow(heading("Likely", likely_words(frame), "secondary", guess)),
+        WhyRow(heading("Likely", likely_sizes(frame), "secondary", guess)),
         band(frame.likely, "secondary"),
         WhyRow(written(width, *axis)),
         gap(7),
