@@ -172,6 +172,7 @@ async def test_what_if_forks_at_the_run_in_view_and_leaves_the_original(tmp_path
         form.fields["window"].control.value = "2"
         await room.press("enter")
         fork = (await room.explorer_is_ready()).player.session
+        await room.see("window 1 to 2", "parent")
         assert fork.origin.changes == {"window": (1, 2)}
         assert (len(fork.runs), fork.job.goal.window, fork.job.goal.alpha) == (172, 2, 0.1)
         await room.press("escape")

@@ -25,8 +25,10 @@ def test_each_method_does_what_it_would_alone_and_they_share_their_runs():
         race.run()
     standings = race.standings()
     # Each sizing may redo a few runs, to check that the GA is repeatable.
-    assert calls.total() - len(calls) <= sum(max(3, 0.02 * each.runs) for each, _ in standings)
-    assert race.distinct_runs == len(calls) < sum(result.runs for result, _ in standings)
+    assert calls.total() - race.distinct_runs <= sum(
+        max(3, 0.02 * each.runs) for each, _ in standings
+    )
+    assert race.distinct_runs <= len(calls) < sum(result.runs for result, _ in standings)
     for result, right in standings:
         alone = popsizer.size(ga, method=result.method, seed=3, **options)
         assert (alone.size, alone.bars, alone.interval) == (

@@ -12,6 +12,7 @@ from popsizer_tui.classroom.race import RaceScreen
 from popsizer_tui.classroom.repeat import RepeatScreen
 from popsizer_tui.classroom.what_if import WhatIf
 from popsizer_tui.explorer.screen import ExplorerScreen
+from popsizer_tui.explorer.viewer import Parent
 
 
 def open_lessons(explorer: ExplorerScreen) -> None:
@@ -25,7 +26,6 @@ def open_race(explorer: ExplorerScreen) -> None:
         return
     if player.session.needs_approval:
         player.when_approved(lambda: open_race(explorer))
-        explorer.hurry()
         return
     job = explorer.moment.frame.job
     try:
@@ -63,7 +63,8 @@ def open_what_if(explorer: ExplorerScreen) -> None:
         except PopsizerError as error:
             explorer.notify(as_fields(str(error)), severity="error", markup=False)
         else:
-            explorer.app.push_screen(ExplorerScreen(session, player.options))
-            explorer.notify(f"This is a fork from run {frame.run:,}. Esc goes back.")
+            snapshot = player.snapshot
+            parent = Parent(snapshot.history.up_to(snapshot.runs), frame.run)
+            explorer.app.push_screen(ExplorerScreen(session, player.options, parent=parent))
 
     explorer.app.push_screen(WhatIf(frame, is_rewound), fork)

@@ -137,12 +137,18 @@ class LessonScreen(Screen[None]):
             self.caption.show(heading, slide.question, "space: show the answer")
             self.caption.choices.show(choices)
             return
-        other = self._other_plot
-        self.pictures.show([picture_of(other, moment)] if other else slide_pictures(slide, moment))
+        self._show_pictures(slide, moment)
         is_last = position.slide + 1 == len(self.moments)
         self.caption.show(heading, slide.phrases, "the end" if is_last else "space: go on")
         if slide.next_size:
             self.caption.choices.show(choices, slide.next_size, self._votes.get(position.slide))
+
+    def _show_pictures(self, slide: Slide, moment: Moment) -> None:
+        width = self.pictures.width_of_each(1)
+        if self._other_plot:
+            self.pictures.show([picture_of(self._other_plot, moment, width)])
+        else:
+            self.pictures.show(slide_pictures(slide, moment, width))
 
     async def _compute(self) -> Slide:
         coming = self._thread.do(lambda: next(self._coming))
@@ -176,7 +182,7 @@ class LessonScreen(Screen[None]):
             if slide.question:
                 self.pictures.show([question_picture(slide, moment)])
             else:
-                self.pictures.show(slide_pictures(slide, moment))
+                self._show_pictures(slide, moment)
             self.caption.show(slide.moment.heading, [(f"Run {run:,}...", "text")], "space: skip")
             if await clock.next_frame(FRAME_SECONDS) or not clock.running:
                 break

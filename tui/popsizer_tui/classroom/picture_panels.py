@@ -47,6 +47,10 @@ class PicturePanels(Widget):
     def compose(self) -> ComposeResult:
         yield from self.panels
 
+    def width_of_each(self, count: int) -> int:
+        """Inside its border. Four pictures stand two by two."""
+        return self.screen.size.width // (2 if count == MOST_PICTURES else count) - 2
+
     def show(self, pictures: Sequence[Picture]) -> None:
         if not self.has_class(layout := f"-of-{len(pictures)}"):
             self.set_classes(layout)

@@ -27,16 +27,17 @@ _DRAWINGS: dict[str, Callable[[Moment, int, int], Drawing]] = {
 _HISTOGRAMS = {"answers": tally_charts.answers, "costs": tally_charts.costs}
 
 
-def chart_of(name: str, moment: Moment) -> tuple[str, Chart]:
-    return _CHARTS[name](moment) if name in _CHARTS else PLOTS[name](moment, Lens())
+def chart_of(name: str, moment: Moment, width: int) -> tuple[str, Chart]:
+    """`width` is that of its panel, in characters."""
+    return _CHARTS[name](moment) if name in _CHARTS else PLOTS[name](moment, Lens(columns=width))
 
 
-def picture_of(name: str, moment: Moment) -> Picture:
+def picture_of(name: str, moment: Moment, width: int) -> Picture:
     """One of the pictures that need only a moment of a sizing."""
-    return partial(_DRAWINGS[name], moment) if name in _DRAWINGS else chart_of(name, moment)
+    return partial(_DRAWINGS[name], moment) if name in _DRAWINGS else chart_of(name, moment, width)
 
 
-def slide_pictures(slide: Slide, moment: Moment) -> list[Picture]:
+def slide_pictures(slide: Slide, moment: Moment, width: int) -> list[Picture]:
     """`moment` is the slide's own, or one on the way to it."""
     name = slide.moment.panel or "why"
     if slide.tally:
@@ -44,7 +45,7 @@ def slide_pictures(slide: Slide, moment: Moment) -> list[Picture]:
         return [_HISTOGRAMS[each](slide.tally) for each in chosen]
     if name == "hand-overs":
         return [lesson_charts.hand_overs(slide.descent, moment.frame.run)]
-    return [picture_of(name, moment)]
+    return [picture_of(name, moment, width)]
 
 
 def question_picture(slide: Slide, moment: Moment) -> Picture:

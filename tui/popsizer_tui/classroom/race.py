@@ -115,6 +115,9 @@ class RaceScreen(Screen[None]):
         self.sentence.show("Loading...", "muted")
         self.run_worker(self._keep_racing())
 
+    def on_resize(self) -> None:
+        self._clock.wake()
+
     def on_unmount(self) -> None:
         self.cursor.race.interrupt()
         self._thread.finish_with(self.cursor.race.close)
@@ -173,16 +176,18 @@ class RaceScreen(Screen[None]):
 
     def _show_pictures(self) -> None:
         by_method = {moment.frame.job.goal.method: moment for moment in self.moments}
+        view = VIEWS[self.view]
+        width = self.pictures.width_of_each(1 if self.chosen else len(by_method))
         if self.chosen:
-            self.pictures.show([picture_of(VIEWS[self.view], by_method[self.chosen])])
+            self.pictures.show([picture_of(view, by_method[self.chosen], width)])
             self.sentence.show(by_method[self.chosen].frame.sentence)
         elif self.view == 0:
             self.pictures.show([guesses(self.moments)])
             self.sentence.show(self._narration())
         else:
-            plots = {m: chart_of(VIEWS[self.view], by_method[m]) for m in METHODS if m in by_method}
+            plots = {m: chart_of(view, by_method[m], width) for m in METHODS if m in by_method}
             self.pictures.show([(METHODS[m].title, chart) for m, (_, chart) in plots.items()])
-            self.sentence.show(f"{SIDE_BY_SIDE[VIEWS[self.view]]} {self._narration()}")
+            self.sentence.show(f"{SIDE_BY_SIDE[view]} {self._narration()}")
 
     def _narration(self) -> str:
         if self.run == 0 and not self.is_moving:

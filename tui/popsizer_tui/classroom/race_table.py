@@ -7,11 +7,11 @@ from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, round_up
 from popsizer.classroom.race import Race
 from popsizer.job.methods import METHODS
 from popsizer.session.timeline import Frame
-from popsizer.text import size_range
 from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.tally_words import true_size_words
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.lines import Line, Piece
+from popsizer_tui.widgets.wording import range_words
 
 # Red and green are left out, as they mean wrong and right.
 TONES = dict(zip(METHODS, ("primary", "accent", "secondary", "muted"), strict=True))
@@ -30,11 +30,6 @@ def outcome(race: Race, frame: Frame) -> Piece:
     if right is None:
         return words, "bold" if verdict.size else "bold accent"
     return (f"{words} ✓ right", "bold success") if right else (f"{words} ✗ wrong", "bold error")
-
-
-def proven_words(frame: Frame) -> str:
-    is_empty = frame.interval == (frame.job.goal.sizes[0], None)
-    return "nothing yet" if is_empty else size_range(frame.interval)
 
 
 class RaceTable(RowsPanel):
@@ -58,7 +53,10 @@ class RaceTable(RowsPanel):
             f"Methods · {true_size_words(race.true_size)}" if race.is_simulated else "Methods"
         )
         answers = {method: outcome(race, frame) for method, frame in self._frames.items()}
-        proven = {method: proven_words(frame) for method, frame in self._frames.items()}
+        smallest = race.job.goal.sizes[0]
+        proven = {
+            method: range_words(frame.interval, smallest) for method, frame in self._frames.items()
+        }
         # The least widths keep the columns still as the figures change.
         answer_width = max(11, *(len(text) for text, _ in answers.values())) + 2
         proven_width = max(11, *map(len, proven.values())) + 2
@@ -70,7 +68,7 @@ class RaceTable(RowsPanel):
         for method, entry in METHODS.items():
             name = f"{MARKERS[method]} {entry.title}".ljust(NAME_WIDTH + 2)
             if (frame := self._frames.get(method)) is None:
-                rows.append([(f"[ ] {name}not in this race", "faint")])
+                rows.append([(f"[ ] {name}not in this race", "muted")])
                 continue
             answer, tone = answers[method]
             bar = "▆" * math.ceil(room * frame.run / longest)

@@ -11,7 +11,15 @@ from popsizer.session.timeline import Frame
 from popsizer.text import counted
 from popsizer_tui.screens.form import OptionsForm
 
-CHOICES = ("method", "prior", "prior_weight", "alpha", "window", "neighbour_weight")
+CHOICES = {  # each with its hint, for someone who has not read the paper
+    "method": "the rule that chooses which size to run next",
+    "prior": "the first guess at the success rate: linear, or an S-shaped curve such as "
+    "logistic:4,25 (its width, and the size at which half of the runs succeed)",
+    "prior_weight": "how many made-up runs the first guess gives each size",
+    "alpha": "the chance of running each neighbour in place of the best-looking size",
+    "window": "how many neighbours on each side a size pools its runs with",
+    "neighbour_weight": "how much a neighbour's run counts, from 0 to 1",
+}
 # The paper's methods cannot use the certified method's huge ceiling and relative tolerance.
 FOR_PAPER_METHODS = ("max_size", "tolerance")
 
@@ -27,7 +35,10 @@ class WhatIf(OptionsForm[dict[str, Any]]):
     def __init__(self, frame: Frame, is_rewound: bool) -> None:
         self.job = frame.job
         goal = frame.job.goal
-        names = CHOICES if METHODS[goal.method].needs_max_size else CHOICES + FOR_PAPER_METHODS
+        declared = options_of(Goal)
+        options = [declared[name]._replace(help=hint) for name, hint in CHOICES.items()]
+        if not METHODS[goal.method].needs_max_size:
+            options += [declared[name] for name in FOR_PAPER_METHODS]
         introduction = (
             f"Change a setting, and see what would have happened. The copy, called a fork, keeps "
             f"{counted(frame.run, 'run')} and has the same luck. This session stays as it is."
@@ -36,7 +47,7 @@ class WhatIf(OptionsForm[dict[str, Any]]):
             introduction += " You have seen later runs, so the fork carries no guarantee."
         super().__init__(
             f"What if, from run {frame.run:,}",
-            [options_of(Goal)[name] for name in names],
+            options,
             self._changes,
             options_for_all(goal, frame.estimate) | {"method": goal.method},
             introduction,

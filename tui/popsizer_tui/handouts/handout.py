@@ -12,7 +12,7 @@ from popsizer.session.session import Session
 from popsizer.text import counted, size_range
 from popsizer_tui.classroom.pictures import picture_of, question_picture, slide_pictures
 from popsizer_tui.explorer.viewer import Viewer
-from popsizer_tui.handouts.figures import figure
+from popsizer_tui.handouts.figures import TEXT_WIDTH, figure
 from popsizer_tui.handouts.page import Html, page, table_of_columns, table_of_rows, tag
 from popsizer_tui.widgets.lines import percent
 
@@ -43,7 +43,7 @@ def _paragraph(phrases: Sequence[Phrase], **attributes: str) -> Html:
 def _slide_section(number: int, slide: Slide) -> Html:
     moment = Viewer(slide.history).moment(slide.run)
     heading = tag("h2", tag("span", str(number), class_="number"), " ", slide.moment.heading)
-    body = [_paragraph(slide.phrases), *map(figure, slide_pictures(slide, moment))]
+    body = [_paragraph(slide.phrases), *map(figure, slide_pictures(slide, moment, TEXT_WIDTH))]
     if not slide.question:
         return tag("section", heading, *body)
     asked = [_paragraph(slide.question, class_="question"), figure(question_picture(slide, moment))]
@@ -126,12 +126,17 @@ def session_page(session: Session) -> str:
     end = viewer.moment(len(session.runs))
     sections = [_problem(result), _answer(result)]
     if result.runs:
-        plots = (figure(picture_of(name, end)) for name in ("runs-by-size", "rate", "interval"))
+        plots = (
+            figure(picture_of(name, end, TEXT_WIDTH))
+            for name in ("runs-by-size", "rate", "interval")
+        )
         sections.append(tag("div", tag("h2", "The runs"), *plots))
         sections.append(tag("section", tag("h2", "The runs at each size"), *_bar_table(result)))
     for run in _runs_to_explain(viewer.timeline.milestones, end.frame.run):
         moment = viewer.moment(run)
         heading = tag("h2", f"After run {run:,}" if run else "Before the first run")
         sentence = tag("p", as_flags(moment.frame.sentence))
-        sections.append(tag("section", heading, sentence, figure(picture_of("why", moment))))
+        sections.append(
+            tag("section", heading, sentence, figure(picture_of("why", moment, TEXT_WIDTH)))
+        )
     return page("Finding a population size", result.subject, sections)
