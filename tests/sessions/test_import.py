@@ -158,11 +158,13 @@ def test_a_bad_file_is_refused_by_its_line_and_changes_nothing(text, cause):
 
 
 def test_a_spreadsheets_file_reads_the_same():
-    text = "\ufeffOld runs\r\n\r\nSize;Success;Seconds\r\n40;TRUE;0,5\r\n;;\r\n40;FALSE;1,25\r\n"
+    text = (
+        "\ufeffOld runs\r\n\r\nSize;Success;Best Fitness\r\n40;TRUE;0,5\r\n;;\r\n40;FALSE;1,25\r\n"
+    )
     Path("a.csv").write_text(text, newline="")
     popsizer.import_runs("a.csv", session="s")
     runs = Session.read("s").runs
-    assert sorted((r.size, r.success, r.seconds) for r in runs) == [(40, 0, 1.25), (40, 1, 0.5)]
+    assert {(r.size, r.success, r.best_fitness) for r in runs} == {(40, 0, 1.25), (40, 1, 0.5)}
 
 
 def test_an_import_that_is_cut_anywhere_is_whole_or_absent_and_can_be_repeated():

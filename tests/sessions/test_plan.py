@@ -86,6 +86,16 @@ def test_old_runs_that_come_in_between_cost_no_planned_run():
     assert len(state.history.runs) + len(state.ahead) == 15
 
 
+def test_a_job_arrays_files_may_be_empty_or_joined():
+    first, second, _ = (
+        f"size,seed,success\n{line}\n" for line in results(popsizer.plan("s", 3, **GOAL))
+    )
+    Path("joined.csv").write_text(first + second)
+    Path("empty.csv").touch()
+    result = popsizer.import_runs(["empty.csv", "joined.csv"], session="s")
+    assert result.runs + result.unused_runs == 2
+
+
 def test_a_mistyped_name_starts_no_session(cli):
     assert "--target" in cli("plan", "typo").err
     assert cli("plan", "typo", "--runs", 0, "--seed", 1).status == 2

@@ -45,7 +45,7 @@ def test_a_sample_opens_whole(sample, cli):
 def test_a_sample_can_be_carried_on(tmp_path):
     sample = FOLDER / "format-1-sizing.popsizer"
     copy = shutil.copy(sample, tmp_path)
-    low, high = popsizer.resume(copy, tolerance=3, accept_changes=True).interval
-    assert high - low <= 6
+    low, high = popsizer.resume(copy, tolerance=4, accept_changes=True).interval
+    assert high - low <= 8
     earlier = popsizer.export(sample)
     assert popsizer.export(copy)[: len(earlier)] == earlier

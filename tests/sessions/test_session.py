@@ -151,14 +151,22 @@ def places(value):
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
 def test_a_wrong_value_with_a_good_checksum_is_never_a_traceback(cli, tmp_path, data):
-    good, bad = tmp_path / "good", tmp_path / "bad"
+    good, bad, runs = tmp_path / "good", tmp_path / "bad", tmp_path / "runs.csv"
     if not good.exists():
-        popsizer.size(session=good, max_runs=2, **CURVE)
-    records = list(framing.intact_records(good.read_bytes()))
-    container, key = data.draw(st.sampled_from([p for record in records for p in places(record)]))
+        runs.write_text("size,seed,success\n20,1,0\n30,,1\n")
+        popsizer.import_runs(runs, session=good, max_runs=2, **CURVE)
+        popsizer.plan(good, 1)
+        popsizer.resume(good)
+    header, *records = framing.intact_records(good.read_bytes())
+    choices = [place for record in (header, *records) for place in places(record)]
+    container, key = data.draw(st.sampled_from(choices))
     container[key] = data.draw(VALUES)
-    bad.write_bytes(framing.SIGNATURE + b"".join(map(framing.encode, records)))
-    for command in ("show", "export"):
-        printed = cli(command, bad)
-        assert printed.status == 0 or printed.err.startswith("popsizer: ")
+    content, link = framing.SIGNATURE + framing.encode(header), framing.FIRST_LINK
+    for record in records:
+        frames, link = framing.linked_frames(record, link)
+        content += frames
+    bad.write_bytes(content)
     assert describe(bad).session == str(bad)
+    for command in (("show", bad), ("export", bad), ("import", runs, "--session", bad)):
+        printed = cli(*command)
+        assert printed.status == 0 or printed.err.startswith("popsizer: ")

@@ -17,6 +17,7 @@ from popsizer.elsewhere.sorting import RowSorter
 from popsizer.errors import PopsizerError
 from popsizer.outcome import Run
 from popsizer.seeds import derive_seed
+from popsizer.session.records import gc_paused
 from popsizer.session.session import Session
 
 MOST_SIZES = 2_000
@@ -33,6 +34,7 @@ class ImportCounts(NamedTuple):
     not_done: int  # planned rows with a blank outcome
 
 
+@gc_paused()
 def import_files(session: Session, paths: Sequence[Path], all_new: bool = False) -> ImportCounts:
     """Claim a saved session first."""
     sorter = RowSorter(session, all_new)
@@ -41,6 +43,11 @@ def import_files(session: Session, paths: Sequence[Path], all_new: bool = False)
         if len(paths) == 1 or not (path.is_file() and path.stat().st_size == 0):
             sorter.add(read_runs(path))
     rows = sorter.sorted
+    if not (session.has_file or rows.planned or rows.other):
+        raise PopsizerError(
+            f"{paths[0] if paths else 'The list of files'} holds no runs. "
+            "To start a session with none, use `popsizer plan`."
+        )
     _check_room(session, rows.other)
     with session.transaction():
         for (_, index), row in sorted(rows.planned.items()):

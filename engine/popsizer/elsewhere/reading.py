@@ -14,8 +14,9 @@ from popsizer.numerals import MISSING, read_count, read_number, read_success
 from popsizer.session.records import LONGEST_RUN
 
 MOST_IMPORTED = 3_000_000  # runs in one session
-CHUNK = 20_000  # rows; converting a column of them at once is far quicker than row by row
+CHUNK = 20_000  # Converting a column of this many rows at once is far quicker than row by row.
 SIZE_NAMES = ("size", "population size", "population_size", "population", "pop_size", "popsize")
+OTHER_NAMES = {"evals": "evaluations", "nfe": "evaluations", "random_seed": "seed"}
 # Two values in such a column mean that the file holds more than one experiment.
 EXPERIMENT_NAMES = ("ga", "algorithm", "problem", "length")
 
@@ -41,12 +42,19 @@ def read_runs(path: Path) -> RunFile:
     return _RunReader(path).read()
 
 
+def _usual_name(name: str) -> str:
+    name = name.replace(" ", "_").replace("-", "_")
+    return OTHER_NAMES.get(name, name)
+
+
 class _RunReader:
     def __init__(self, path: Path) -> None:
         self._file = RunFile(path)
         self._table = read_table(path, [SIZE_NAMES, ("success", "successes")])
-        self._names = names = self._table.names
-        self._size_name = next(name for name in SIZE_NAMES if name in names)
+        self._size_name = next(name for name in SIZE_NAMES if name in self._table.names)
+        self._names = [
+            name if name == self._size_name else _usual_name(name) for name in self._table.names
+        ]
         self._experiment: dict[str, str] = {}
         self._lines: Sequence[int] = ()
         self._cells: dict[str, Sequence[str]] = {}

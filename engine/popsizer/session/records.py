@@ -1,6 +1,8 @@
 """Jobs and runs as log records, and back. Reading raises ValueError for a record that is off."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -53,6 +55,18 @@ class ImportedFile(NamedTuple):
     path: str
     runs: int  # how many the session had after it
     rows: bytes  # packed, as only an import reads them
+
+
+@contextmanager
+def gc_paused() -> Iterator[None]:
+    """Searching a million new runs for reference cycles takes half as long as making them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def job_fields(job: Job) -> dict[str, Any]:

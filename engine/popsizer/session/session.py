@@ -21,7 +21,7 @@ from popsizer.session import trust
 from popsizer.session.history import History
 from popsizer.session.listing import find_parent
 from popsizer.session.plan import Plan, Schedule
-from popsizer.session.records import Origin, job_fields, read_job, run_fields
+from popsizer.session.records import Origin, gc_paused, job_fields, read_job, run_fields
 from popsizer.session.replay import Replay
 from popsizer.session.result import Result
 from popsizer.session.state import State
@@ -42,7 +42,7 @@ class Session:
         self.state = State(History.starting(job))
         self.remarks: list[str] = []  # the subject's, for the result
         self.origin: Origin | None = None  # set for a fork
-        self._created = time.time()
+        self.created = time.time()
         self._consumed_at = time.monotonic()
         self._pending: list[Record] | None = None
         self._listed = listed
@@ -75,7 +75,7 @@ class Session:
         try:
             session = cls(read_job(reader.header), reader.path)
             session.origin = Origin.from_header(reader.header)
-            session._created = float(reader.header["created"])
+            session.created = float(reader.header["created"])
             if (fingerprint := reader.header["fingerprint"]) is not None:
                 session.state.fingerprint = dict(fingerprint)
             session.state.guaranteed = bool(reader.header["guaranteed"])
@@ -91,6 +91,7 @@ class Session:
         if self._reader and not self._writer:
             self._read_on(self._reader)
 
+    @gc_paused()
     def _read_on(self, reader: LogReader) -> None:
         try:
             for record in reader.new_records():
@@ -207,7 +208,7 @@ class Session:
     def _create(self, path: Path, on_stop: Callable[[], None]) -> None:
         header = job_fields(self.state.history.stages[0].job) | {
             "popsizer": __version__,
-            "created": self._created,
+            "created": self.created,
             "fingerprint": self.state.fingerprint,
             "guaranteed": self.state.guaranteed,
             "mixed": self.state.mixed,
@@ -313,7 +314,7 @@ class Session:
         # Options that only came or went with another method are not what the user changed.
         names = [name for name in old | new if name in changes or (name in old and name in new)]
         changed = {n: (old.get(n), new.get(n)) for n in names if old.get(n) != new.get(n)}
-        fork.origin = Origin(str(self.path) if self.has_file else None, self._created, at, changed)
+        fork.origin = Origin(str(self.path) if self.has_file else None, self.created, at, changed)
         history.change_job(job)
         fork.state = State(history, self.state.fingerprint)
         # Choosing where to rewind to, with later outcomes in view, is hindsight.
