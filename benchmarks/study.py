@@ -1,6 +1,8 @@
 """Studies against their targets: python benchmarks/study.py [PART ...] [--repeats R]"""
 
 import argparse
+import itertools
+import math
 import random
 import resource
 import statistics
@@ -9,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from popsizer import compare, size, sweep
 from popsizer.curves import Logistic
@@ -88,16 +91,166 @@ def warm(repeats):
     print(f"The true curve as the prior, certified: saves {1 - told / cold:.0%} of the runs")
 
 
+A, B = Logistic(12, 45).rate, Logistic(15, 45).rate
+CURVES = {
+    "logistic": A,
+    "steep": Logistic(1.3, 8.55).rate,
+    "supply": lambda size: (1 - math.exp(-size / 40)) ** 20,
+    "step": lambda size: 0.99 if size >= 50 else 0.02,
+    "hump": lambda size: A(size) * (1 - Logistic(15, 220).rate(size)),
+}
+# Each has a mean of 1.
+NOISES = {
+    "σ 0.15": lambda chance: chance.lognormvariate(-(0.15**2) / 2, 0.15),
+    "σ 0.5": lambda chance: chance.lognormvariate(-(0.5**2) / 2, 0.5),
+    "σ 1.5": lambda chance: chance.lognormvariate(-(1.5**2) / 2, 1.5),
+    "Pareto 2": lambda chance: chance.paretovariate(2) / 2,
+    "1 in 10 dear": lambda chance: (9000 if chance.random() < 0.1 else 100) / 990,
+}
+# The mean cost by size / n*, as a share of that at n*.
+SHAPES = {
+    "rising": lambda x: x,
+    "falling": lambda x: 1 / x,
+    "flat": lambda x: 1,
+    "U-shaped": lambda x: (x + 1 / x) / 2,
+    "overhead": lambda x: 0.7 + 0.3 * x**2,
+}
+calls = itertools.count()
+
+
+class Model(NamedTuple):
+    """A simulated GA whose successful runs cost 10,000 × `cost` × length² on average at n*."""
+
+    rate: object = A
+    cost: float = 1
+    noise: str = "σ 0.15"
+    shape: str = "rising"
+    min_size: int = 1
+
+    @property
+    def best(self):
+        return next(size for size in itertools.count(1) if self.rate(size) >= 0.9)
+
+    def entry(self, name):
+        best = self.best
+
+        def ga(size, seed, length):
+            next(calls)
+            chance = random.Random(seed)
+            mean = 10_000 * self.cost * length**2 * SHAPES[self.shape](size / best)
+            return chance.random() < self.rate(size), round(mean * NOISES[self.noise](chance))
+
+        return {"name": name, "function": ga, "min_size": self.min_size}
+
+
+def compared(one, other, seed, lengths=(1,), **keys):
+    """The result, and the calls of the GAs that it took, those of the checks included."""
+    gas, before = [one.entry("A"), other.entry("B")], next(calls)
+    result = compare({"gas": gas, "problems": [{"lengths": lengths}]}, seed=seed, **keys)
+    return result, next(calls) - before - 1
+
+
+def report_pair(label, one, other, repeats, target="", **keys):
+    done = [compared(one, other, seed, **keys) for seed in range(repeats)]
+    runs = [count for _, count in done]
+    right = statistics.mean(result.comparisons[0].winner == "A" for result, _ in done)
+    print(
+        f"{label}: mean {statistics.mean(runs):,.0f} runs "
+        f"± {statistics.stdev(runs) / repeats**0.5:.0f}, median {statistics.median(runs):,.0f}; "
+        f"A wins in {right:.0%}" + (f"; target {target}" if target else ""),
+        flush=True,
+    )
+
+
+def verdicts(repeats):
+    for ratio, target in ((3, 130), (2, 220), (1.4, 750)):
+        pair = Model(), Model(B, ratio)
+        report_pair(f"{ratio}× apart", *pair, repeats or 200, target, until="verdict")
+    pair, repeats = (Model(), Model(B, 1.2)), repeats or 100
+    target = "3,500 and 90%"
+    report_pair("1.2×, margin 10%", *pair, repeats, target, until="verdict", margin="10%")
+    report_pair("1.2×, to the tolerance", *pair, repeats, "1,950")
+
+
+def others(repeats):
+    """Pairs that are 2× apart, on curves and costs that the plan was not tuned to."""
+    models = {name: Model(rate) for name, rate in CURVES.items() if rate is not A}
+    models |= {name: Model(noise=name) for name in ("σ 0.5", "σ 1.5")}
+    models |= {name: Model(shape=name) for name in SHAPES if name != "rising"}
+    for name, model in models.items():
+        report_pair(name, model, model._replace(cost=2), repeats or 30, until="verdict")
+    report_pair("Equal GAs", Model(), Model(B), repeats or 30, until="verdict")
+
+
+def real(repeats):
+    gas = [{"ga": "ltga"}, {"ga": "dsmga2"}]
+    study = {"gas": gas, "problems": [{"problem": "trap", "lengths": [25, 50, 100]}]}
+    results = [compare(study, until="verdict", seed=seed) for seed in range(repeats or 20)]
+    runs = [sum(cell.state.runs for cell in result.cells) for result in results]
+    decided = sum(all(each.winner for each in result.comparisons) for result in results)
+    print(
+        f"LTGA against DSMGA-II: mean {statistics.mean(runs):,.0f} runs, {min(runs)} to "
+        f"{max(runs)}; three winners in {decided} of {len(runs)}; target 750"
+    )
+
+
 def winners(repeats):
-    twins = dict.fromkeys(("one", "same"), FIGURE_6["sGA"])
-    for method in ("certified", "garl", "pb", "bisection"):
-        goal = {} if method == "certified" else GARL | {"method": method, "max_runs": 5_000}
-        studies = [simulated_study(twins, [200], seed) | goal for seed in range(repeats or 25)]
-        pairs = [pair for s in studies if (pair := compare(s).comparisons[0]).ratio is not None]
-        naive = sum(pair.p_value < 0.05 for pair in pairs)
+    """Any winner is false. No pair gets within 1%, so each study looks until its budget ends."""
+    step, steep = CURVES["step"], CURVES["steep"]
+    equals = {
+        "unlike curves": (Model(steep), Model(B)),
+        "both falling": (Model(shape="falling"), Model(B, shape="falling")),
+        "U-shaped against flat": (Model(shape="U-shaped"), Model(step, shape="flat")),
+        "σ 1.5 against σ 0.15": (Model(step, noise="σ 1.5"), Model(step)),
+        "Pareto against σ 0.15": (Model(step, noise="Pareto 2"), Model(step)),
+        "1 in 10 dear against σ 0.15": (Model(step, noise="1 in 10 dear"), Model(step)),
+        "a floor of 2 n*": (Model(), Model(min_size=144)),
+    }
+    for pairs, studies in ((1, repeats or 100), (20, (repeats or 100) // 5)):
+        keys = {"until": "verdict", "margin": "1%", "budget": f"{600 * pairs}runs"}
+        for name, models in equals.items():
+            lengths = range(1, pairs + 1)
+            results = (compared(*models, seed, lengths, **keys)[0] for seed in range(studies))
+            false = sum(any(each.winner for each in result.comparisons) for result in results)
+            print(f"{pairs} pairs, {name}: a winner in {false} of {studies}; target 5%", flush=True)
+
+
+def coverage(repeats):
+    """An open interval counts as a miss."""
+    models = {"mild noise": Model(), "σ 1.5": Model(noise="σ 1.5"), "step": Model(CURVES["step"])}
+    models |= {name: Model(shape=name) for name in ("falling", "U-shaped")}
+    for (name, one), until in itertools.product(models.items(), ("tolerance", "verdict")):
+        other, held, widths = one._replace(rate=B, cost=3), {}, []
+        for seed in range(repeats or 50):
+            result, _ = compared(one, other, seed, (1, 2), until=until)
+            cell, pair = result.cells[0], result.comparisons[0]
+            checks = {
+                "mean": (cell.effort.interval, 10_000),
+                "expected": (cell.expected.interval, 10_000 / one.rate(one.best)),
+                "ratio": (pair.ratio_interval, 1 / 3 if pair.first == "A" else 3),
+                "exponent": (result.scaling and result.scaling[0].evaluations.interval, 2),
+            }
+            for figure, (ends, truth) in checks.items():
+                held.setdefault(figure, []).append(bool(ends) and ends[0] <= truth <= ends[1])
+            widths += [high / low for low, high in filter(None, [pair.ratio_interval])]
+        shares = ", ".join(f"{figure} {statistics.mean(own):.0%}" for figure, own in held.items())
         print(
-            f"A GA against itself, {method}: a winner in {sum(bool(p.winner) for p in pairs)} of "
-            f"{len(pairs)} comparisons; target at most 5% (Mann-Whitney alone: {naive})"
+            f"{name}, until {until}: {shares}; target {93 if name == 'σ 1.5' else 95}%. "
+            f"A ratio's high / low: median {statistics.median(widths):.2f}, most {max(widths):.2f}"
+            + ("; target 1.7" if (name, until) == ("mild noise", "tolerance") else ""),
+            flush=True,
+        )
+
+
+def budgets(repeats):
+    for total in (200, 500, 2_000):
+        pair, keys = (Model(), Model(B, 2)), {"budget": f"{total}runs"}
+        found = [compared(*pair, seed, **keys)[0].comparisons[0] for seed in range(repeats or 30)]
+        spans = [each.ratio_interval or (1, math.inf) for each in found]
+        print(
+            f"A budget of {total:,} runs, 2× apart: a ratio's high / low is "
+            f"{statistics.median(high / low for low, high in spans):.2f}; "
+            f"a winner in {statistics.mean(bool(each.winner) for each in found):.0%}"
         )
 
 
@@ -142,7 +295,8 @@ def figures(repeats):
             )
 
 
-PARTS = {part.__name__: part for part in (table, warm, winners, cells, figures)}
+IN_ORDER = verdicts, real, others, winners, coverage, budgets, table, warm, cells, figures
+PARTS = {part.__name__: part for part in IN_ORDER}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

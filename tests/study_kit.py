@@ -1,6 +1,7 @@
 """Simulated GAs whose evaluations grow with the size, as real ones' do."""
 
 import random
+from itertools import count
 
 from popsizer.curves import Logistic
 
@@ -20,15 +21,20 @@ def curve_at(length):
     return Logistic(0.4 * length**0.5, 4 * length**0.5)
 
 
-def simulated(cost=1.0, curve=None, calls=None):
-    """n* grows as length^0.5, and so the evaluations as length^1.5."""
+def true_size(rate):
+    return next(size for size in count(1) if rate(size) >= 0.9)
+
+
+def simulated(cost=1.0, curve=None, calls=None, power=1, noise=0.1):
+    """n* grows as length^0.5, and so the evaluations as length^1.5. At length 25, n* is 25."""
     note = calls.append if calls is not None else lambda _: None
 
     def ga(size, seed, length=25):
         note(length)
         chance = random.Random(seed)
         success = chance.random() < (curve or curve_at(length).rate)(size)
-        return success, round(cost * size * length * chance.lognormvariate(0, 0.1))
+        mean = cost * 25 * (size / 25) ** power * length
+        return success, round(mean * chance.lognormvariate(-(noise**2) / 2, noise))
 
     return ga
 

@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -6,52 +7,64 @@ import statsmodels.api as sm
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
-from statsmodels.stats.multitest import multipletests
 
 from popsizer.curves import Logistic
 from popsizer.outcome import Bar
-from popsizer.stats.effort import Sample, expected_evaluations, holm, mann_whitney, ratio
+from popsizer.stats.cost_curve import fit_cost_curve
+from popsizer.stats.effort import anytime_quantile, effort_of, expected_cost
 from popsizer.stats.fits import extrapolate, fit_logistic, fit_power_law
 
-samples = st.lists(st.integers(1, 30), min_size=2, max_size=40)
+
+def test_mild_costs_get_about_students_interval():
+    values = [120, 131, 99, 150, 142, 118, 127, 135]
+    students = stats.ttest_1samp(values, 0).confidence_interval()
+    assert effort_of(values).interval == pytest.approx(students, rel=0.01)
+    assert effort_of([5]).interval is None
+    assert effort_of([7] * 20).interval == (7, 7)
+
+
+def test_the_interval_of_a_mean_covers_heavy_tails():
+    samples = np.random.default_rng(2).lognormal(-(1.5**2) / 2, 1.5, (1000, 100))
+    intervals = [effort_of(sample).interval for sample in samples]
+    assert np.mean([low < 1 < high for low, high in intervals]) > 0.93
+
+
+def test_an_anytime_interval_holds_at_every_look_where_students_does_not():
+    values, count = np.random.default_rng(5).normal(size=(1000, 500)), np.arange(1, 501)
+    means = values.cumsum(axis=1) / count
+    variances = ((values**2).cumsum(axis=1) - count * means**2)[:, 1:] / (count[1:] - 1)
+    t = np.abs(means[:, 1:]) / np.sqrt(variances / count[1:])
+    assert 0.01 < (t > anytime_quantile(count[1:], count[1:] - 1, 0.05)).any(axis=1).mean() < 0.05
+    assert (t > stats.t.ppf(0.975, count[1:] - 1)).any(axis=1).mean() > 0.3
+
+
+@pytest.mark.parametrize("power", [-1, 0, 2])
+def test_the_cost_curve_matches_a_gamma_regression(power):
+    chance = np.random.default_rng(6)
+    sizes = chance.choice([40.0, 55.0, 90.0], 600)
+    costs = sizes**power * chance.gamma(16, 1, 600)
+    family = sm.families.Gamma(sm.families.links.Log())
+    expected = sm.GLM(costs, sm.add_constant(np.log(sizes)), family).fit()
+    at_60 = expected.get_prediction([1, math.log(60)], which="linear")
+    curve = fit_cost_curve(sizes, costs)
+    assert curve.power == pytest.approx(expected.params[1], abs=0.005)
+    assert curve.log_mean(math.log(60)) == pytest.approx(at_60.predicted[0], abs=0.001)
+    assert curve.error(math.log(60)) == pytest.approx(at_60.se[0], rel=0.05)
+    assert curve.misfit == 0
+
+
+def test_costs_that_follow_no_power_law_widen_the_band():
+    sizes = np.repeat([40.0, 60.0, 90.0], 20)
+    curve = fit_cost_curve(sizes, np.where(sizes == 60, 100.0, 150.0))
+    assert curve.log_mean(math.log(60)) - curve.misfit < math.log(100) + 0.05
 
 
 @settings(max_examples=40)
-@given(samples, samples)
-def test_mann_whitney_matches_scipy(first, second):
-    assume(len({*first, *second}) > 1)
-    expected = stats.mannwhitneyu(second, first, method="asymptotic")
-    test = mann_whitney(Sample(first), Sample(second))
-    assert test.p_value == pytest.approx(expected.pvalue)
-    assert test.chance_fewer == pytest.approx(expected.statistic / len(first) / len(second))
-
-
-def test_identical_samples_do_not_differ():
-    same = Sample([7] * 20)
-    assert mann_whitney(same, same) == (0.5, 1)
-    assert ratio(same, same) == (1, (1, 1))
-
-
-def test_holm_matches_statsmodels():
-    p_values = np.random.default_rng(1).random(30) ** 4
-    assert holm(list(p_values)) == pytest.approx(multipletests(p_values, method="holm")[1])
-
-
-def test_the_interval_of_a_mean_is_students():
-    values = [120, 131, 99, 150, 142]
-    assert Sample(values).interval == pytest.approx(
-        stats.ttest_1samp(values, 0).confidence_interval()
-    )
-    assert Sample([5]).interval is None
-
-
-def test_the_interval_of_a_ratio_covers_the_truth():
-    chance = np.random.default_rng(2)
-    intervals = [
-        ratio(Sample(chance.gamma(4, 3, 30)), Sample(chance.gamma(16, 1, 80))).interval
-        for _ in range(1000)
-    ]
-    assert 0.93 < np.mean([low < 0.75 < high for low, high in intervals]) < 0.97
+@given(st.lists(st.tuples(st.integers(1, 10**6), st.integers(0, 10**15)), min_size=1, max_size=15))
+def test_any_costs_give_a_finite_curve(runs):
+    sizes, costs = np.array(runs, float).T
+    assume(costs.any())
+    assert all(map(math.isfinite, fit_cost_curve(sizes, costs)))
 
 
 @pytest.mark.parametrize(("rate", "failure_cost"), [(0.3, 1), (0.9, 10), (0.95, 3), (0.98, 1)])
@@ -63,7 +76,7 @@ def test_expected_evaluations_count_failures_and_their_interval_covers(rate, fai
             chance.gamma(25, 4, successes),
             chance.gamma(25, 4 * failure_cost, 100 - successes),
         )
-        value, (low, high) = expected_evaluations(Sample(won), Sample(lost) if len(lost) else None)
+        value, (low, high) = expected_cost(list(won), list(lost))
         assert value == pytest.approx((won.sum() + lost.sum()) / successes)
         covered += low < truth < high
     assert 0.92 < covered / 600 < 0.99
@@ -112,12 +125,14 @@ def test_the_power_law_matches_least_squares():
     expected = sm.OLS(np.log(values), sm.add_constant(np.log(lengths))).fit()
     law = fit_power_law(lengths, values)
     assert (math.log(law.factor), law.exponent) == pytest.approx(expected.params)
-    assert law.interval == pytest.approx(expected.conf_int()[1])
+    assert law.interval is None
 
 
-def test_two_points_take_their_interval_from_their_margins():
-    law = fit_power_law([10, 100], [5, 500], [0.3, 0.4])
-    assert law.interval == pytest.approx((2 - 0.5 / math.log(10), 2 + 0.5 / math.log(10)))
+def test_an_exponents_interval_spans_the_fits_to_all_values_in_the_intervals():
+    lengths, intervals = [25, 50, 200], [(200, 300), (500, 700), (3000, 3500)]
+    slopes = [np.polyfit(np.log(lengths), np.log(each), 1)[0] for each in product(*intervals)]
+    law = fit_power_law(lengths, [260, 570, 3300], intervals)
+    assert law.interval == pytest.approx((min(slopes), max(slopes)))
 
 
 def test_extrapolation_continues_a_power_law():

@@ -1,11 +1,14 @@
+import csv
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, cycle, pairwise
+from pathlib import Path
 
 import pytest
 
 from popsizer import PopsizerError, compare
 from popsizer.errors import Interrupted
-from popsizer.study.report.comparison import run_comparison
+from popsizer.session.session import Session
 from popsizer.study.run.runner import StudyRunner
 from popsizer.study.spec.reading import read_study
 from popsizer.workers.workers import Workers
@@ -29,6 +32,11 @@ def outcome(result):
     return [cell.to_json() | {"session": None} for cell in result.cells]
 
 
+def carries_on(before, after):
+    pairs = [(a.state.sizing_runs, b.state.sizing_runs) for a, b in zip(before, after, strict=True)]
+    return all(first == second[: len(first)] for first, second in pairs)
+
+
 def session_files(out):
     return {file.name: file.read_bytes() for file in out.glob("sessions/*.popsizer")}
 
@@ -46,11 +54,11 @@ def test_a_study_with_no_seed_resumes_and_runs_nothing_again(tmp_path):
     assert session_files(tmp_path) == files
 
 
-def test_adding_a_length_or_a_ga_runs_only_the_new_cells(tmp_path):
-    compare(study_of([25, 100], old=simulated()), out=tmp_path)
-    files = session_files(tmp_path)
-    compare(study_of([16, 25, 64, 100], new=simulated(2), old=simulated()), out=tmp_path)
-    assert files.items() < session_files(tmp_path).items()
+def test_adding_a_length_or_a_ga_keeps_the_other_cells(tmp_path):
+    before = compare(study_of([25, 100], old=simulated()), out=tmp_path)
+    after = compare(study_of([16, 25, 64, 100], new=simulated(2), old=simulated()), out=tmp_path)
+    assert carries_on(before.cells, after.cells[3::4])
+    assert [cell.size for cell in before.cells] == [cell.size for cell in after.cells[3::4]]
     assert len(session_files(tmp_path)) == 2 * 8
 
 
@@ -60,7 +68,7 @@ def test_a_cells_runs_do_not_depend_on_its_place():
     assert outcome(forward) == outcome(backward)[::-1]
 
 
-@pytest.mark.parametrize("change", [{"runs": 35}, {"runs": 10}, {"tolerance": 6}, {"target": 0.8}])
+@pytest.mark.parametrize("change", [{"runs": 35}, {"runs": 10}, {"target": 0.8}])
 def test_a_changed_study_gives_what_a_fresh_one_would(tmp_path, change):
     before = compare(CURVES, out=tmp_path)
     assert outcome(compare(CURVES, out=tmp_path, **change)) == outcome(compare(CURVES, **change))
@@ -69,7 +77,31 @@ def test_a_changed_study_gives_what_a_fresh_one_would(tmp_path, change):
     assert session_files(tmp_path) == files
 
 
-def test_a_larger_budget_carries_an_undecided_cell_on(tmp_path):
+def test_a_verdict_is_carried_on_to_a_tolerance_and_to_a_finer_one_with_no_run_lost(tmp_path):
+    study = study_of(a=simulated(), b=simulated(3))
+    stages = [{"until": "verdict", "runs": 0}, {"budget": "150runs", "runs": 0}, {}]
+    results = [compare(study, out=tmp_path, **keys) for keys in [*stages, {"tolerance": "5%"}]]
+    assert all(carries_on(a.cells, b.cells) for a, b in pairwise(results))
+    assert [each.comparisons[0].winner for each in results] == ["a"] * 4
+    assert results[-1].cells[0].ends[1] - results[-1].cells[0].ends[0] <= 2
+    assert len(session_files(tmp_path)) == 2 * 2
+
+
+def test_a_folder_of_the_first_release_keeps_its_sizes_and_runs(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "samples", tmp_path / "moved")
+    with (folder / "results/cells.csv").open() as file:
+        saved = list(csv.DictReader(file))
+    for _ in range(2):
+        result = compare(folder / "study.toml", out=folder / "results")
+        for cell, row in zip(result.cells, saved, strict=True):
+            assert (cell.size, cell.point.successes) == (int(row["size"]), int(row["successes"]))
+            assert len(cell.state.measured) >= 30
+            assert 0 <= len(cell.state.sizing_runs) - int(row["sizing_runs"]) < 60
+        assert [each.winner for each in result.comparisons] == ["ga", "ga"]
+    assert len(session_files(folder / "results")) == 2 * 4
+
+
+def test_a_larger_max_runs_carries_an_undecided_cell_on(tmp_path):
     study = CURVES | {"warm_start": False}
     assert {cell.status for cell in compare(study, out=tmp_path, max_runs=9).cells} == {"undecided"}
     assert outcome(compare(study, out=tmp_path)) == outcome(compare(study))
@@ -87,46 +119,58 @@ def test_edited_code_gets_new_runs_and_a_moved_folder_does_not(tmp_path):
     (folder / "study.toml").write_text('runs = 10\n[[gas]]\nfunction = "ga.py:ga"')
     (folder / "ga.py").write_text(GA_FILE)
     first, calls = run(folder)
-    assert calls == len(first.state.sizing_runs) + len(first.state.measured)
+    assert 0 <= calls - first.state.runs <= 3
     folder = shutil.move(folder, tmp_path / "there")
-    assert run(folder)[1] == 0
+    assert run(folder)[1] <= 1  # the check that it is the same GA
     files = session_files(folder / "out")
     (folder / "ga.py").write_text(GA_FILE.replace("gauss(4,", "gauss(12,"))
     assert run(folder)[0].size > 2 * first.size
     assert files.items() < session_files(folder / "out").items()
 
 
-def test_results_do_not_depend_on_the_workers():
-    expected = outcome(compare(CURVES, workers=1))
-    assert outcome(compare(CURVES, workers=5)) == expected
+@pytest.fixture(params=[{"runs": 10}, {"until": "verdict"}, {"budget": "300runs"}], ids=str)
+def study(request):
+    gas = [{"ga": "sga"}, {"ga": "ltga"}]
+    problems = [{"problem": "onemax", "lengths": [12, 20]}]
+    return {"seed": 2, "tolerance": "25%", "gas": gas, "problems": problems} | request.param
+
+
+def test_results_do_not_depend_on_the_workers(study):
+    expected = outcome(compare(study, workers=1))
+    assert outcome(compare(study, workers=5)) == expected
     with ThreadPoolExecutor(3) as executor:
-        assert outcome(compare(CURVES, executor=executor)) == expected
+        assert outcome(compare(study, executor=executor)) == expected
 
 
-def test_interrupted_again_and_again_it_ends_as_if_it_never_was(tmp_path):
-    def interrupt_after(cells):
-        def watch(states):
-            if sum(state.phase == "done" for state in states) >= cells:
-                raise Interrupted
-
-        return watch
-
-    for cells in range(4):
+def test_interrupted_again_and_again_it_ends_as_if_it_never_was(tmp_path, monkeypatch, study):
+    whole, consume = outcome(compare(study)), Session.consume
+    for stop in (2, 13, 50, 90):
         with (
+            monkeypatch.context() as patch,
             Workers(3) as workers,
-            StudyRunner(read_study(CURVES), workers, tmp_path) as conductor,
-            pytest.raises(Interrupted),
+            StudyRunner(read_study(study), workers, tmp_path) as runner,
         ):
-            run_comparison(conductor, interrupt_after(cells))
-    assert outcome(compare(CURVES, out=tmp_path)) == outcome(compare(CURVES))
+            consumed = count()
+
+            def interrupting(session, run, consumed=consumed, stop=stop, runner=runner):
+                consume(session, run)
+                if next(consumed) == stop:
+                    runner.interrupt()
+
+            patch.setattr(Session, "consume", interrupting)
+            with pytest.raises(Interrupted):
+                runner.compare()
+            assert "unfinished" in {cell.status for cell in runner.findings.cells}
+    assert outcome(compare(study, out=tmp_path)) == whole
 
 
-@pytest.mark.parametrize("share", [0, 0.3, 0.7])
-def test_sessions_cut_short_by_a_kill_are_carried_on(tmp_path, share):
-    whole = outcome(compare(CURVES, out=tmp_path))
-    for file in tmp_path.glob("sessions/*.popsizer"):
+def test_sessions_cut_short_by_a_kill_are_carried_on(tmp_path, study):
+    whole = outcome(compare(study, out=tmp_path))
+    for file, share in zip(sorted(tmp_path.glob("sessions/*.popsizer")), cycle([0, 0.5, 0.8])):
         file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
-    assert outcome(compare(CURVES, out=tmp_path)) == whole
+    with (tmp_path / "sessions/rounds").open("a") as journal:
+        journal.write('\n{"settings": "torn')
+    assert outcome(compare(study, out=tmp_path)) == whole
 
 
 def test_a_folder_takes_one_study_at_a_time(tmp_path):
@@ -148,11 +192,12 @@ def test_programs_that_share_an_output_file_never_overlap(tmp_path):
         "rmdir busy"
     )
     (tmp_path / "study.toml").write_text(
-        'runs = 5\nmin_size = 16\n[[gas]]\ncommand = "sh ga.sh {length} {size}"\nread = "log"\n'
+        "runs = 5\nmin_size = 16\n[[gas]]\ndeterministic = true\n"
+        'command = "sh ga.sh {length} {size}"\nread = "log"\n'
         "[[problems]]\nname = 'toy'\nlengths = [1, 2, 3]"
     )
     result = compare(tmp_path / "study.toml", workers=3, warm_start=False, target=0.5)
-    assert [(cell.effort.mean, cell.effort.sd) for cell in result.cells] == [(1, 0), (2, 0), (3, 0)]
+    assert [cell.effort.mean for cell in result.cells] == pytest.approx([1, 2, 3])
 
 
 def test_a_closure_with_another_constant_gets_runs_of_its_own(tmp_path):

@@ -1,105 +1,221 @@
+import math
+import random
+
 import pytest
 
-from popsizer import compare, sweep
+from popsizer import UsageError, compare
 from popsizer.curves import Logistic
-from study_kit import curve_at, simulated, study_of
+from study_kit import curve_at, simulated, study_of, true_size
 
 
-def test_a_cheaper_ga_wins_and_its_scaling_is_found():
-    result = compare(study_of([16, 64, 256], dear=simulated(2), cheap=simulated(1)))
+def until_verdict(lengths=(25,), keys=(), **gas):
+    study = study_of(lengths, **gas) | {"until": "verdict", "runs": None, "tolerance": None}
+    return compare(study, **dict(keys))
+
+
+def runs_of(result):
+    return sum(cell.state.runs for cell in result.cells)
+
+
+def holds(interval, truth):
+    return interval[0] <= truth <= interval[1]
+
+
+def test_a_cheaper_ga_wins_and_every_interval_holds_the_value_at_the_true_size():
+    lengths = [16, 64, 256]
+    result = compare(study_of(lengths, dear=simulated(2), cheap=simulated(1)))
     assert [each.winner for each in result.comparisons] == ["cheap"] * 3
-    for each in result.comparisons:
-        assert each.ratio == pytest.approx(0.5, rel=0.25)
-        assert each.ratio < each.ratio_at_ends < 1
-        assert each.p_value <= each.p_holm <= each.p_holm_at_ends
-    smallest = min(result.comparisons, key=lambda each: each.p_value)
-    assert smallest.p_holm == pytest.approx(3 * smallest.p_value, abs=0)
+    assert all(holds(each.ratio_interval, 0.5) for each in result.comparisons)
+    for cell in result.cells[1::2]:
+        best = true_size(curve_at(cell.length).rate)
+        assert holds(cell.effort.interval, best * cell.length)
+        assert holds(cell.expected.interval, best * cell.length / curve_at(cell.length).rate(best))
     for scaling in result.scaling:
-        assert scaling.evaluations.interval[0] < 1.5 < scaling.evaluations.interval[1]
-        assert scaling.size.interval[0] < 0.5 < scaling.size.interval[1]
+        assert holds(scaling.evaluations.interval, 1.5) and holds(scaling.size.interval, 0.5)
+    assert [place.summary.ga for place in result.rankings[0].places] == ["cheap", "dear"]
 
 
-def test_a_ga_against_itself_has_no_winner_where_a_rank_test_alone_finds_many():
-    study = study_of(one=simulated(), same=simulated())
-    pairs = [compare(study, seed=seed).comparisons[0] for seed in range(40)]
-    assert sum(pair.winner is not None for pair in pairs) <= 0.05 * len(pairs)
-    assert sum(pair.p_value is not None and pair.p_value < 0.05 for pair in pairs) >= 8
+@pytest.mark.parametrize("power", [-1, 0, 2])
+def test_intervals_hold_however_the_cost_moves_with_the_size(power):
+    for seed in range(4):
+        gas = {"one": simulated(power=power), "other": simulated(3, power=power)}
+        result = until_verdict(keys={"seed": seed}, **gas)
+        assert holds(result.cells[0].effort.interval, 25 * 25)
+        assert holds(result.comparisons[0].ratio_interval, 1 / 3)
+        assert result.comparisons[0].winner == "one"
 
 
-def test_the_suggested_tolerance_settles_a_close_contest():
-    study = study_of(cheap=simulated(1), dear=simulated(1.25))
-    (undecided,) = compare(study).comparisons
-    assert undecided.winner is None
-    assert f"A tolerance of {undecided.suggested_tolerance}" in undecided.sentence
-    (settled,) = compare(study, tolerance=undecided.suggested_tolerance).comparisons
-    assert settled.winner == "cheap"
+def test_a_plain_gap_is_decided_in_fewer_runs_than_a_narrow_one():
+    plain, narrow = (until_verdict(a=simulated(), b=simulated(cost)) for cost in (4, 1.3))
+    assert plain.comparisons[0].winner == narrow.comparisons[0].winner == "a"
+    assert runs_of(plain) < 140 < runs_of(narrow)
+    for cell in plain.cells:
+        low, high = cell.ends
+        reached = float(cell.tolerance.rstrip("%")) / 100
+        assert cell.status == "found" and not cell.state.measured
+        assert abs(cell.size - low) <= reached * low and abs(cell.size - high) <= reached * high
 
 
-def test_a_low_end_that_never_succeeds_does_not_hide_a_clear_winner():
-    steep = Logistic(0.3, 50).rate
-    results = [
-        compare(study_of(dear=simulated(3, steep), cheap=simulated(1, steep)), seed=seed)
-        for seed in range(6)
-    ]
-    sound = [each for each in results if not any(cell.below_target for cell in each.cells)]
-    assert any(not each.cells[0].points[each.cells[0].ends[0]].successes for each in sound)
-    assert {each.comparisons[0].winner for each in sound} == {"cheap"}
+def test_equal_gas_end_within_the_margin():
+    (pair,) = until_verdict(keys={"margin": "40%"}, a=simulated(), b=simulated()).comparisons
+    assert (pair.outcome, pair.winner) == ("within_margin", None)
+    assert "within 40%" in pair.sentence
+    assert 1 / 1.4 < pair.ratio_interval[0] < 1 < pair.ratio_interval[1] < 1.4
 
 
-def test_the_papers_failure_case_is_marked_and_left_out():
+def erratic(size, seed, length):
+    chance = random.Random(seed)
+    return size > chance.gauss(20, 1), 9000 if chance.random() < 0.1 else 100
+
+
+SHALLOW = Logistic(4, 16).rate  # its n* is 25 too
+EQUALS = {
+    "unlike curves": (simulated(), simulated(1, SHALLOW)),
+    "falling costs": (simulated(power=-1), simulated(1, SHALLOW, power=-1)),
+    "a heavy tail": (simulated(noise=1.5), simulated()),
+    "a few dear runs": (erratic, simulated(990 / 625, power=0)),
+}
+
+
+@pytest.mark.parametrize("kind", EQUALS)
+def test_equal_gas_have_no_winner_however_often_the_study_looks(kind):
+    one, other = EQUALS[kind]
+    for seed in range(4):
+        keys = {"seed": seed, "margin": "1%", "budget": "300runs"}
+        assert until_verdict(keys=keys, one=one, other=other).comparisons[0].winner is None
+
+
+def test_twenty_pairs_of_equal_gas_have_no_winner():
+    one, other = (simulated(1, rate) for rate in (curve_at(25).rate, SHALLOW))
+    keys = {"margin": "1%", "budget": "4000runs"}
+    result = until_verdict(range(1, 21), keys, one=one, other=other)
+    assert [each.winner for each in result.comparisons] == [None] * 20
+
+
+def test_advice_gives_the_price_of_a_verdict():
+    study = study_of(cheap=simulated(1), dear=simulated(1.12)) | {"margin": "5%"}
+    before = compare(study)
+    (pair,) = before.comparisons
+    assert (pair.outcome, pair.winner) == ("open", None)
+    assert f"{pair.runs_to_settle:,} more runs (1 s on one worker)" in pair.sentence
+
+
+@pytest.mark.parametrize("until", ["tolerance", "verdict"])
+def test_a_budget_of_runs_is_spent_exactly(until):
+    study = study_of([16, 25], a=simulated(1, SHALLOW), b=simulated(1.05, SHALLOW))
+    result = compare(study | {"tolerance": None, "runs": 10}, budget="600runs", until=until)
+    assert runs_of(result) == 600
+    assert {cell.status for cell in result.cells} == {"found"}
+
+
+def test_a_budget_goes_to_the_shallow_curve_and_still_buys_a_plain_verdict():
+    study = study_of(steep=simulated(1, Logistic(1, 80).rate), shallow=simulated(1, SHALLOW))
+    result = compare(study | {"tolerance": None, "runs": None}, budget="500runs")
+    steep, shallow = result.cells
+    assert shallow.state.runs > 1.5 * steep.state.runs
+    assert result.comparisons[0].winner == "shallow"
+
+
+def test_a_budget_of_evaluations_is_kept_and_needs_them():
+    study = study_of(a=simulated(1, SHALLOW), b=simulated(2, SHALLOW)) | {"tolerance": None}
+    result = compare(study | {"runs": None}, budget="300000evals")
+    spent = sum(cell.state.spent("evaluations") for cell in result.cells)
+    assert spent == pytest.approx(300_000, rel=0.01)
+    with pytest.raises(UsageError, match="reports no evaluations"):
+        compare({"gas": [{"curve": "logistic:2,20"}]}, budget="1000evals")
+
+
+def test_too_small_a_budget_ends_undecided():
+    result = compare(study_of(a=simulated(), b=simulated(3)) | {"runs": None}, budget="20runs")
+    assert {cell.status for cell in result.cells} == {"undecided"}
+    assert result.comparisons[0].ratio_interval is result.comparisons[0].winner is None
+
+
+def test_an_answer_that_falls_short_is_marked_and_still_compared():
     coarse = study_of(tiny=simulated(1, Logistic(1.2, 6).rate), other=simulated(9))
     result = compare(coarse, method="garl", max_size=200, epsilon=0.025)
     tiny = result.cells[0]
-    assert (tiny.size, tiny.below_target, tiny.saturated) == (5, True, False)
-    assert result.comparisons[0].winner is None
-    assert "tiny is below the target" in result.comparisons[0].sentence
+    assert (tiny.size, tiny.below_target) == (5, True)
+    assert holds(tiny.effort.interval, 9 * 25)
+    assert result.comparisons[0].winner == "tiny"
 
 
-def test_a_ga_that_always_succeeds_is_saturated_and_not_marked_as_short():
+def test_a_ga_that_always_succeeds_is_saturated():
     (cell,) = compare(study_of(easy=simulated(1, lambda size: 1)), min_size=4).cells
     assert (cell.saturated, cell.below_target, cell.ends[0]) == (True, False, 4)
 
 
-def test_a_ga_that_a_minimum_size_holds_up_cannot_lose_and_has_no_exponent():
+@pytest.mark.parametrize("until", ["tolerance", "verdict"])
+def test_a_ga_that_a_minimum_size_holds_up_cannot_lose_and_has_no_exponent(until):
     study = study_of([16, 25], free=simulated(), held=simulated())
     study["gas"][1]["min_size"] = 100
-    result = compare(study)
+    result = compare(study, until=until)
     assert [(each.first, each.winner) for each in result.comparisons] == [("free", None)] * 2
     assert "lower min_size" in result.comparisons[0].sentence
     assert [each.ga for each in result.scaling] == ["free"]
 
 
-def test_mostly_cheaper_runs_do_not_win_where_a_few_dear_ones_even_the_means():
-    def erratic(size, seed, length):
-        return size >= 20, 9000 if seed % 10 == 0 else 100
+def test_a_baseline_is_the_only_rival():
+    gas = {"a": simulated(1), "b": simulated(3), "c": simulated(9)}
+    result = until_verdict(keys={"baseline": "b"}, **gas)
+    assert [(each.winner, each.second) for each in result.comparisons] == [("a", "b"), ("b", "c")]
+    assert [(p.beats, p.beaten_by) for p in result.rankings[0].places] == [(1, 0), (1, 1), (0, 1)]
 
-    study = study_of(erratic=erratic, steady=lambda size, seed, length: (size >= 20, 990))
-    pairs = [compare(study, seed=seed, runs=100).comparisons[0] for seed in range(12)]
-    assert any(pair.first == "erratic" and pair.p_holm < 0.001 for pair in pairs)
-    assert not any(pair.winner for pair in pairs)
+
+def test_another_cost_can_turn_the_verdict():
+    def counting(ga, generations):
+        def counted(size, seed, length):
+            success, evaluations = ga(size, seed, length)
+            return {"success": success, "evaluations": evaluations, "generations": generations}
+
+        return counted
+
+    gas = {"frugal": counting(simulated(1), 30), "brief": counting(simulated(3), 10)}
+    result = until_verdict(keys={"cost": "generations"}, **gas)
+    assert result.comparisons[0].winner == "brief"
+    figures = result.cells[0].to_json()
+    assert figures["mean_generations"] == pytest.approx(30)
+    assert holds(figures["mean_evaluations_interval"], 625)
+
+
+@pytest.mark.parametrize("until", ["tolerance", "verdict"])
+def test_gas_with_a_fixed_size_or_none_are_compared_on_the_expected_cost(until):
+    def sizeless(size, seed, length):
+        assert size is None
+        return simulated(0.25)(25, seed)
+
+    study = study_of(sized=simulated(), small=simulated(), sizeless=sizeless, never=simulated())
+    for entry, size in zip(study["gas"][1:], (16, "none", 2), strict=True):
+        entry["size"] = size
+    result = compare(study | {"runs": None}, baseline="sized", until=until)
+    assert [each.winner for each in result.comparisons] == ["sized", "sizeless", "sized"]
+    assert {each.measure for each in result.comparisons} == {"expected"}
+    small = result.cells[1]
+    assert (small.status, small.size, small.state.sizing_runs) == ("measured", 16, ())
+    assert small.effort.mean < 625 and holds(small.expected.interval, 400 / curve_at(25).rate(16))
+
+
+def test_instances_that_are_sized_alone_get_one_paired_verdict_and_an_exponent():
+    def on_instances(cost):
+        def ga(size, seed, length, instance):
+            return simulated(cost * instance)(size, seed, length)
+
+        return ga
+
+    study = study_of([16, 64], cheap=on_instances(1), dear=on_instances(3))
+    study["problems"][0] |= {"instances": [1, 2, 6], "pooled": False}
+    result = compare(study, until="verdict", runs=0)
+    assert [(each.winner, each.instances) for each in result.comparisons] == [("cheap", 3)] * 2
+    assert holds(result.comparisons[0].ratio_interval, 1 / 3)
+    spread = result.summaries[0].cost_spread
+    assert (spread.mean, spread.median) == pytest.approx((3 * 320, 2 * 320), rel=0.25)
+    assert holds(result.scaling[0].evaluations.interval, math.log(39 * 64 / 320, 4))
 
 
 def test_options_that_cannot_reach_a_users_ga_are_noted():
     study = study_of(mine=simulated())
     study["problems"][0] |= {"problem": "trap", "trap_size": 5}
     assert "given the problem's trap_size" in compare(study, runs=0).cells[0].notes[0]
-
-
-def test_a_crash_at_the_low_end_suggests_a_minimum():
-    def fragile(size, seed, length):
-        return 1 / (size >= 4) > 0, size
-
-    (cell,) = compare(study_of(ga=fragile), method="garl", max_size=200, epsilon=0.025).cells
-    assert "set min_size" in cell.notes[0]
-
-
-def test_a_warm_start_from_before_a_length_was_added_is_noted(tmp_path, monkeypatch):
-    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
-    for _ in range(2):
-        before = compare(study_of([25, 50], ga=simulated()), out=tmp_path)
-        assert not any(cell.notes for cell in before.cells)
-    after = compare(study_of([16, 25, 50], ga=simulated()), out=tmp_path)
-    assert ["earlier form" in "".join(cell.notes) for cell in after.cells] == [False, True, True]
 
 
 def test_cells_in_trouble_are_shown_as_such_and_the_rest_goes_on():
@@ -150,18 +266,3 @@ def test_measuring_never_reuses_a_seed_of_the_sizing():
     states = [cell.state for cell in compare(study_of(a=simulated(), b=simulated())).cells]
     seeds = [run.seed for state in states for run in (*state.sizing_runs, *state.measured)]
     assert len(set(seeds)) == len(seeds)
-
-
-def test_a_sweep_finds_the_curve_and_the_cheapest_size():
-    curve = curve_at(25)
-    (cell,) = sweep(simulated(), sizes="12:40:2", runs=200, seed=1).cells
-    assert min(cell.points, key=lambda size: size / curve.rate(size)) in cell.contenders
-    assert cell.best_size in (24, 26, 28)
-    assert cell.fit == pytest.approx(curve, rel=0.1)
-    assert not cell.state.sizing_runs
-
-
-def test_a_sweep_with_no_sizes_spans_the_rise():
-    (cell,) = sweep(simulated(), runs=20, seed=1).cells
-    rates = [point.rate for point in cell.points.values()]
-    assert rates[0] < 0.2 and rates[-1] == 1

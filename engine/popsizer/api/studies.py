@@ -32,7 +32,6 @@ class SweepOptions(_StudyOptions, JobOptions, total=False):
 
     function: str | None
     sizes: str | Iterable[int] | None
-    on_target: bool
 
 
 @with_keywords
@@ -85,7 +84,6 @@ def sweep(
         study: A study, as for `compare`. Or one GA, as for `size`.
         out: A folder for the runs and the report.
         sizes: A list, or "FIRST:LAST:STEP". By default they are chosen around n*.
-        on_target: Choose only among the sizes that reach the target.
         **settings: The options of `size` and the top-level keys of a study.
     """
     workers, keys = split_workers(settings)

@@ -1,18 +1,39 @@
-"""What a GA spends, with 95% intervals, and whether one GA spends less than another."""
+"""What a GA spends at one size, with intervals that allow for heavy tails."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from popsizer.stats.intervals import interval
 
+MOST_TAIL_ALLOWANCE = 4  # times the sample's variance
+MIXTURE_RUNS = 2  # the mixture's prior weight; the factor is nearly flat from 20 runs to 5,000
+LARGEST_LOG = 700
+
 
 class Estimate(NamedTuple):
     value: float
-    interval: tuple[float, float] | None  # None where one observation gives no spread
+    interval: tuple[float, float] | None  # 95%; None while the runs leave it open
+
+
+class Effort(NamedTuple):
+    """The cost of a successful run."""
+
+    mean: float
+    interval: tuple[float, float] | None  # 95%, for the mean
+    sd: float | None
+    median: float
+    runs: int  # that it rests on
+
+
+def exp_interval(low: float, high: float) -> tuple[float, float] | None:
+    """From logarithms. None if either end is open."""
+    closed = low > -LARGEST_LOG and high < LARGEST_LOG
+    return (math.exp(low), math.exp(high)) if closed else None
 
 
 def t_quantile(freedom: float) -> float:
@@ -20,85 +41,75 @@ def t_quantile(freedom: float) -> float:
     return float(stdtrit(freedom, 0.975))
 
 
-class Sample:
-    """The evaluations of one or more runs."""
+def anytime_quantile(count: Any, freedom: Any, risk: float) -> Any:
+    """The factor on a standard error for an interval that may be looked at after every run.
 
-    def __init__(self, evaluations: Sequence[float]) -> None:
-        self.values = np.sort(np.asarray(evaluations, dtype=float))
-        self.count = len(self.values)
-        self.mean = float(self.values.mean())
-        self.median = float(np.median(self.values))
-        self.sd = float(self.values.std(ddof=1)) if self.count > 1 else None
-        self.error = (self.sd or 0.0) / math.sqrt(self.count)  # of the mean
-
-    @property
-    def margin(self) -> float:
-        """Half the width of Student's interval for the mean."""
-        return t_quantile(self.count - 1) * self.error if self.error else 0.0
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        if self.sd is None:
-            return None
-        return max(0.0, self.mean - self.margin), self.mean + self.margin
+    It is the boundary of the mixture t-martingale (Lai 1976), and infinite for very few runs.
+    Takes numbers or arrays.
+    """
+    freedom = np.maximum(freedom, 0)
+    shrinkage = MIXTURE_RUNS / (count + MIXTURE_RUNS)
+    growth = (shrinkage * risk**2) ** (-1 / (freedom + 1))
+    room = 1 - growth * shrinkage
+    return np.where(room > 0, np.sqrt(freedom * (growth - 1) / np.maximum(room, 1e-12)), np.inf)
 
 
-def expected_evaluations(successes: Sample, failures: Sample | None) -> Estimate:
-    """Evaluations up to the first success if failed runs are restarted: S + F·(1 − p)/p.
+def variation(ratios: NDArray[np.float64], freedom: int) -> float:
+    """The coefficient of variation of costs, given as multiples of their mean.
+
+    A sample from a heavy tail usually lacks its dearest runs, and so shows too little variance.
+    This is therefore at least that of the lognormal that fits the upper half of the sample.
+    """
+    if freedom < 1:
+        return 0.0
+    variance = float(((ratios - 1) ** 2).sum()) / freedom
+    if (median := float(np.median(ratios))) > 0:
+        log_variance = 2 * float((np.log(ratios[ratios > median] / median) ** 2).sum()) / freedom
+        lognormal = math.expm1(min(log_variance, LARGEST_LOG))
+        variance = max(variance, min(lognormal, MOST_TAIL_ALLOWANCE * variance))
+    return math.sqrt(variance)
+
+
+def _log_margin(costs: NDArray[np.float64]) -> float:
+    """The 95% margin of the logarithm of the mean, for a number of runs fixed in advance."""
+    if (freedom := len(costs) - 1) < 1:
+        return math.inf
+    if not costs.any():
+        return 0.0
+    return t_quantile(freedom) * variation(costs / costs.mean(), freedom) / math.sqrt(len(costs))
+
+
+def _around(value: float, below: float, above: float) -> tuple[float, float] | None:
+    factors = exp_interval(-below, above)
+    return factors and (value * factors[0], value * factors[1])
+
+
+def effort_of(costs: Sequence[float]) -> Effort:
+    """Of one or more runs at one size."""
+    values = np.asarray(costs, dtype=float)
+    mean, margin = float(values.mean()), _log_margin(values)
+    sd = float(values.std(ddof=1)) if len(values) > 1 else None
+    return Effort(mean, _around(mean, margin, margin), sd, float(np.median(values)), len(values))
+
+
+def expected_cost(successes: Sequence[float], failures: Sequence[float]) -> Estimate:
+    """The cost up to the first success if failed runs are restarted: S + F·(1 − p)/p.
 
     The margins of S, F and p add in quadrature, each side apart (Zou and Donner's MOVER). That of
     p is Wilson's, so a sample with no failure still allows for some, at the cost of a success.
     """
-    failed = failures.count if failures else 0
-    failure_cost = (failures or successes).mean
-    odds = failed / successes.count
-    value = successes.mean + odds * failure_cost
-    if successes.sd is None:
+    won, lost = effort_of(successes), effort_of(failures or successes)
+    odds = len(failures) / won.runs
+    value = won.mean + odds * lost.mean
+    if won.interval is None:
         return Estimate(value, None)
-    spread = math.hypot(successes.margin, odds * failures.margin if failures else 0.0)
-    worst_rate, best_rate = interval(successes.count, successes.count + failed)
-    below = math.hypot(spread, failure_cost * (odds - (1 - best_rate) / best_rate))
-    above = math.hypot(spread, failure_cost * ((1 - worst_rate) / worst_rate - odds))
+    rates = interval(won.runs, won.runs + len(failures))
+    below, above = (
+        math.hypot(
+            success - won.mean, odds * (failure - lost.mean), lost.mean * (1 / rate - 1 - odds)
+        )
+        for success, failure, rate in zip(
+            won.interval, lost.interval or (lost.mean, lost.mean), rates[::-1], strict=True
+        )
+    )
     return Estimate(value, (max(0.0, value - below), value + above))
-
-
-def ratio(first: Sample, second: Sample) -> Estimate:
-    """The ratio of two positive means, with Welch's interval on its logarithm."""
-    value = first.mean / second.mean
-    if first.sd is None or second.sd is None:
-        return Estimate(value, None)
-    shares = [((each.error / each.mean) ** 2, each.count - 1) for each in (first, second)]
-    variance = sum(share for share, _ in shares)
-    if not variance:
-        return Estimate(value, (value, value))
-    freedom = 1 / sum((share / variance) ** 2 / degrees for share, degrees in shares)
-    factor = math.exp(t_quantile(freedom) * math.sqrt(variance))
-    return Estimate(value, (value / factor, value * factor))
-
-
-class RankTest(NamedTuple):
-    chance_fewer: float  # that a run of the first takes fewer evaluations; ties count half
-    p_value: float  # two-sided
-
-
-def mann_whitney(first: Sample, second: Sample) -> RankTest:
-    """The normal approximation, corrected for ties and for continuity."""
-    pairs, total = first.count * second.count, first.count + second.count
-    fewer = np.searchsorted(first.values, second.values, "left").sum()
-    no_more = np.searchsorted(first.values, second.values, "right").sum()
-    wins = float(fewer + no_more) / 2
-    _, ties = np.unique(np.concatenate([first.values, second.values]), return_counts=True)
-    if len(ties) == 1:
-        return RankTest(0.5, 1.0)
-    tied = float((ties.astype(float) ** 3 - ties).sum()) / (total * (total - 1))
-    z = max(0.0, abs(wins - pairs / 2) - 0.5) / math.sqrt(pairs * (total + 1 - tied) / 12)
-    return RankTest(wins / pairs, math.erfc(z / math.sqrt(2)))
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust p-values so that the chance of any false rejection stays within the level."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, (len(p_values) - rank) * p_values[index])
-        adjusted[index] = min(1.0, highest)
-    return adjusted

@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from popsizer.curves import Logistic
 from popsizer.outcome import Bar
-from popsizer.stats.effort import t_quantile
 
 MOST_STEPS = 200
 LONGEST_STEP = 2.0
@@ -54,30 +53,30 @@ class PowerLaw(NamedTuple):
 
     factor: float
     exponent: float
-    interval: tuple[float, float]  # 95%, for the exponent
+    interval: tuple[float, float] | None  # for the exponent
 
     def at(self, length: float) -> float:
         return float(self.factor * length**self.exponent)
 
 
 def fit_power_law(
-    lengths: Sequence[float], values: Sequence[float], margins: Sequence[float] | None = None
+    lengths: Sequence[float],
+    values: Sequence[float],
+    intervals: Sequence[tuple[float, float] | None] = (),
 ) -> PowerLaw:
     """Least squares on logarithms, of positive values at two or more different lengths.
 
-    `margins` are the 95% margins of the values' logarithms. The interval is the wider of what they
-    imply and what the scatter about the line implies: a few points can line up by luck.
+    The exponent's interval spans the fits to all values within their own `intervals`.
     """
     x, y = np.log(lengths), np.log(values)
     pulls = (x - x.mean()) / ((x - x.mean()) ** 2).sum()
     exponent = float(pulls @ y)
-    intercept = float(y.mean() - exponent * x.mean())
-    margin = float(np.linalg.norm(pulls * margins)) if margins else 0.0
-    if (freedom := len(x) - 2) > 0:
-        scatter = np.linalg.norm(y - intercept - exponent * x) / math.sqrt(freedom)
-        margin = max(margin, t_quantile(freedom) * float(scatter * np.linalg.norm(pulls)))
-    factor = math.exp(min(max(intercept, -700), 700))
-    return PowerLaw(factor, exponent, (exponent - margin, exponent + margin))
+    factor = math.exp(min(max(float(y.mean() - exponent * x.mean()), -700), 700))
+    closed = [each for each in intervals if each]
+    if len(closed) < len(values):
+        return PowerLaw(factor, exponent, None)
+    least, most = np.sort(pulls[:, None] * np.log(closed)).sum(axis=0).tolist()
+    return PowerLaw(factor, exponent, (least, most))
 
 
 def extrapolate(fits: Mapping[int, Logistic], length: int, target: float) -> Logistic | None:

@@ -1,42 +1,37 @@
-"""Which GA needs fewer evaluations, where the data can tell.
-
-Evaluations follow the size, and n* is known only to an interval, so a rank test between two cells
-mostly detects the error in their sizes. A winner must therefore also win when it is run at the
-dearest size of its interval, and the other GA at its cheapest.
-"""
+"""A contest's outcome as plain values and a sentence, and the GAs of a case in order."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
-from popsizer.job import Tolerance
-from popsizer.stats.effort import Estimate, Sample, holm, mann_whitney, ratio
-from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.analysis.point import FEWEST_SUCCESSES
-from popsizer.study.spec.cell import Case
+from popsizer.stats.effort import Estimate
+from popsizer.study.analysis.contest import Contest, Standing
+from popsizer.study.analysis.costs import Measure
+from popsizer.study.analysis.summary import Summary
+from popsizer.study.spec.cell import Case, Study
+from popsizer.text import counted, duration
 
-LEVEL = 0.05
-CLOSE = 1.02  # no affordable tolerance separates a smaller ratio
+DETOURS = 1.3  # a verdict takes this much more than its cheapest plan, as n* is not known
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two GAs on one case. `first` has the lower mean; ratios are first / second."""
+    """Two GAs on one case. `first` seems the cheaper; ratios are first / second, at the true n*."""
 
     case: Case
     first: str
     second: str
+    measure: Measure
+    outcome: Standing
     ratio: float | None = None
-    ratio_interval: tuple[float, float] | None = None  # at these sizes
-    ratio_at_ends: float | None = None  # at the least favourable ends
-    p_value: float | None = None  # Mann-Whitney at the answers, unadjusted
-    p_holm: float | None = None
-    p_holm_at_ends: float | None = None  # of the weaker of that test and the one at the ends
+    ratio_interval: tuple[float, float] | None = None
     winner: str | None = None
-    suggested_tolerance: str | None = None
+    instances: int | None = None  # where the ratio is a geometric mean over instances
+    first_cheaper_on: int | None = None  # of those, by the estimates
+    runs_to_settle: int | None = None
+    seconds_to_settle: float | None = None  # on one worker
     sentence: str = ""
 
     def to_json(self) -> dict[str, Any]:
@@ -45,138 +40,118 @@ class Comparison:
         return self.case._asdict() | values
 
 
-class _Contest:
-    """The tests for one pair, before Holm's correction."""
+def comparison_of(contest: Contest, study: Study) -> Comparison:
+    names, ratio = (contest.first.ga, contest.second.ga), contest.ratio
+    found = Comparison(contest.case, *names, contest.measure, contest.standing, *(ratio or ()))
+    if found.outcome == "winner":
+        found = replace(found, winner=found.first)
+    if ratio and contest.pairs[0][0].instance:
+        cheaper = sum(each < 0 for each in contest.log_ratios)
+        found = replace(found, instances=len(contest.pairs), first_cheaper_on=cheaper)
+    if price := contest.runs_to_settle:
+        seconds = sum(runs * cell.state.cost_of_run("seconds") for cell, runs in price.items())
+        runs = math.ceil(float(f"{DETOURS * sum(price.values()):.2g}"))
+        # Timings differ from one run of a study to the next, and a report should not.
+        found = replace(found, runs_to_settle=runs, seconds_to_settle=_rough(DETOURS * seconds))
+    return replace(found, sentence=" ".join(_sentences(found, contest, study)))
 
-    def __init__(self, one: CellResult, other: CellResult) -> None:
-        self.first, self.second = sorted((one, other), key=lambda cell: _effort(cell).mean)
-        efforts = _effort(self.first), _effort(self.second)
-        self.ratio = ratio(*efforts)
-        self.test = mann_whitney(*efforts)
-        self.ratio_at_ends: float | None = None
-        self.p_at_ends = 1.0
-        mine, theirs = _efforts_at_ends(self.first), _efforts_at_ends(self.second)
-        if mine and theirs:
-            dearest = max(mine, key=lambda sample: sample.mean)
-            cheapest = min(theirs, key=lambda sample: sample.mean)
-            self.ratio_at_ends = dearest.mean / cheapest.mean
-            tests = self.test, mann_whitney(dearest, cheapest)
-            # Ranks can differ where means do not, as when a GA's few slow runs are very slow.
-            fewer = _clearly_fewer(self.ratio) and _clearly_fewer(ratio(dearest, cheapest))
-            if fewer and not self.second.held_up and all(t.chance_fewer > 0.5 for t in tests):
-                self.p_at_ends = max(test.p_value for test in tests)
 
-    def conclude(self, p_holm: float, p_holm_at_ends: float) -> Comparison:
-        first, second = self.first.ga, self.second.ga
-        comparison = Comparison(
-            self.first.case,
-            first,
-            second,
-            *self.ratio,
-            self.ratio_at_ends,
-            self.test.p_value,
-            p_holm,
-            p_holm_at_ends,
+def _rough(seconds: float) -> float:
+    return max(1.0, float(f"{seconds:.1g}"))
+
+
+def _sentences(found: Comparison, contest: Contest, study: Study) -> list[str]:
+    first, second = found.first, found.second
+    if found.outcome == "not_compared":
+        cells = (cell for pair in contest.left_out for cell in pair)
+        causes = {cell.ga: f"{cell.ga} {why}" for cell in cells if (why := contest.obstacle(cell))}
+        return [f"{first} and {second} are not compared: {'; '.join(causes.values())}."]
+    if found.ratio is None:
+        return [f"{first} and {second} have too few runs to be compared."]
+    cost = f"expected {study.cost}" if found.measure == "expected" else study.cost
+    times = f"{found.ratio:.3g} times as many"
+    if found.ratio_interval:
+        times += " ({:.3g} to {:.3g})".format(*found.ratio_interval)
+    if found.winner:
+        said = [f"{first} needs fewer {cost} than {second}: {times}.", *_reversal(contest)]
+    elif found.outcome == "within_margin":
+        margin = f"{100 * study.margin:.3g}%"
+        said = [f"{first} and {second} need the same {cost} to within {margin}: {times}."]
+    else:
+        said = [f"No winner between {first} and {second}: {first} seems to need {times} {cost}."]
+        said += _advice(found, contest, study)
+    if found.instances:
+        said.append(
+            f"That is the geometric mean over {counted(found.instances, 'instance')}; "
+            f"{first} seems cheaper on {found.first_cheaper_on:,}."
         )
-        times = f"{self.ratio.value:.3g} times as many"
-        if p_holm_at_ends <= LEVEL:
-            sentence = (
-                f"{first} needs fewer evaluations than {second}: {times}, and "
-                f"{self.ratio_at_ends:.3g} at the least favourable sizes."
-            )
-            return replace(comparison, winner=first, sentence=sentence + self._reversal())
-        if p_holm > LEVEL:
-            finding = "the data shows no difference"
-        elif self.test.chance_fewer <= 0.5:
-            finding = f"{first} has the lower mean, but most of its runs take more evaluations"
-        elif not _clearly_fewer(self.ratio):
-            finding = f"most runs of {first} take fewer evaluations, but the means may be equal"
-        elif self.second.held_up:
-            sentence = (
-                f"No winner between {first} and {second}: {first} took {times} evaluations, but "
-                f"{second} may need fewer under its smallest size, {self.second.goal.sizes[0]}. "
-                "A lower min_size or size_step might settle it."
-            )
-            return replace(comparison, sentence=sentence)
-        else:
-            finding = f"{first} took {times} evaluations, but the error in n* could explain that"
-        tolerance = self._settling_tolerance()
-        sentence = f"No winner between {first} and {second}: {finding}. {self._advice(tolerance)}"
-        return replace(comparison, suggested_tolerance=tolerance, sentence=sentence.strip())
-
-    def _reversal(self) -> str:
-        """The test sees only successful runs, and a GA's failures may be what costs most."""
-        mine, theirs = (cell.point and cell.point.expected for cell in (self.first, self.second))
-        if not (mine and theirs and mine.value > theirs.value):
-            return ""
-        return f" With failed runs counted, it took {mine.value / theirs.value:.3g} times as many."
-
-    def _settling_tolerance(self) -> str | None:
-        """The tolerance at which the intervals would take up half of the gap, or less."""
-        cells = self.first, self.second
-        if all(cell.ends and cell.ends[0] == cell.ends[1] for cell in cells):
-            return None
-        share = 0.5
-        if self.ratio_at_ends and self.ratio_at_ends > self.ratio.value:
-            gap = math.log(max(1 / self.ratio.value, CLOSE))
-            share = min(share, gap / 2 / math.log(self.ratio_at_ends / self.ratio.value))
-        amount, relative = self.first.goal.tolerance
-        finer = max(1.0, float(f"{amount * share:.1g}"))
-        return str(Tolerance(finer, relative)) if finer < amount else None
-
-    def _advice(self, tolerance: str | None) -> str:
-        if any(cell.goal.method == "bisection" for cell in (self.first, self.second)):
-            return "The certified method, which narrows the interval for n*, might settle it."
-        if tolerance is None:
-            return "More measurement runs might settle it."
-        more_runs = "" if _clearly_fewer(self.ratio) else " and more measurement runs"
-        return f"A tolerance of {tolerance}{more_runs} might settle it."
+    if contest.left_out:
+        said.append(f"It leaves out {len(contest.left_out):,} where a GA has no figure.")
+    return said
 
 
-def _clearly_fewer(quotient: Estimate) -> bool:
-    return quotient.interval is not None and quotient.interval[1] < 1
+def _reversal(contest: Contest) -> list[str]:
+    """The mean is over successful runs, and a GA's failures may be what costs most."""
+    mine, theirs = contest.first.expected, contest.second.expected
+    if contest.measure == "mean" and mine and theirs and mine.value > theirs.value:
+        return [f"With failed runs counted, it took {mine.value / theirs.value:.3g} times as many."]
+    return []
 
 
-def _effort(cell: CellResult) -> Sample:
-    assert cell.effort is not None
-    return cell.effort
+def _advice(found: Comparison, contest: Contest, study: Study) -> list[str]:
+    if found.runs_to_settle and found.seconds_to_settle:
+        price = f"about {counted(found.runs_to_settle, 'more run')}"
+        price += f" ({duration(found.seconds_to_settle)} on one worker)"
+        if study.until != "verdict":
+            return [f'With until = "verdict", {price} should settle it.']
+        return [f"It should be settled by {price}."]
+    if held := next((cell for _, cell in contest.pairs if cell.held_up), None):
+        return [
+            f"But {found.second} may need fewer under its smallest size, {held.goal.sizes[0]}. "
+            "A lower min_size or size_step might settle it."
+        ]
+    return []
 
 
-def _testable(effort: Sample | None) -> bool:
-    return effort is not None and effort.count >= FEWEST_SUCCESSES and effort.mean > 0
+class Place(NamedTuple):
+    rank: int  # by the estimates; only `beats` and `beaten_by` are proven
+    summary: Summary
+    cost: Estimate
+    beats: int
+    beaten_by: int
 
 
-def _efforts_at_ends(cell: CellResult) -> list[Sample]:
-    """The samples at the answer and at both ends; none if an end is open or had too few."""
-    samples = [point.effort for point in cell.points_across]
-    return [each for each in samples if each] if all(map(_testable, samples)) else []
+class Ranking(NamedTuple):
+    """The GAs that have a cost on one case, the cheapest first."""
+
+    case: Case
+    measure: Measure
+    places: list[Place]
+
+    def to_json(self) -> dict[str, Any]:
+        places = [
+            {"rank": rank, "ga": summary.ga, "params": dict(summary.params), "cost": cost.value}
+            | {"cost_interval": cost.interval, "beats": beats, "beaten_by": beaten_by}
+            for rank, summary, cost, beats, beaten_by in self.places
+        ]
+        return self.case._asdict() | {"measure": self.measure, "places": places}
 
 
-def _obstacle(cell: CellResult) -> str | None:
-    if cell.exclusion or _testable(cell.effort):
-        return cell.exclusion
-    return f"has fewer than {FEWEST_SUCCESSES} successful runs"
-
-
-def compare_cells(cells: Sequence[CellResult]) -> list[Comparison]:
-    """Every pair of GAs on each case. Holm's correction covers the whole study."""
-    by_case: dict[Case, list[CellResult]] = defaultdict(list)
-    for cell in cells:
-        by_case[cell.case].append(cell)
-    pairs = [pair for rivals in by_case.values() for pair in combinations(rivals, 2)]
-    contests = {pair: _Contest(*pair) for pair in pairs if not any(map(_obstacle, pair))}
-    adjusted = zip(
-        holm([contest.test.p_value for contest in contests.values()]),
-        holm([contest.p_at_ends for contest in contests.values()]),
-        strict=True,
-    )
-    return [
-        contests[pair].conclude(*next(adjusted)) if pair in contests else _no_contest(*pair)
-        for pair in pairs
-    ]
-
-
-def _no_contest(first: CellResult, second: CellResult) -> Comparison:
-    causes = "; ".join(f"{cell.ga} {why}" for cell in (first, second) if (why := _obstacle(cell)))
-    sentence = f"{first.ga} and {second.ga} are not compared: {causes}."
-    return Comparison(first.case, first.ga, second.ga, sentence=sentence)
+def rankings_of(summaries: Sequence[Summary], contests: Sequence[Contest]) -> list[Ranking]:
+    decided = [each for each in contests if each.standing == "winner"]
+    wins = Counter((each.case, each.first.ga) for each in decided)
+    losses = Counter((each.case, each.second.ga) for each in decided)
+    by_case: dict[Case, list[Summary]] = defaultdict(list)
+    for summary in summaries:
+        by_case[summary.case].append(summary)
+    rankings = []
+    for case, rivals in by_case.items():
+        restarts = any(each.fixed for each in rivals)
+        costs = {s: cost for s in rivals if (cost := s.expected if restarts else s.cost)}
+        places = [
+            Place(rank, each, costs[each], wins[case, each.ga], losses[case, each.ga])
+            for rank, each in enumerate(sorted(costs, key=lambda s: costs[s].value), start=1)
+        ]
+        if len(places) > 1:
+            rankings.append(Ranking(case, "expected" if restarts else "mean", places))
+    return rankings

@@ -3,25 +3,22 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
 
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.files import read_text
 from popsizer.job import parse_seed
-from popsizer.study.spec.cell import Cell
 from popsizer_sessions import catalogue, lock
-from popsizer_sessions.catalogue import STUDY_LOCK, SUFFIX
+from popsizer_sessions.catalogue import STUDY_LOCK
 from popsizer_sessions.errors import SessionBusy, explained
 
 REPORT_FILE = re.compile(
     r"(cells|runs|comparisons|sweep|sweep-runs)\.csv|(report|sweep)\.(json|md|tex)"
-    r"|(evaluations|sizes|fits|sweep-rates|sweep-evaluations)-\d[-a-z0-9]*\.(pdf|png)"
+    r"|(evaluations|generations|seconds|sizes|fits|grid|ranking|sweep-[a-z]+)-\d[-a-z0-9]*"
+    r"\.(pdf|png)|(tables|figures)/[-a-z0-9]+\.tex|methods\.tex|references\.bib"
 )
-# A session may be carried on with other values of these, as they change no outcome.
-ADJUSTABLE = ("max_runs", "timeout")
 POST_SECONDS = 1.0
 
 
@@ -35,15 +32,17 @@ class Folder:
     def __init__(self, path: str | Path, seed: int | None, on_stop: Callable[[], None]) -> None:
         """With no `seed`, it is the one last used here, or else a fresh one."""
         self.path = Path(path).absolute()
-        self._sessions = self.path / "sessions"
+        self.sessions = self.path / "sessions"
         with explained("use the folder", self.path):
             self._refuse_foreign_reports()
-            self._sessions.mkdir(parents=True, exist_ok=True)
+            self.sessions.mkdir(parents=True, exist_ok=True)
             self._lock = (self.path / STUDY_LOCK).open("ab", buffering=0)
+        self._held = False
         self._closed = threading.Event()
         self._post_due = 0.0
         try:
             self._acquire()
+            self._held = True
             lock.watch_for_stop(self.path / STUDY_LOCK, on_stop, self._closed)
             self.seed = self._keep_seed(seed)
             self.post_progress(lambda: "")
@@ -53,9 +52,9 @@ class Folder:
             raise
 
     def _refuse_foreign_reports(self) -> None:
-        if self.path.exists() and not (self._sessions / "seed").exists():
-            for file in self.path.iterdir():
-                if REPORT_FILE.fullmatch(file.name):
+        if self.path.exists() and not (self.sessions / "seed").exists():
+            for file in [*self.path.iterdir(), *self.path.glob("*/*.tex")]:
+                if REPORT_FILE.fullmatch(file.relative_to(self.path).as_posix()):
                     raise PopsizerError(
                         f"{file} is not from a study and could be overwritten. "
                         "Choose another `out`."
@@ -72,7 +71,7 @@ class Folder:
                 ) from None
 
     def _keep_seed(self, seed: int | None) -> int:
-        file = self._sessions / "seed"
+        file = self.sessions / "seed"
         if seed is None and file.exists():
             try:
                 return parse_seed(read_text(file, 1_000))
@@ -91,24 +90,15 @@ class Folder:
                 self._lock.truncate(0)
                 self._lock.write(words().encode(errors="replace"))
 
-    def session_path(self, cell: Cell, fingerprint: Mapping[str, str], stage: str) -> Path:
-        """Named for all that decides the cell's runs, so a changed cell gets files of its own."""
-        options = {k: v for k, v in cell.job.to_options().items() if k not in ADJUSTABLE}
-        identity = ascii(
-            [cell.ga, *cell.case, sorted(options.items()), sorted(fingerprint.items())]
-        )
-        digest = sha256(identity.encode()).hexdigest()[:12]
-        words = f"{slug(cell.ga)[:20]} {cell.case}"
-        return self._sessions / f"{slug(words) or 'cell'}-{digest}-{stage}{SUFFIX}"
-
     @contextmanager
     def replacing(self, name: str, written: list[Path]) -> Iterator[Path]:
         """A path to write to, which then becomes the named file, whole or not at all."""
         final = self.path / name
-        draft = self._sessions / f"draft{final.suffix}"
+        draft = self.sessions / f"draft{final.suffix}"
         with explained("write", final):
             try:
                 yield draft
+                final.parent.mkdir(exist_ok=True)
                 draft.replace(final)
             finally:
                 draft.unlink(missing_ok=True)
@@ -116,15 +106,19 @@ class Folder:
 
     def retire_others(self, report: str, written: Collection[Path]) -> None:
         """Remove what this report wrote last time and not now, as it would show old results."""
-        listing = self._sessions / f"{report}-files"
+        listing = self.sessions / f"{report}-files"
         before = read_text(listing).split() if listing.exists() else []
+        names = [file.relative_to(self.path).as_posix() for file in written]
         with explained("tidy", self.path):
-            for name in set(before) - {file.name for file in written}:
+            for name in set(before) - set(names):
                 if REPORT_FILE.fullmatch(name):
                     (self.path / name).unlink(missing_ok=True)
         with self.replacing(f"sessions/{listing.name}", []) as draft:
-            draft.write_text("".join(f"{file.name}\n" for file in written))
+            draft.write_text("".join(f"{name}\n" for name in names))
 
     def close(self) -> None:
         self._closed.set()
+        if self._held:
+            self._held = False
+            lock.withdraw_request(self.path / STUDY_LOCK)
         self._lock.close()

@@ -1,151 +1,220 @@
-"""Running a study's cells, as many at once as there are workers.
-
-A cell's runs depend on its own seed and, with the warm start, on the finished sizings of the
-shorter lengths, for which it waits. So neither the order nor the number of workers changes them.
-"""
+"""Running a study's rounds, with as many cells at once as there are workers."""
 
 import threading
-from collections import defaultdict, deque
-from collections.abc import Callable
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from popsizer.curves import Logistic
-from popsizer.errors import Interrupted
+from popsizer.errors import Interrupted, UsageError
 from popsizer.job import parse_seed
-from popsizer.stats.fits import extrapolate
+from popsizer.job.goal import FINEST_TOLERANCE
+from popsizer.job.methods import METHODS
+from popsizer.study.analysis.contest import pairs_by_case, risks_of
+from popsizer.study.analysis.findings import Findings
+from popsizer.study.analysis.state import CellState, progress_words
 from popsizer.study.run.folder import Folder
-from popsizer.study.run.work import CellState, CellWork, SizesToMeasure, progress_words
+from popsizer.study.run.plans import ComparisonPlan, SweepPlan, measurement_runs
+from popsizer.study.run.saved import SavedSessions
+from popsizer.study.run.steps import Journal, Step, StudyPlan
+from popsizer.study.run.work import CellWork, Shared
 from popsizer.study.spec.cell import Cell, Study
-from popsizer.study.spec.expand import GOAL_KEYS
 from popsizer.workers.workers import Workers
 
 MOST_AT_ONCE = 32  # each holds a thread and files; beyond this, workers run further ahead instead
+MOST_KEPT_OPEN = 16  # between rounds, as each may hold processes
+MOST_PAIRS = 100_000
 WATCH_SECONDS = 0.2
 
 Watcher = Callable[[list[CellState]], object]  # may raise, to end the study
 
 
-class Task(NamedTuple):
+class CellTask(NamedTuple):
     work: CellWork
-    sizing: bool  # else measuring
+    do: Callable[[], None]
 
 
 class StudyRunner:
-    """Building one checks every cell and takes the folder; `run` does the runs."""
+    """Building one checks every cell and takes the folder; `compare` or `sweep` does the runs."""
 
     def __init__(self, study: Study, workers: Workers, out: str | Path | None = None) -> None:
         self.study = study
         self.workers = workers
+        self.runs = measurement_runs(study)
         self._works = [CellWork(cell) for cell in study.cells]
         self._interrupted = threading.Event()
+        self._plan: StudyPlan | None = None
+        self._watch: Watcher | None = None
+        self._watch_due = self._started = 0.0
+        self._kept_open = set(self._works[:MOST_KEPT_OPEN])
         self.folder = None if out is None else Folder(out, study.seed, self.interrupt)
         self.seed = self.folder.seed if self.folder else parse_seed(study.seed)
-        self._series: dict[tuple[str, str], list[CellWork]] = defaultdict(list)
-        for work in sorted(self._works, key=lambda work: work.cell.case.length or 0):
-            work.place(self.seed, self.folder)
-            work.on_stop = self.interrupt
-            if self._starts_warm(work.cell):
-                self._series[work.cell.ga, work.cell.case.problem].append(work)
+        for work in self._works:
+            work.update(cell=work.cell.seeded(self.seed))
+        self._findings = Findings(study, self.states)
 
     @property
     def states(self) -> list[CellState]:
         return [work.state for work in self._works]
 
-    def _starts_warm(self, cell: Cell) -> bool:
-        goal = cell.job.goal
-        takes_prior = GOAL_KEYS["prior"].applies_to(goal.method) and not goal.prior
-        has_length = bool(cell.case.length) and not cell.case.instance
-        return self.study.warm_start and takes_prior and has_length
+    @property
+    def findings(self) -> Findings:
+        """What is proven so far. Any thread may read it."""
+        states, findings = self.states, self._findings
+        if any(cell.state is not state for cell, state in zip(findings.cells, states, strict=True)):
+            self._findings = findings = Findings(self.study, states, findings)
+        return findings
 
-    def _neighbours(self, work: CellWork) -> tuple[list[CellWork], list[CellWork]]:
-        """The shorter and the longer cells that share a warm start with this one."""
-        if not self._starts_warm(work.cell):
-            return [], []
-        series = self._series[work.cell.ga, work.cell.case.problem]
-        place = series.index(work)
-        return series[:place], series[place + 1 :]
+    def work_left(self) -> tuple[int, float] | None:
+        """Roughly the runs and the seconds still to come, where the plan can tell."""
+        return self._plan.work_left(self.findings, self._seconds()) if self._plan else None
 
-    def _prior(self, work: CellWork) -> Logistic | None:
-        shorter = [other.state for other in self._neighbours(work)[0]]
-        fits = {state.cell.case.length or 0: state.fit for state in shorter if state.fit}
-        goal = work.cell.job.goal
-        prior = extrapolate(fits, work.cell.case.length or 0, goal.target)
-        return prior if prior and max(prior) < goal.max_size else None
+    def slow_runs(self) -> list[str]:
+        drivers = [(work.cell, driver) for work in self._works if (driver := work.driver)]
+        return [f"{cell}: {slow}" for cell, driver in drivers if (slow := driver.slow_run())]
 
-    def run(
+    def compare(self, watch: Watcher | None = None) -> Findings:
+        """Go on to the study's goal, or raise Interrupted. The runs are saved either way."""
+        study = self.study
+        if (pairs := sum(pairs_by_case(study).values())) > MOST_PAIRS:
+            raise UsageError(
+                f"This study has {pairs:,} pairs of GAs to compare, and the limit is "
+                f"{MOST_PAIRS:,}. Give a `baseline`, to compare each GA with that one only."
+            )
+        if study.budget and study.until == "tolerance":
+            for work in self._works:
+                work.update(cell=_spending_all(work.cell))
+        most = None if study.runs is None and not self.runs else self.runs
+        self._run(ComparisonPlan(study, self.workers), risks_of(study).size, most, watch)
+        return self.findings
+
+    def sweep(
         self,
-        sizes_to_measure: SizesToMeasure,
+        sizes_of: Callable[[CellState], Sequence[int]],
+        runs: int,
+        size_first: bool,
         watch: Watcher | None = None,
-        size_first: bool = True,
+    ) -> list[CellState]:
+        """Measure each cell at the sizes chosen for it. Its state holds no other measurements."""
+        self._run(SweepPlan(sizes_of, runs, size_first), None, runs, watch)
+        for work in self._works:
+            sizes = set(sizes_of(work.state))
+            work.update(measured=[run for run in work.state.measured if run.size in sizes])
+        return self.states
+
+    def _run(
+        self, plan: StudyPlan, risk: float | None, most_measured: int | None, watch: Watcher | None
     ) -> None:
-        """Bring every cell to its end, or raise Interrupted. The sessions are saved either way."""
+        sessions = self.folder.sessions if self.folder else None
+        saved = SavedSessions(sessions) if sessions else None
+        shared = Shared(self.workers, saved, risk, most_measured, self.interrupt)
+        goals = [work.cell.job.goal for work in self._works]
+        settings = type(plan).__name__, replace(self.study, cells=(), seed=None), goals
+        journal = Journal(sessions and sessions / "rounds", settings)
+        self._started = time.monotonic() - journal.seconds
+        self._plan, self._watch = plan, watch
+        if (budget := self.study.budget) and budget.unit == "seconds":
+            for work in self._works:
+                work.deadline = self._started + budget.amount
+        try:
+            self._do(CellTask(w, partial(self._load, w, shared, journal)) for w in self._works)
+            while steps := self._next_steps(plan):
+                journal.add({w.files.name: s for w, s in steps.items() if w.files}, self._seconds())
+                self._do(CellTask(w, partial(self._take, w, s)) for w, s in steps.items())
+        except BaseException:
+            self.interrupt()
+            for work in self._works:
+                with suppress(Interrupted):
+                    work.release()
+            raise
+        finally:
+            if budget and budget.unit == "seconds":
+                journal.add({}, self._seconds())
 
-        def do(task: Task) -> list[Task]:
-            work = task.work
-            if not task.sizing:
-                work.measure(self.workers, sizes_to_measure, self.study.runs)
-                return []
-            work.size(self.workers, lambda: self._prior(work))
-            return [Task(work, False), *(Task(w, True) for w in self._neighbours(work)[1][:1])]
+    def _seconds(self) -> float:
+        """That the study has taken, in this folder."""
+        return time.monotonic() - self._started
 
-        ready = deque(
-            Task(work, size_first)
-            for work in self._works
-            if not (size_first and self._neighbours(work)[0])
-        )
-        if self._needs_this_thread():
-            while ready:
-                ready.extendleft(reversed(do(ready.popleft())))
-        else:
-            self._run_in_threads(ready, do, watch)
+    def _load(self, work: CellWork, shared: Shared, journal: Journal) -> None:
+        work.load(shared)
+        self._take(work, *(journal.steps.get(work.files.name, ()) if work.files else ()))
 
+    def _take(self, work: CellWork, *steps: Step) -> None:
+        for step in steps:
+            work.take(step)
+        if work.one_at_a_time or work not in self._kept_open:
+            work.release()
+
+    def _next_steps(self, plan: StudyPlan) -> dict[CellWork, Step]:
+        findings = self.findings
+        planned = plan.next_round(findings, self._seconds())
+        works = dict(zip(findings.cells, self._works, strict=True))
+        steps = {work: step for cell, work in works.items() if (step := planned.get(cell))}
+        already_open = sorted(steps, key=lambda work: work.driver is None)
+        self._kept_open = set(already_open[:MOST_KEPT_OPEN])
+        for cell, work in works.items():
+            if work not in steps:
+                work.release()
+            if cell not in planned and work.state.phase != "done":
+                work.update(phase="done")
+        return steps
+
+    def _do(self, tasks: Iterable[CellTask]) -> None:
+        if not self._needs_this_thread:
+            self._do_in_threads(tasks)
+            return
+        for task in tasks:
+            task.do()
+            self._report()
+
+    @property
     def _needs_this_thread(self) -> bool:
         """With one worker, a Python object is called in the caller's thread, as it may need."""
-        subjects = [work.cell.job.subject for work in self._works]
+        subjects = (work.cell.job.subject for work in self._works)
         return any(callable(s.function) and self.workers.count_for(s) == 1 for s in subjects)
 
-    def _run_in_threads(
-        self,
-        ready: deque[Task],
-        do: Callable[[Task], list[Task]],
-        watch: Watcher | None,
-    ) -> None:
-        running: dict[Future[list[Task]], Task] = {}
+    def _runs_alone(self, work: CellWork) -> bool:
+        """Programs that write to a fixed file, for one, would read each other's results."""
+        return work.one_at_a_time or self.workers.count_for(work.cell.job.subject) == 1
+
+    def _do_in_threads(self, tasks: Iterable[CellTask]) -> None:
+        alone, together = deque[CellTask](), deque[CellTask]()
+        for task in tasks:
+            (alone if self._runs_alone(task.work) else together).append(task)
+        running: dict[Future[None], bool] = {}  # whether each runs alone
         with ThreadPoolExecutor(MOST_AT_ONCE, "popsizer-cell") as threads:
             try:
-                while ready or running:
-                    if self._interrupted.is_set():
-                        raise Interrupted
-                    while task := self._next_task(ready, list(running.values())):
-                        running[threads.submit(do, task)] = task
+                while alone or together or running:
+                    while len(running) < min(self.workers.count, MOST_AT_ONCE):
+                        queue = alone if alone and not any(running.values()) else together
+                        if not queue:
+                            break
+                        running[threads.submit(queue.popleft().do)] = queue is alone
                     for future in wait(running, WATCH_SECONDS, FIRST_COMPLETED).done:
                         del running[future]
-                        ready.extendleft(reversed(future.result()))
-                    if self.folder:
-                        self.folder.post_progress(lambda: progress_words(self.states))
-                    if watch:
-                        watch(self.states)
+                        future.result()
+                    self._report()
             except BaseException:
                 self.interrupt()
                 raise
 
-    def _next_task(self, ready: deque[Task], running: list[Task]) -> Task | None:
-        if len(running) >= min(self.workers.count, MOST_AT_ONCE):
-            return None
-        taken = any(map(self._runs_alone, running))
-        task = next((task for task in ready if not (taken and self._runs_alone(task))), None)
-        if task:
-            ready.remove(task)
-        return task
-
-    def _runs_alone(self, task: Task) -> bool:
-        """Programs that write to a fixed file, for one, would read each other's results."""
-        return task.work.one_at_a_time or self.workers.count_for(task.work.cell.job.subject) == 1
+    def _report(self) -> None:
+        if self._interrupted.is_set():
+            raise Interrupted
+        if (now := time.monotonic()) >= self._watch_due:
+            self._watch_due = now + WATCH_SECONDS / 2
+            if self.folder:
+                self.folder.post_progress(lambda: progress_words(self.states))
+            if self._watch:
+                self._watch(self.states)
 
     def interrupt(self) -> None:
-        """From any thread: end the runs in flight, so that `run` raises Interrupted."""
+        """From any thread: end the runs in flight, so that the study raises Interrupted."""
         self._interrupted.set()
         for work in self._works:
             work.interrupt()
@@ -156,3 +225,11 @@ class StudyRunner:
     def __exit__(self, *exception: object) -> None:
         if self.folder:
             self.folder.close()
+
+
+def _spending_all(cell: Cell) -> Cell:
+    """With a budget and no tolerance, a cell is narrowed for as long as the budget lasts."""
+    goal = cell.job.goal
+    if cell.tolerance_given or not METHODS[goal.method].proves:
+        return cell
+    return replace(cell, job=replace(cell.job, goal=replace(goal, tolerance=FINEST_TOLERANCE)))

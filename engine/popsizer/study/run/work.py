@@ -1,67 +1,43 @@
-"""The work on one cell: sizing it, then measuring it, each as a session through the driver."""
+"""The work on one cell: its sizing and its measurement, each a session run by the driver."""
 
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from popsizer.curves import Logistic
 from popsizer.driver.driver import Driver
 from popsizer.errors import Interrupted, PopsizerError, RunError, SubjectChanged, UsageError
-from popsizer.job import Job
-from popsizer.outcome import Run
-from popsizer.session.result import Result
+from popsizer.job import Goal, Job
+from popsizer.job.budget import Budget
+from popsizer.session.records import job_fields
 from popsizer.session.session import Session
 from popsizer.session.summary import notes_on
-from popsizer.stats.fits import fit_logistic
-from popsizer.study.run.folder import Folder
+from popsizer.study.analysis.state import CellState
+from popsizer.study.run.saved import CellFiles, SavedSessions
+from popsizer.study.run.sizing import SizingReader
+from popsizer.study.run.steps import Schedule, Step
 from popsizer.study.spec.cell import Cell
 from popsizer.study.spec.expand import located
 from popsizer.subjects import build_subject
-from popsizer.text import counted
 from popsizer.workers.workers import Workers
+from popsizer_sessions.errors import SessionError
 
-PUBLISH_SECONDS = 0.2
-EARLIER_PRIOR = (
-    "It was sized with the warm start of an earlier form of the study. That is sound, but the "
-    "same file and seed give other runs in a fresh folder."
-)
+PUBLISH_SECONDS = 0.5
+CHANGED = "Its code or data changed while the study was running. Run the study again."
 
 
-@dataclass(frozen=True)
-class CellState:
-    """Where a cell stands. Any thread may read it."""
+class Shared(NamedTuple):
+    """What all the cells of a running study have in common."""
 
-    cell: Cell
-    phase: str = "waiting"  # then sizing, sized, measuring and done
-    runs: int = 0  # in this phase so far
-    planned: int | None = None  # runs in this phase, where known
-    estimate: int | None = None
-    session: Path | None = None  # the sizing's, once it has a file
-    prior: Logistic | None = None  # from the warm start
-    sizing: Result | None = None
-    sizing_runs: Sequence[Run] = ()
-    measured: Sequence[Run] = ()
-    remarks: Sequence[str] = ()
-    error: str | None = None
-
-    @cached_property
-    def fit(self) -> Logistic | None:
-        """The curve through the runs of a sizing that has an answer."""
-        return fit_logistic(self.sizing.bars) if self.sizing and self.sizing.size else None
-
-
-def progress_words(states: Sequence[CellState]) -> str:
-    done = sum(state.phase == "done" for state in states)
-    busy = [s for s in states if s.phase in ("sizing", "measuring")]
-    now = "".join(f"; {s.phase} {s.cell} ({counted(s.runs, 'run')})" for s in busy[:2])
-    return f"{done} of {counted(len(states), 'cell')} done{now}"
-
-
-SizesToMeasure = Callable[[CellState], Sequence[int]]  # asked again until it adds no more
+    workers: Workers
+    saved: SavedSessions | None
+    size_risk: float | None  # of a cell's interval in a verdict; None in a sweep
+    most_measured: int | None  # at one size, however many a session holds
+    on_stop: Callable[[], None]  # when `popsizer stop` asks
 
 
 class CellWork:
@@ -69,105 +45,161 @@ class CellWork:
 
     def __init__(self, cell: Cell) -> None:
         self.state = CellState(cell)
-        self.one_at_a_time = False
-        self._fingerprint: dict[str, str] = {}
-        self._paths: dict[str, Path] = {}
-        self._driver: Driver | None = None
+        self.files: CellFiles | None = None
+        self.driver: Driver | None = None
+        self.deadline = float("inf")  # on the monotonic clock
+        self._unsaved: dict[bool, Session] = {}  # with no folder; by whether it measures
+        self._verified = False
         self._interrupted = threading.Event()
-        self.on_stop: Callable[[], None] = self.interrupt  # when `popsizer stop` asks
         with located(str(cell)):
             try:
-                self._inspect_subject()
+                subject = build_subject(cell.job.subject)
+                try:
+                    self._fingerprint = sorted(subject.fingerprint().items())
+                    self.one_at_a_time = subject.one_at_a_time
+                finally:
+                    subject.close()
             except PopsizerError as error:  # a missing file is a mistake in the study too
                 raise UsageError(str(error)) from None
-
-    def _inspect_subject(self) -> None:
-        subject = build_subject(self.cell.job.subject)
-        try:
-            self._fingerprint = subject.fingerprint()
-            self.one_at_a_time = subject.one_at_a_time
-        finally:
-            subject.close()
 
     @property
     def cell(self) -> Cell:
         return self.state.cell
 
-    def _update(self, **changes: Any) -> None:
+    def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
 
-    def place(self, study_seed: int, folder: Folder | None) -> None:
-        """Give it its seed and, with a folder, its files."""
-        self._update(cell=self.cell.seeded(study_seed))
-        if folder:
-            for stage in ("sizing", "measuring"):
-                self._paths[stage] = folder.session_path(self.cell, self._fingerprint, stage)
+    def load(self, shared: Shared) -> None:
+        """Take up the saved sessions that came from today's GA, if there are any."""
+        self._shared, fresh = shared, self.state
+        with self._catching():
+            for files in shared.saved.of(self.cell) if shared.saved else ():
+                self.files = files
+                try:
+                    self._resume()
+                    return
+                except SubjectChanged:
+                    self._close(quietly=True)
+                    self.state = fresh
+            self.files = shared.saved.new(self.cell, self._fingerprint) if shared.saved else None
+            self._reader = SizingReader(self.cell.job.goal, shared.size_risk)
 
-    def size(self, workers: Workers, warm_start: Callable[[], Logistic | None]) -> None:
-        self._attempt(lambda: self._size(workers, warm_start))
+    def _resume(self) -> None:
+        sizing, measuring = self._session(measures=False), self._session(measures=True)
+        self._reader = SizingReader(self._goal_for(sizing), self._shared.size_risk)
+        if measuring:
+            self._read_measuring(measuring)
+        if session := sizing or measuring:
+            driver = self._open(session)
+            self._change(driver, replace(session.job, subject=self.cell.job.subject))
+            driver.verify()
+            self._verified = True
+            if sizing:
+                self._steer(driver, Step())
+                self._read_sizing(sizing)
+            self.update(phase="paused")
 
-    def measure(self, workers: Workers, choose: SizesToMeasure, runs: int) -> None:
-        self._attempt(lambda: self._measure(workers, choose, runs))
-        self._update(phase="done")
+    def _goal_for(self, session: Session | None) -> Goal:
+        """A sizing keeps the warm start that it began with, whatever lengths were added since."""
+        prior = session.state.history.stages[0].job.goal.prior if session else None
+        return self._warmed(str(prior) if prior else None)
 
-    def _attempt(self, task: Callable[[], None]) -> None:
-        if self.state.error:
-            return
-        try:
-            task()
-        except PopsizerError as error:
-            if self._interrupted.is_set():
-                raise Interrupted from None  # ending a run in flight can look like its crash
-            changed = "Its code or data changed while the study was running. Run the study again."
-            cause = changed if isinstance(error, SubjectChanged) else str(error)
-            self._update(phase="done", error=cause)
+    def _warmed(self, prior: str | None) -> Goal:
+        goal = self.cell.job.goal
+        if prior and not goal.prior:
+            goal = goal.changed(prior=prior)
+            self.update(prior=goal.prior)
+        return goal
 
-    def _saved(self, stage: str) -> Session | None:
-        path = self._paths.get(stage)
-        if path is None or not path.exists():
-            return None
-        if not path.stat().st_size:  # a power cut came before its first sync
+    def _path(self, measures: bool) -> Path | None:
+        return self.files and (self.files.measuring if measures else self.files.sizing)
+
+    def _session(self, measures: bool) -> Session | None:
+        if self.driver and bool(self.driver.session.job.schedule) == measures:
+            return self.driver.session
+        if (path := self._path(measures)) is None:
+            return self._unsaved.get(measures)
+        if path.exists() and not path.stat().st_size:  # a power cut came before its first sync
             path.unlink()
-            return None
-        return Session.read(path)
+        return Session.read(path) if path.exists() else None
 
-    def _size(self, workers: Workers, warm_start: Callable[[], Logistic | None]) -> None:
-        job, session = self.cell.job, self._saved("sizing")
-        # A sizing keeps the prior that it began with, whatever lengths were added since.
-        fresh = _with_prior(job, warm_start())
-        job = _with_prior(job, session.state.history.stages[0].job.goal.prior) if session else fresh
-        if not self.cell.job.goal.prior:
-            self._update(prior=job.goal.prior)
-        session = session or Session(job, self._paths.get("sizing"), listed=False)
-        self._update(phase="sizing")
-        saved = session.state.saved_result
+    def _open(self, session: Session) -> Driver:
+        if not (self.driver and self.driver.session is session):
+            self._close()
+            self.driver = Driver(session, self._shared.workers, verified=self._verified)
+            self.driver.on_stop = self._shared.on_stop
+            if not self.files:
+                self._unsaved[bool(session.job.schedule)] = session
+        if self._interrupted.is_set():
+            raise Interrupted
+        return self.driver
+
+    def take(self, step: Step) -> None:
+        if not self.state.error:
+            with self._catching():
+                if step.schedule:
+                    self._measure(step.schedule)
+                elif step.until > self.state.own_runs and (step.pin or not self.state.sizing_ended):
+                    self._size(step)
+
+    def _size(self, step: Step) -> None:
+        if not (session := self._session(measures=False)):
+            self._reader.goal = self._warmed(step.prior)
+            job = replace(self.cell.job, goal=self._reader.goal)
+            session = Session(job, self._path(measures=False), listed=False)
+        driver = self._open(session)
+        self.update(phase="sizing")
         try:
-            if not saved or saved.status == "unfinished" or session.job.goal != job.goal:
-                self._drive(session, job, workers)
+            # The method may find that its budget buys no more; the step's runs are made anyway.
+            for steering in dict.fromkeys([step, Step()]):
+                self._steer(driver, steering)
+                self._run(driver, step.until, lambda: self._read_sizing(session, midway=True))
         finally:
-            self._update(sizing_runs=session.runs, runs=len(session.runs))
-            self._update(session=session.path if session.has_file else None)
-        result = session.result()
-        remarks = [*result.notes, *[EARLIER_PRIOR] * (job.goal != fresh.goal)]
-        self._update(phase="sized", sizing=result, estimate=result.estimate, remarks=remarks)
+            with suppress(SessionError):  # a full disk has been reported by then
+                self._steer(driver, Step())
+            self._read_sizing(session)
 
-    def _measure(self, workers: Workers, choose: SizesToMeasure, runs: int) -> None:
-        session: Session | None = None
-        done: tuple[int, ...] = ()
-        while runs and (sizes := tuple(choose(self.state))) != done:
-            job = self.cell.job.measuring((size, runs) for size in sizes)
-            path = self._paths.get("measuring")
-            session = self._saved("measuring") or session or Session(job, path, listed=False)
-            try:
-                self._fill(session, job, workers)
-            except RunError as error:
-                raise RunError(self._floor_advice(session) + str(error)) from error.__cause__
-            finally:
-                self._update(measured=_first_runs(session.runs, sizes, runs))
-            done = sizes
-        if session and not self.state.sizing:
-            out_of_time = sum(run.out_of_time for run in self.state.measured)
-            self._update(remarks=notes_on(session.state, out_of_time))
+    def _steer(self, driver: Driver, step: Step) -> None:
+        budget = Budget(step.budget, "runs") if step.budget else None
+        goal = replace(self._reader.goal, pin=step.pin, budget=budget)
+        self._change(driver, replace(self.cell.job, goal=goal))
+
+    def _change(self, driver: Driver, job: Job) -> None:
+        session = driver.session
+        if not job.schedule and job_fields(job) != job_fields(session.job):
+            if session.has_file:
+                driver.lock()
+            self._reader.keep_answer(session)
+        driver.change(job)
+
+    def _run(self, driver: Driver, until: float, publish: Callable[[], None]) -> None:
+        due = time.monotonic() + PUBLISH_SECONDS
+        while len(driver.session.runs) < until and (now := time.monotonic()) < self.deadline:
+            if not driver.step():
+                break
+            self._verified = True
+            if now >= due:
+                publish()
+                due = time.monotonic() + PUBLISH_SECONDS
+
+    def _read_sizing(self, session: Session, midway: bool = False) -> None:
+        self.update(**self._reader.read(session, midway))
+
+    def _measure(self, schedule: Schedule) -> None:
+        held = Counter(run.size for run in self.state.measured)
+        if all(held[size] >= runs for size, runs in schedule):
+            return
+        job = self.cell.job.measuring(schedule)
+        session = self._session(measures=True) or Session(job, self._path(True), listed=False)
+        driver = self._open(session)
+        self.update(phase="measuring")
+        try:
+            driver.change(_with_missing_runs(job, session))
+            self._run(driver, float("inf"), lambda: self._read_measuring(session))
+        except RunError as error:
+            raise RunError(self._floor_advice(session) + str(error)) from error.__cause__
+        finally:
+            self._read_measuring(session)
 
     def _floor_advice(self, session: Session) -> str:
         size, tried = session.plan.ask(), [run.size for run in self.state.sizing_runs]
@@ -175,59 +207,56 @@ class CellWork:
             return f"If the GA can't run with a population of {size}, set min_size. "
         return ""
 
-    def _fill(self, session: Session, job: Job, workers: Workers) -> None:
-        """Do those of the job's runs that the session lacks."""
-        held = session.state.consumed
-        missing = [(size, runs - held[size]) for size, runs in job.schedule if held[size] < runs]
-        if session.job.schedule != job.schedule:
-            job = job.measuring([*(+held).items(), *missing])
-        planned = len(session.runs) + sum(count for _, count in missing)
-        self._update(phase="measuring", runs=len(session.runs), planned=planned)
-        if missing:
-            self._drive(session, job, workers)
+    def _read_measuring(self, session: Session) -> None:
+        most = self._shared.most_measured if self.cell.sized else None
+        seen, runs = Counter[int](), []
+        for run in session.runs:
+            seen[run.size] += 1
+            if most is None or seen[run.size] <= most:
+                runs.append(run)
+        self.update(measured=runs)
+        if not self.state.sizing:
+            self.update(remarks=notes_on(session.state, sum(run.out_of_time for run in runs)))
 
-    def _drive(self, session: Session, job: Job, workers: Workers) -> None:
-        self._driver = driver = Driver(session, workers)
-        driver.on_stop = self.on_stop
+    @contextmanager
+    def _catching(self) -> Iterator[None]:
         try:
-            with driver:
-                if self._interrupted.is_set():
-                    raise Interrupted
-                driver.change(job)
-                driver.start()
-                if session.state.fingerprint != self._fingerprint:
-                    raise SubjectChanged
-                self._step_to_end(driver)
+            yield
+        except PopsizerError as error:
+            if self._interrupted.is_set():
+                raise Interrupted from None  # ending a run in flight can look like its crash
+            self._close(quietly=True)
+            self.update(error=CHANGED if isinstance(error, SubjectChanged) else str(error))
         finally:
-            self._driver = None
+            if self.state.phase in ("sizing", "measuring"):
+                self.update(phase="paused")
 
-    def _step_to_end(self, driver: Driver) -> None:
-        session, due = driver.session, 0.0
-        if not session.job.schedule:
-            self._update(session=session.path)
-        while driver.step():
-            if (now := time.monotonic()) >= due:
-                due = now + PUBLISH_SECONDS
-                self._update(runs=len(session.runs))
-                if not session.job.schedule:
-                    self._update(estimate=session.replay.sizer.estimate())
+    def release(self) -> None:
+        """Give up its session and its processes, until its next step."""
+        with self._catching():
+            if self.driver and not self._interrupted.is_set():
+                self.driver.conclude()
+            self._close(quietly=self._interrupted.is_set())
+
+    def _close(self, quietly: bool = False) -> None:
+        driver, self.driver = self.driver, None
+        if driver:
+            with suppress(*([SessionError] if quietly else [])):
+                driver.close()
+            if driver.session.remarks and self.state.sizing and not driver.session.job.schedule:
+                self.update(remarks=driver.session.result().notes)
 
     def interrupt(self) -> None:
         """From any thread."""
         self._interrupted.set()
-        if driver := self._driver:
+        if driver := self.driver:
             driver.interrupt()
 
 
-def _with_prior(job: Job, prior: Logistic | None) -> Job:
-    if job.goal.prior or not prior:
-        return job
-    return replace(job, goal=job.goal.changed(prior=str(prior)))
-
-
-def _first_runs(runs: Sequence[Run], sizes: Sequence[int], most: int) -> list[Run]:
-    """A session may hold more than is asked for now. The rest must not change the result."""
-    by_size: dict[int, list[Run]] = {size: [] for size in sizes}
-    for run in runs:
-        by_size.get(run.size, []).append(run)
-    return [run for here in by_size.values() for run in here[:most]]
+def _with_missing_runs(job: Job, session: Session) -> Job:
+    """A schedule is taken in order, so the runs that the session holds come first in it."""
+    held = +session.state.consumed
+    missing = [(size, runs - held[size]) for size, runs in job.schedule if held[size] < runs]
+    if missing and missing[0][0] in held:
+        missing[0] = missing[0][0], missing[0][1] + held.pop(missing[0][0])
+    return job.measuring([*held.items(), *missing])

@@ -7,6 +7,16 @@ from popsizer_tui.cli import arguments
 if TYPE_CHECKING:
     from popsizer.study.run.runner import StudyRunner
 
+KEYS = {
+    "until": ("tolerance|verdict", "size every cell to the tolerance, or stop at each verdict"),
+    "margin": ("25%", "a difference too small to matter"),
+    "budget": ("300runs|8h|2e9evals", "the total for all cells"),
+    "tolerance": ("5|10%", "how far a size may be from n*"),
+    "cost": ("evaluations|generations|seconds", "what to compare"),
+    "baseline": ("NAME", "compare every GA with this one only"),
+    "runs": ("R", "measurement runs at each cell's size"),
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY.toml", help="the GAs, the problems and the goal")
@@ -15,7 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="for sessions and reports; the same command resumes there (default STUDY-results)",
     )
-    parser.add_argument("--runs", metavar="R", help="measurement runs, instead of the file's")
+    keys = parser.add_argument_group("instead of the file's keys")
+    for name, (metavar, meaning) in KEYS.items():
+        keys.add_argument(f"--{name}", metavar=metavar, help=meaning)
     arguments.add_seed(parser)
     arguments.add_workers(parser)
     arguments.add_json(parser)
@@ -30,23 +42,27 @@ def execute(args: Namespace) -> int:
     from popsizer_tui.cli.studies import run_and_print
     from popsizer_tui.study.running import default_folder
 
-    study = read_study(args.study, seed=args.seed, runs=args.runs)
+    study = read_study(args.study, seed=args.seed, **{key: vars(args)[key] for key in KEYS})
     workers = arguments.workers_from(args)
-    conductor = StudyRunner(study, workers, args.out or default_folder(args.study))
-    with workers, conductor:
+    runner = StudyRunner(study, workers, args.out or default_folder(args.study))
+    with workers, runner:
         if args.screen:
-            return _watch(conductor, args)
-        return run_and_print(conductor, run_comparison, args.json)
+            return _watch(runner, args)
+        return run_and_print(runner, run_comparison, args.json)
 
 
-def _watch(conductor: "StudyRunner", args: Namespace) -> int:
+def _watch(runner: "StudyRunner", args: Namespace) -> int:
     from popsizer_tui.cli.launch import launch
     from popsizer_tui.cli.studies import conclude, interrupted
     from popsizer_tui.study.running import RunningStudy
     from popsizer_tui.study.screen import StudyScreen
 
-    study = RunningStudy(Path(args.study).name, conductor)
+    flags = ["compare", args.study, *arguments.worker_options(args).flags()]
+    flags += [f"--{key}={value}" for key in KEYS if (value := vars(args)[key]) is not None]
+    study = RunningStudy(Path(args.study).name, runner, flags)
     launch(StudyScreen(study), args.ascii, "popsizer compare` without `--screen")
+    if study.detached:
+        return 0
     if study.error:
         raise study.error
-    return conclude(study.result, args.json) if study.result else interrupted(conductor)
+    return conclude(study.result, args.json) if study.result else interrupted(runner)

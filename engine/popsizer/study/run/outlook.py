@@ -1,0 +1,61 @@
+"""The sizes at which a cell could prove an end for n*, and the runs that each proof would take."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import rel_entr
+
+from popsizer.methods.evidence.knowledge import Knowledge
+from popsizer.methods.evidence.wealth import Evidence
+from popsizer.methods.reach import largest_safe_size, smallest_safe_size
+from popsizer.stats.cost_curve import Array
+from popsizer.study.analysis.state import Outlook
+
+DISTANCES = np.geomspace(0.015, 0.8, 16)  # from the crossing, in log size
+PLACES = 3  # on the lattice, at least, between the crossing and a size
+CAUTION = (0.5, 0.5)
+CURVES = 64
+MOST_TRIED = 6
+ONE_SIGMA = (0.16, 0.5, 0.84)
+
+
+def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook:
+    """`evidence` is that of the same runs, at the confidence that a verdict needs."""
+    goal, fit, posterior = knowledge.goal, knowledge.fit, knowledge.fit.posterior
+    lower, crossing, upper = posterior.quantiles(ONE_SIGMA)
+    low, high = evidence.interval()
+    # Sizes lie on a lattice, so that a proof stays at one size while the crossing wavers.
+    strides = 2 ** np.floor(np.log2(DISTANCES / PLACES))
+    places = np.round((np.log(crossing) + np.outer([-1, 1], DISTANCES)) / strides) * strides
+    tried = sorted(knowledge.counts, key=lambda size: -sum(knowledge.counts[size]))[:MOST_TRIED]
+    least = max(low - goal.size_step, smallest_safe_size(goal, knowledge.counts))
+    most = high or largest_safe_size(goal, knowledge)
+    wanted = np.clip([*np.exp(places.ravel()), *tried, high or crossing], min(least, most), most)
+    sizes = sorted({goal.nearest_size(size) for size in wanted.tolist()})
+    # The mean rate would flatter low ends, as it is pulled down by the curves that cross far above.
+    curves = posterior.thinned(CURVES)
+    by_curve = fit.rates(curves, sizes)
+    for row, size in enumerate(sizes):
+        if fit.is_past_hump(size):
+            by_curve[row] = fit.rate(size)
+    worse, rates, better = _quantiles(by_curve, curves.weights)
+    to_low, to_high = evidence.missing(sizes)
+    runs_for_low = _runs(to_low, np.minimum(better, goal.target), goal.target)
+    runs_for_high = _runs(to_high, np.maximum(worse, goal.target), goal.target)
+    doubt = float(np.log(upper / lower)) / 2
+    return Outlook(np.array(sizes, float), rates, runs_for_low, runs_for_high, crossing, doubt)
+
+
+def _quantiles(rates: Array, weights: Array) -> list[Array]:
+    """Of the rate at each size, over the fit's curves."""
+    order = rates.argsort(axis=1)
+    below, rows = weights[order].cumsum(axis=1), np.arange(len(rates))
+    shares = CAUTION[1], 0.5, 1 - CAUTION[0]
+    return [rates[rows, order[rows, (below < share).sum(axis=1)]] for share in shares]
+
+
+def _runs(missing: Sequence[float], rates: Array, target: float) -> Array:
+    """To win the missing log-wealth, by bets on these rates."""
+    gains = rel_entr(rates, target) + rel_entr(1 - rates, 1 - target)
+    runs = np.where(gains > 0, np.divide(missing, np.maximum(gains, 1e-15)) + 1, np.inf)
+    return np.where(np.greater(missing, 0), runs, 0)

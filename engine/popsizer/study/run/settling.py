@@ -1,0 +1,92 @@
+"""The steps that bring open contests nearer to a verdict."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.special import logit
+
+from popsizer.study.analysis.cell_result import CellResult
+from popsizer.study.analysis.contest import Contest, Request
+from popsizer.study.run.steps import Step
+
+WAIT = False
+SEARCH_STEP = 3  # runs
+FEWEST_RUNS = 3  # in a step, unless fewer would do
+SHARE_OF_PROOF = 0.35  # that one step makes, and at most this share of the runs so far
+GROWTH = 0.35
+MOST_DOUBT = 1.0  # in n*, as a share of the distance at which its high end is to be proven
+TELLING_LOG_ODDS = 1.2  # under the target's: where a run says most about n*
+
+
+def more_runs(cell: CellResult, count: int) -> Step:
+    """At the cell's fixed size, or where its own method wants them."""
+    total = cell.state.own_runs + count
+    return Step(schedule=((cell.state.cell.size or 1, total),)) if cell.fixed else Step(total)
+
+
+def grown(cell: CellResult) -> Step | None:
+    """None if its method has ended."""
+    state = cell.state
+    if state.error or state.sizing_ended or state.own_runs >= cell.goal.max_runs:
+        return None
+    return more_runs(cell, max(SEARCH_STEP, int(GROWTH * state.own_runs)))
+
+
+def needs_own_method(cell: CellResult) -> bool:
+    """Until it has a success, there is no cost to plan with."""
+    state = cell.state
+    if cell.fixed or state.sizing_ended:
+        return cell.fixed and not state.runs
+    return not cell.costs.success.any()
+
+
+def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
+    """A cell takes the step for its closest contest, as that proof serves the others too."""
+    wanted: dict[CellResult, Request] = {}
+    unpriced: list[CellResult] = []
+    for contest in contests:
+        requests = [each for each in contest.requests or () if each.batch]
+        if not requests:
+            unpriced += contest.cells()
+        # A high end that has to move down loses its evidence, so it waits for the rival's low end.
+        for request in [each for each in requests if not _is_high_proof(each)] or requests:
+            if request.runs > wanted.get(request.cell, request).runs - 1e-9:
+                wanted[request.cell] = request
+    steps = {cell: None if cell.fixed else grown(cell) for cell in unpriced}
+    steps |= {cell: _step(request) for cell, request in wanted.items()}
+    return {cell: step for cell, step in steps.items() if step}
+
+
+def _is_high_proof(request: Request) -> bool:
+    outlook, batch = request.cell.state.outlook, request.batch
+    return bool(
+        WAIT and outlook and batch and batch.size > outlook.crossing and not _is_vague(request)
+    )
+
+
+def _is_vague(request: Request) -> bool:
+    """Whether n* is too uncertain to tell if the batch is at a size that can be its high end."""
+    outlook, batch = request.cell.state.outlook, request.batch
+    if not (outlook and batch) or outlook.doubt * outlook.crossing < request.cell.goal.size_step:
+        return False
+    return 0 < MOST_DOUBT * math.log(batch.size / outlook.crossing) < outlook.doubt
+
+
+def _step(request: Request) -> Step | None:
+    cell, _, batch = request
+    assert batch is not None
+    state, needed = cell.state, math.ceil(batch.runs)
+    count = max(FEWEST_RUNS, int(min(SHARE_OF_PROOF * needed, GROWTH * state.runs)))
+    done = state.own_runs
+    count = min(count, needed, cell.goal.max_runs - done)
+    if count < 1:
+        return None
+    if state.outlook is None:
+        return more_runs(cell, count)
+    outlook, size = state.outlook, batch.size
+    if _is_vague(request):
+        # Runs at a high end say little about n*, and a failure there is dear to win back.
+        misses = np.abs(logit(outlook.rates) - logit(cell.goal.target) + TELLING_LOG_ODDS)
+        size, needed = int(outlook.sizes[misses.argmin()]), count
+    return Step(done + count, pin=(size, done + needed))
