@@ -39,7 +39,8 @@ def test_a_sample_opens_whole(sample, cli):
     if not session.job.schedule:
         frame = Timeline(session.state.history).frame(shown["runs"])
         assert list(frame.interval) == shown["interval"]
-        assert (frame.verdict and frame.verdict.size) == shown["size"]
+        if shown["method"] != "certified":  # Its answer inside the interval depends on the fit.
+            assert (frame.verdict and frame.verdict.size) == shown["size"]
 
 
 def test_a_sample_can_be_carried_on(tmp_path):
@@ -49,3 +50,19 @@ def test_a_sample_can_be_carried_on(tmp_path):
     assert high - low <= 8
     earlier = popsizer.export(sample)
     assert popsizer.export(copy)[: len(earlier)] == earlier
+
+
+def test_a_finished_sample_keeps_its_answer_and_its_bytes(tmp_path):
+    for sample in FOLDER.glob("format-*-sizing.popsizer"):
+        copy = Path(shutil.copy(sample, tmp_path))
+        assert popsizer.resume(copy).interval == popsizer.show(sample).interval
+        assert copy.read_bytes() == sample.read_bytes()
+
+
+def test_the_samples_of_format_2_keep_what_is_new_in_it(tmp_path):
+    assert Session.read(FOLDER / "format-2-fork.popsizer").origin.run == 5
+    copy = shutil.copy(FOLDER / "format-2-imported.popsizer", tmp_path)
+    (tmp_path / "again.csv").write_text("size,successes,runs\n48,20,20\n16,3,10\n")
+    runs = Session.read(copy).runs
+    assert sum(run.imported for run in runs) == 32
+    assert popsizer.import_runs(tmp_path / "again.csv", session=copy).runs == len(runs)
