@@ -25,9 +25,7 @@ def test_each_method_does_what_it_would_alone_and_they_share_their_runs():
         race.run()
     standings = race.standings()
     # Each sizing may redo a few runs, to check that the GA is repeatable.
-    assert calls.total() - race.distinct_runs <= sum(
-        max(3, 0.02 * each.runs) for each, _ in standings
-    )
+    assert calls.total() < 1.05 * race.distinct_runs
     assert race.distinct_runs <= len(calls) < sum(result.runs for result, _ in standings)
     for result, right in standings:
         alone = popsizer.size(ga, method=result.method, seed=3, **options)

@@ -80,6 +80,7 @@ class WhatIf(OptionsForm[dict[str, Any]]):
 
     def action_submit(self) -> None:
         if self.check() == {}:
+            self.submitted = True
             self.complain(UsageError("Change a setting first, or the fork will be the same."))
         else:
             super().action_submit()
