@@ -35,6 +35,7 @@ class Room:
     async def see(self, *texts):
         for _ in range(600):
             await asyncio.sleep(0.1)
+            assert self.app.is_running
             shown = as_text(self.app)
             if all(text in shown for text in texts):
                 return shown
@@ -47,6 +48,7 @@ class Room:
 
     async def explorer_is_ready(self):
         while not (isinstance(self.app.screen, ExplorerScreen) and self.app.screen.moment):
+            assert self.app.is_running
             await asyncio.sleep(0.05)
         return self.app.screen
 

@@ -11,7 +11,7 @@ from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.tally_words import true_size_words
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.lines import Line, Piece
-from popsizer_tui.widgets.wording import proven_words
+from popsizer_tui.widgets.wording import proven_sizes
 
 # Red and green are left out, as they mean wrong and right.
 TONES = dict(zip(METHODS, ("primary", "accent", "secondary", "muted"), strict=True))
@@ -53,7 +53,7 @@ class RaceTable(RowsPanel):
             f"Methods · {true_size_words(race.true_size)}" if race.is_simulated else "Methods"
         )
         answers = {method: outcome(race, frame) for method, frame in self._frames.items()}
-        proven = {method: proven_words(frame) for method, frame in self._frames.items()}
+        proven = {method: proven_sizes(frame) for method, frame in self._frames.items()}
         # The least widths keep the columns still as the figures change.
         answer_width = max(11, *(len(text) for text, _ in answers.values())) + 2
         proven_width = max(11, *map(len, proven.values())) + 2
