@@ -23,6 +23,8 @@ class AnswerPanel(Canvas):
         self.moment: Moment | None = None
 
     def show(self, moment: Moment) -> int:
+        if moment is self.moment:
+            return 0
         self.moment = moment
         return self.redraw()
 

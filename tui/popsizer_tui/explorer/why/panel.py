@@ -15,6 +15,8 @@ class WhyPanel(Canvas):
 
     def show(self, moment: Explained) -> int:
         """Returns about how many bytes the terminal is sent for it."""
+        if moment is self.moment:
+            return 0
         self.moment = moment
         return self.redraw()
 
