@@ -1,10 +1,13 @@
 import os
+import pkgutil
 import random
+from importlib import import_module
 from xml.etree import ElementTree
 
 import pytest
 from rich.cells import cell_len
 
+import popsizer_tui
 from explorer_kit import CURVE, GARL, exploring, new_session, saved_session
 from popsizer.session.session import Session
 from popsizer_tui.widgets.canvas import Canvas
@@ -89,3 +92,16 @@ async def test_a_terminal_of_one_cell_harms_no_screen(key):
         await user.pilot.resize_terminal(80, 24)
         await user.press("escape")
         await user.sees("Bars", "q quit")
+
+
+def test_every_key_of_every_screen_has_a_name_for_the_palette():
+    unnamed = []
+    for module in pkgutil.walk_packages(popsizer_tui.__path__, "popsizer_tui."):
+        if ".cli." in module.name:
+            continue
+        for owner in vars(import_module(module.name)).values():
+            if isinstance(owner, type) and owner.__module__ == module.name:
+                keys = vars(owner).get("BINDINGS", ())
+                named = {key.action for key in keys if key.tooltip or key.show}
+                unnamed += [(owner.__name__, key.key) for key in keys if key.action not in named]
+    assert unnamed == []

@@ -131,8 +131,8 @@ def sizes(moment: Moment, lens: Lens) -> Titled:
     marks = [
         Dots(frame.milestone_name, [(n, top) for n in _spread(moment.milestones)], "primary", "▾"),
         Dots("failed", [at for at, share in shares.items() if share < 0.5], "bold error", "×"),
-        Dots("mixed", [at for at, share in shares.items() if 0.5 <= share < 1], "accent", "▒"),
         Dots("ok", [at for at, share in shares.items() if share == 1], "success", "■"),
+        Dots("mixed", [at for at, share in shares.items() if 0.5 <= share < 1], "accent", "▒"),
     ]
     y = Axis(low / 1.1, top, log=True, whole=True)
     return Titled("Size tried by run", Chart(marks, x, y, _note(moment)))

@@ -77,7 +77,10 @@ class Header(Canvas):
         saving = "saved" if snapshot.saved else "not saved" if snapshot.runs else ""
         if snapshot.playing and not snapshot.error and self.player.session.has_file:
             saving = "saving"
-        label = f"{METHODS[job.goal.method].title} · {one_line(job.subject.label)}"
+        runs = snapshot.history.runs
+        is_import = job.subject.manual and snapshot.runs and runs[0].imported
+        subject = "imported runs" if is_import else one_line(job.subject.label)
+        label = f"{METHODS[job.goal.method].title} · {subject}"
         aim, *details = [*goal_words(job).split("  ")[:2], f"seed {job.seed}"]
         room = width - len(f"   {aim}  not saved")
         name = NAME if width >= 100 and cell_len(NAME + label) <= room else ""

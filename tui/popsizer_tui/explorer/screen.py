@@ -59,6 +59,7 @@ class ExplorerScreen(LookingScreen):
         job, drawn = snapshot.history.job, self.moment is not None
         rewound, own = player.cursor is not None, not player.watch_only
         entering = job.subject.manual and player.may_steer
+        last = snapshot.history.runs[snapshot.runs - 1] if snapshot.runs else None
         picked = dashboard.lens.size is not None
         return {
             "play": not player.playing and player.can_advance,
@@ -73,7 +74,7 @@ class ExplorerScreen(LookingScreen):
             "faster": player.pace != SPEEDS[-1] and player.can_advance,
             "slower": player.pace != SPEEDS[0] and player.can_advance,
             "enter": entering and not (rewound or snapshot.finished),
-            "undo": entering and snapshot.runs > 0,
+            "undo": entering and last is not None and not last.imported,
             "certify": player.may_steer and not METHODS[job.goal.method].proves,
             "adjust": player.may_steer,
             "detach": player.can_run and snapshot.path is not None,

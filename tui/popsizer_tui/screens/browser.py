@@ -56,10 +56,10 @@ class Browser(Screen[Session | None]):
         Binding("escape", "back", "back", tooltip="Leave the filter, or go back"),
         Binding("down", "move(1)", show=False, tooltip="Choose the next session"),
         Binding("up", "move(-1)", show=False, tooltip="Choose the session before"),
-        Binding("pagedown", "move(20)", show=False),
-        Binding("pageup", "move(-20)", show=False),
-        Binding("end", "move(1_000_000)", show=False),
-        Binding("home", "move(-1_000_000)", show=False),
+        Binding("pagedown", "move(20)", show=False, tooltip="Go a page down"),
+        Binding("pageup", "move(-20)", show=False, tooltip="Go a page up"),
+        Binding("end", "move(1_000_000)", show=False, tooltip="Go to the oldest session"),
+        Binding("home", "move(-1_000_000)", show=False, tooltip="Go to the newest session"),
         Binding("r", "read", "refresh", tooltip="Read the list again"),
     ]
 

@@ -35,7 +35,7 @@ class OptionsForm(ModalScreen[Answer | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", "go", priority=True, tooltip="Go ahead"),
         Binding("down", "move(1)", "field", key_display="↑/↓", priority=True, tooltip="Next field"),
-        Binding("up", "move(-1)", show=False, priority=True),
+        Binding("up", "move(-1)", show=False, priority=True, tooltip="Field before"),
         Binding("escape", "dismiss(None)", "cancel"),
         Binding("ctrl+p", "app.command_palette", "commands"),
         Binding("f1", "app.help", "help"),

@@ -30,7 +30,7 @@ def bound_actions(screen: Screen[Any]) -> Iterator[BoundAction]:
     nodes = dict.fromkeys([*(screen.focused or screen).ancestors_with_self, screen.app])
     seen = {"command_palette"}
     for node in nodes:
-        for _, binding in node._bindings:
+        for _, binding in sorted(node._bindings, key=lambda pair: not pair[1].show):
             is_named = binding.tooltip or (binding.show and binding.description)
             action = binding.action.removeprefix("app.")
             if is_named and action not in seen and screen.app._check_action_state(action, node):
@@ -42,7 +42,6 @@ def bound_actions(screen: Screen[Any]) -> Iterator[BoundAction]:
 
 def palette_for(screen: Screen[Any]) -> CommandPalette:
     app, actions = screen.app, list(bound_actions(screen))
-    actions.sort(key=lambda action: (action.node is app, not action.binding.show))
 
     def entry(action: BoundAction) -> tuple[Content, partial[Any], str]:
         key = key_name(screen, action.binding, alone=True).ljust(KEY_WIDTH)

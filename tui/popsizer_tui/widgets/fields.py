@@ -32,8 +32,15 @@ class Choice(Canvas):
     DEFAULT_CSS = "Choice { height: 1; width: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         # With the form's own priority, or keys that arrive together would change their order.
-        Binding("right,space", "move(1)", "choose", key_display="←/→", priority=True),
-        Binding("left", "move(-1)", show=False, priority=True),
+        Binding(
+            "right,space",
+            "move(1)",
+            "choose",
+            key_display="←/→",
+            priority=True,
+            tooltip="Next choice",
+        ),
+        Binding("left", "move(-1)", show=False, priority=True, tooltip="Choice before"),
     ]
     can_focus = True
 
