@@ -70,7 +70,10 @@ class LogReader:
     def new_records(self) -> Iterator[Record]:
         """The records not yet read. A torn tail, or one still being written, is passed over."""
         with self._opened() as file:
-            if os.fstat(file.fileno()).st_size > LARGEST_FILE:
+            size = os.fstat(file.fileno()).st_size
+            if size < self.end:
+                raise SessionError(f"{self.path} has been replaced or cut since it was read.")
+            if size > LARGEST_FILE:
                 raise SessionError(f"{self.path} is larger than the limit of 2 GB.")
             file.seek(self.end)
             data = file.read()

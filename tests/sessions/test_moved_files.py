@@ -186,3 +186,10 @@ def test_a_record_in_parts_counts_only_when_whole(tmp_path, monkeypatch):
         writer.append(["next"])
         writer.close()
         assert list(LogReader(path).new_records()) == [["small"], ["next"]]
+
+
+def test_a_file_that_was_replaced_since_it_was_read_is_not_written_to(tmp_path):
+    session = Session.read(shutil.copy(FORMAT_1, tmp_path / "s"))
+    shutil.copy(FORMAT_1.with_name("format-1-manual.popsizer"), tmp_path / "s")
+    with pytest.raises(SessionError, match="replaced"):
+        session.claim(print)
