@@ -1,7 +1,5 @@
 """The sizes at which a cell could prove an end for n*, and the runs that each proof would take."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import rel_entr
 
@@ -14,6 +12,7 @@ from popsizer.study.analysis.state import Outlook
 DISTANCES = np.geomspace(0.015, 0.8, 16)  # from the crossing, in log size
 PLACES = 3  # on the lattice, at least, between the crossing and a size
 CAUTION = (0.5, 0.5)
+LEAST_WEALTH = 0.2
 CURVES = 64
 MOST_TRIED = 6
 ONE_SIGMA = (0.16, 0.5, 0.84)
@@ -39,7 +38,12 @@ def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook:
         if fit.is_past_hump(size):
             by_curve[row] = fit.rate(size)
     worse, rates, better = _quantiles(by_curve, curves.weights)
-    to_low, to_high = evidence.missing(sizes)
+    to_low, to_high = np.array(evidence.missing(sizes))
+    # A low end that has its own evidence still waits for the ranges wholly under it to fall, and
+    # those fall by successes at a high end.
+    is_waiting = bool(((to_low == 0) & np.greater_equal(sizes, low)).any())
+    unproven = np.less(sizes, high or np.inf) | is_waiting
+    to_high = np.maximum(to_high, LEAST_WEALTH * unproven)
     runs_for_low = _runs(to_low, np.minimum(better, goal.target), goal.target)
     runs_for_high = _runs(to_high, np.maximum(worse, goal.target), goal.target)
     doubt = float(np.log(upper / lower)) / 2
@@ -54,8 +58,8 @@ def _quantiles(rates: Array, weights: Array) -> list[Array]:
     return [rates[rows, order[rows, (below < share).sum(axis=1)]] for share in shares]
 
 
-def _runs(missing: Sequence[float], rates: Array, target: float) -> Array:
+def _runs(missing: Array, rates: Array, target: float) -> Array:
     """To win the missing log-wealth, by bets on these rates."""
     gains = rel_entr(rates, target) + rel_entr(1 - rates, 1 - target)
-    runs = np.where(gains > 0, np.divide(missing, np.maximum(gains, 1e-15)) + 1, np.inf)
-    return np.where(np.greater(missing, 0), runs, 0)
+    runs = np.where(gains > 0, missing / np.maximum(gains, 1e-15) + 1, np.inf)
+    return np.where(missing > 0, runs, 0)

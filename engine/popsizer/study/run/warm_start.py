@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from popsizer.curves import Logistic
+from popsizer.job.methods import METHODS
+from popsizer.methods.evidence.shapes import USUAL_SLOPE
 from popsizer.stats.fits import extrapolate
 from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.run.steps import Round, Step
@@ -31,9 +34,18 @@ def warm_started(steps: Mapping[CellResult, Step], cells: Sequence[CellResult]) 
     return changed
 
 
+def _curve(cell: CellResult) -> Logistic | None:
+    """A coarse sizing tells where its curve crosses the target, but hardly how steep it is."""
+    state = cell.state
+    if not METHODS[cell.goal.method].proves or state.fit is None or not state.estimate:
+        return state.fit
+    width = state.estimate / USUAL_SLOPE
+    return Logistic(width, state.estimate - Logistic(width, 0).size_at(cell.goal.target))
+
+
 def _prior(cell: CellResult, started: Sequence[CellResult]) -> str | None:
     length = cell.length or 0
     shorter = {other.length or 0: other for other in started if (other.length or 0) < length}
-    fits = {at: other.state.fit for at, other in shorter.items() if other.state.fit}
+    fits = {at: curve for at, other in shorter.items() if (curve := _curve(other))}
     prior = extrapolate(fits, length, cell.goal.target)
     return str(prior) if prior and max(prior) < cell.goal.max_size else None
