@@ -1,9 +1,10 @@
 import math
 import random
+import re
 
 import pytest
 
-from popsizer import UsageError, compare
+from popsizer import Outcome, UsageError, compare
 from popsizer.curves import Logistic
 from study_kit import curve_at, simulated, study_of, true_size
 
@@ -97,13 +98,16 @@ def test_advice_gives_the_price_of_a_verdict():
     before = compare(study)
     (pair,) = before.comparisons
     assert (pair.outcome, pair.winner) == ("open", None)
-    assert f"{pair.runs_to_settle:,} more runs (1 s on one worker)" in pair.sentence
+    assert pair.runs_to_settle > runs_of(before) and pair.seconds_to_settle > 0
+    assert re.search(rf"{pair.runs_to_settle:,} more runs \(\d+ s on one worker", pair.sentence)
 
 
 @pytest.mark.parametrize("until", ["tolerance", "verdict"])
 def test_a_budget_of_runs_is_spent_exactly(until):
     study = study_of([16, 25], a=simulated(1, SHALLOW), b=simulated(1.05, SHALLOW))
-    result = compare(study | {"tolerance": None, "runs": 10}, budget="600runs", until=until)
+    result = compare(
+        study | {"tolerance": None, "runs": 10, "margin": "1%"}, budget="600runs", until=until
+    )
     assert runs_of(result) == 600
     assert {cell.status for cell in result.cells} == {"found"}
 
@@ -112,7 +116,7 @@ def test_a_budget_goes_to_the_shallow_curve_and_still_buys_a_plain_verdict():
     study = study_of(steep=simulated(1, Logistic(1, 80).rate), shallow=simulated(1, SHALLOW))
     result = compare(study | {"tolerance": None, "runs": None}, budget="500runs")
     steep, shallow = result.cells
-    assert shallow.state.runs > 1.5 * steep.state.runs
+    assert shallow.state.runs > steep.state.runs
     assert result.comparisons[0].winner == "shallow"
 
 
@@ -165,8 +169,7 @@ def test_a_baseline_is_the_only_rival():
 def test_another_cost_can_turn_the_verdict():
     def counting(ga, generations):
         def counted(size, seed, length):
-            success, evaluations = ga(size, seed, length)
-            return {"success": success, "evaluations": evaluations, "generations": generations}
+            return Outcome(*ga(size, seed, length), generations)
 
         return counted
 

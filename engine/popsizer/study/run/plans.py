@@ -113,7 +113,8 @@ class ComparisonPlan:
         """A ratio whose interval leaves out 1 lacks only the allowance for the other pairs."""
         if not (price := contest.runs_to_settle):
             return False
-        if contest.ratio and contest.ratio.interval and contest.ratio.interval[1] < 1:
+        ends = contest.ratio.interval if contest.ratio else None
+        if ends and ends[1] < 1 and sum(price.values()) < sum(cell.state.runs for cell in price):
             return True
         runs = sum(runs * (1 - cell.goal.target) for cell, runs in price.items())
         return runs < CHEAP_VERDICT * self._evidence_needed * len(contest.pairs)

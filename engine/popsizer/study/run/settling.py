@@ -11,6 +11,8 @@ from popsizer.study.analysis.contest import Contest, Request
 from popsizer.study.run.steps import Step
 
 WAIT = False
+FEW_SUCCESSES = 5
+PATIENCE = 5_000  # runs at a fixed size that hardly ever succeeds
 SEARCH_STEP = 3  # runs
 FEWEST_RUNS = 3  # in a step, unless fewer would do
 SHARE_OF_PROOF = 0.35  # that one step makes, and at most this share of the runs so far
@@ -48,14 +50,21 @@ def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
     for contest in contests:
         requests = [each for each in contest.requests or () if each.batch]
         if not requests:
-            unpriced += contest.cells()
+            unpriced += list(filter(_has_yet_to_succeed, contest.cells())) or [
+                cell for cell in contest.cells() if not cell.fixed
+            ]
         # A high end that has to move down loses its evidence, so it waits for the rival's low end.
         for request in [each for each in requests if not _is_high_proof(each)] or requests:
             if request.runs > wanted.get(request.cell, request).runs - 1e-9:
                 wanted[request.cell] = request
-    steps = {cell: None if cell.fixed else grown(cell) for cell in unpriced}
+    steps = {cell: grown(cell) for cell in unpriced}
     steps |= {cell: _step(request) for cell, request in wanted.items()}
     return {cell: step for cell, step in steps.items() if step}
+
+
+def _has_yet_to_succeed(cell: CellResult) -> bool:
+    """At a fixed size, each failure raises the least that a success can cost."""
+    return cell.fixed and cell.costs.success.sum() < FEW_SUCCESSES and cell.state.runs < PATIENCE
 
 
 def _is_high_proof(request: Request) -> bool:
