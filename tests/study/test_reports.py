@@ -9,7 +9,8 @@ import pytest
 
 from popsizer import compare
 from popsizer.study.report.document import Section
-from popsizer.study.report.markup import latex, markdown
+from popsizer.study.report.latex import latex
+from popsizer.study.report.markdown import markdown
 from study_kit import simulated, study_of
 
 HOSTILE = ["=1+1 & $x^$ \\input{y} 100% #_~", "[a|b]* <i> \x1b[2J é ß α 漢 🙂 --x", "_`\"'"]
@@ -39,12 +40,9 @@ def test_each_cells_figures_follow_from_the_raw_runs(out):
         same = ("ga", "length", "size")
         own = [r for r in runs if r["stage"] == "measuring" and all(r[k] == cell[k] for k in same)]
         won = [int(run["evaluations"]) for run in own if run["success"] == "1"]
-        total = sum(int(run["evaluations"]) for run in own)
         assert (len(own), len(won)) == (int(cell["runs"]), int(cell["successes"]))
-        figures = [float(cell[f"{n}_evaluations"]) for n in ("mean", "sd", "median", "expected")]
-        assert figures == pytest.approx(
-            [statistics.mean(won), statistics.stdev(won), statistics.median(won), total / len(won)]
-        )
+        low, high = (float(cell[f"mean_evaluations_interval_{end}"]) for end in ("low", "high"))
+        assert low < statistics.mean(won) < high
 
 
 def test_names_stay_text(out):
@@ -52,27 +50,54 @@ def test_names_stay_text(out):
     assert json.loads((out / "report.json").read_text())["cells"][0]["ga"] == HOSTILE[0]
     report = (out / "report.md").read_text()
     assert "\x1b" not in report and r"\[a\|b\]\* \<i\>" in report
-    starts = markdown("", [Section("", None, ["# a", "1. b", "- c"])]).split("\n\n")[2:]
+    starts = markdown("", [Section("", ["# a", "1. b", "- c"])], False).split("\n\n")[2:]
     assert [start.strip() for start in starts] == [r"\# a", r"1\. b", r"\- c"]
 
 
 def test_the_methods_give_versions_settings_and_seed(out):
     report = json.loads((out / "report.json").read_text())
-    for fact in (f"numpy {report['versions']['numpy']}", "seed 1", "tolerance 15%", "40 runs"):
+    for fact in (f"numpy {report['versions']['numpy']}", "seed 1", "of 15%", "(Chen et al."):
         assert fact in report["methods"]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+needs_latex = pytest.mark.skipif(not shutil.which("bibtex"), reason="needs pdflatex and bibtex")
+
+
+def compiled(source):
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", source.name]
+    done = subprocess.run(command, cwd=source.parent, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1000:]
+    return done.stdout
+
+
+@needs_latex
 def test_the_latex_compiles_whatever_the_names(out, tmp_path):
     alphabet = [chr(code) + " x" for code in [*range(32, 0x250), *range(0x391, 0x3CA)]]
-    (tmp_path / "all.tex").write_text(latex("All", [Section("all", None, alphabet)]))
-    for source in (out / "report.tex", tmp_path / "all.tex"):
-        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", source]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
-        assert done.returncode == 0, done.stdout[-1000:]
+    (tmp_path / "all.tex").write_text(latex("All", [Section("all", alphabet)], False))
+    compiled(tmp_path / "all.tex")
+    assert "Overfull" not in compiled(shutil.copytree(out, tmp_path / "copy") / "report.tex")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@needs_latex
+def test_every_part_goes_into_a_two_column_paper(out, tmp_path):
+    shutil.copytree(out, tmp_path / "results")
+    parts = [f"{file.parent.name}/{file.stem}" for file in out.glob("*/*.tex")]
+    labels = [part.replace("tables/", "tab:").replace("figures/", "fig:") for part in parts]
+    paper = tmp_path / "paper.tex"
+    paper.write_text(
+        r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}"
+        r"\graphicspath{{results/}}\begin{document}"
+        + "".join(rf"\input{{results/{part}}}" for part in ["methods", *parts])
+        + " ".join(rf"\ref{{{label}}}" for label in labels)
+        + r"\bibliographystyle{plain}\bibliography{results/references}\end{document}"
+    )
+    compiled(paper)
+    assert b"Warning" not in subprocess.check_output(["bibtex", "paper"], cwd=tmp_path)
+    log = compiled(paper)
+    assert "tab:costs" in labels and "Overfull" not in log and "Reference `" not in log
+
+
+@needs_latex
 def test_long_names_stay_on_the_page(tmp_path):
     gas = {
         f"(µ+λ)-EA with Δ = {n} and a very long name to go with it": simulated(n) for n in (1, 3)
@@ -80,8 +105,7 @@ def test_long_names_stay_on_the_page(tmp_path):
     source = compare(study_of(**gas)).to_latex()
     assert "U+" not in source
     (tmp_path / "long.tex").write_text(source)
-    command = ["pdflatex", "-interaction=nonstopmode", "long.tex"]
-    assert b"Overfull" not in subprocess.check_output(command, cwd=tmp_path)
+    assert "Overfull" not in compiled(tmp_path / "long.tex")
 
 
 def test_the_methods_name_each_problem_and_its_files(tmp_path, monkeypatch):
@@ -90,18 +114,19 @@ def test_the_methods_name_each_problem_and_its_files(tmp_path, monkeypatch):
         (tmp_path / name).write_text("p cnf 2 1\n1 2 0\n")
     problem = {"name": "mine", "problem": "maxsat", "instances": "*.cnf"}
     methods = compare({"gas": [{"ga": "sga"}], "problems": [problem], "runs": 0}).methods
-    assert "mine: problem = maxsat, instance = one drawn for each run from a.cnf, b.cnf" in methods
+    assert "MAX-SAT (called mine here) at length 2, on 2 instances (a.cnf and b.cnf)" in methods
 
 
 def test_figures_are_drawn_and_stale_ones_removed(out, tmp_path):
     pytest.importorskip("matplotlib")
     for kind in ("evaluations", "sizes", "fits"):
-        assert (out / f"{kind}-1-oops.pdf").read_bytes().startswith(b"%PDF")
-        assert (out / f"{kind}-1-oops.png").read_bytes().startswith(b"\x89PNG")
+        assert next(out.glob(f"{kind}-1-oops*.pdf")).read_bytes().startswith(b"%PDF")
+        assert next(out.glob(f"{kind}-1-oops*.png")).read_bytes().startswith(b"\x89PNG")
     copy = shutil.copytree(out, tmp_path / "copy")
     (copy / "mine.png").touch()
     compare(study_of(ga=simulated()), out=copy, max_runs=1)
     assert [file.name for file in copy.glob("*.png")] == ["mine.png"]
+    assert not list(copy.glob("figures/*"))
 
 
 def test_compare_prints_json_and_saves_beside_the_caller(cli, tmp_path, monkeypatch):
@@ -139,5 +164,5 @@ def test_a_sweep_plots_in_the_terminal_without_textual(tmp_path):
     )
     command = [sys.executable, "-X", "utf8", "-c", script]
     printed = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
-    assert "Success rate by size" in printed and "The logistic fit has" in printed
+    assert "Success rate by population size" in printed and "The logistic fit has" in printed
     assert not list(tmp_path.iterdir())

@@ -1,53 +1,46 @@
 """What `compare` and `sweep` share: run a study with progress, and print its report."""
 
-import shutil
 import sys
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from popsizer.errors import Interrupted
+from popsizer.study.analysis.state import CellState, progress_words
 from popsizer.study.report.base import Report, can_draw
-from popsizer.study.report.document import Section
 from popsizer.study.run.runner import StudyRunner, Watcher
-from popsizer.study.run.work import CellState, progress_words
-from popsizer.text import counted, one_line
+from popsizer.text import counted
 from popsizer_tui.console.background import stopping_on_signals
-from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
+from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, print_json, say, warn
 from popsizer_tui.console.progress import ProgressLine
-from popsizer_tui.study.plots import plain_plot
-
-WIDEST = 100
-PLOT_HEIGHT = 16
-MOST_PLOTS = 6
-PLOTTED = ("evaluations", "sweep")  # the other figures are left to the files and the screen
+from popsizer_tui.console.report import report_text, wrapped
 
 
 def run_and_print(
-    conductor: StudyRunner, run: Callable[[StudyRunner, Watcher], Report[Any]], as_json: bool
+    runner: StudyRunner, run: Callable[[StudyRunner, Watcher], Report[Any]], as_json: bool
 ) -> int:
     """Gives the exit status."""
-    folder = conductor.folder
+    folder = runner.folder
     saving = f", saved in {folder.path}" if folder else ""
-    warn(f"{counted(len(conductor.states), 'cell')}, seed {conductor.seed}{saving}")
+    warn(f"{counted(len(runner.states), 'cell')}, seed {runner.seed}{saving}")
     try:
-        report = _run_with_progress(conductor, run)
+        report = _run_with_progress(runner, run)
     except Interrupted:
-        return interrupted(conductor)
+        return interrupted(runner)
     return conclude(report, as_json)
 
 
-def interrupted(conductor: StudyRunner) -> int:
-    advice = " Every run is saved; the same command carries on." if conductor.folder else ""
+def interrupted(runner: StudyRunner) -> int:
+    advice = " Every run is saved; the same command carries on." if runner.folder else ""
     warn(f"Interrupted.{advice}")
     return INTERRUPTED
 
 
 def _run_with_progress(
-    conductor: StudyRunner, run: Callable[[StudyRunner, Watcher], Report[Any]]
+    runner: StudyRunner, run: Callable[[StudyRunner, Watcher], Report[Any]]
 ) -> Report[Any]:
     told: set[int] = set()
-    with stopping_on_signals(conductor.interrupt), ProgressLine() as line:
+    with stopping_on_signals(runner.interrupt), ProgressLine() as line:
 
         def watch(states: list[CellState]) -> None:
             for index, state in enumerate(states):
@@ -56,7 +49,7 @@ def _run_with_progress(
                     warn("\n" * sys.stderr.isatty() + f"Error in {state.cell}: {state.error}")
             line.show(progress_words(states))
 
-        return run(conductor, watch)
+        return run(runner, watch)
 
 
 def conclude(report: Report[Any], as_json: bool) -> int:
@@ -64,10 +57,9 @@ def conclude(report: Report[Any], as_json: bool) -> int:
     if as_json:
         print_json(report.to_json())
     else:
-        _print_report(report)
-    if report.files:
-        names = " ".join(file.name for file in report.files)
-        warn(_wrapped(f"Written to {report.files[0].parent}: {names}", _width()))
+        say(report_text(report.sections(with_time=True)))
+    if report.folder:
+        warn(wrapped(f"Written to {report.folder}: {_file_names(report.files, report.folder)}"))
         if not can_draw():
             warn("For PDF and PNG figures too: pip install matplotlib")
     statuses = {cell.status for cell in report.cells}
@@ -76,42 +68,12 @@ def conclude(report: Report[Any], as_json: bool) -> int:
     return 0 if statuses & {"found", "measured"} else NO_ANSWER
 
 
-def _width() -> int:
-    return max(40, min(shutil.get_terminal_size().columns, WIDEST))
+def _file_names(files: list[Path], folder: Path) -> str:
+    """A folder stands for its files, and a pattern for the figures."""
 
+    def name(file: Path) -> str:
+        if file.parent != folder:
+            return f"{file.parent.name}/"
+        return f"*{file.suffix}" if file.suffix in (".pdf", ".png") else file.name
 
-def _wrapped(paragraph: str, width: int) -> str:
-    return textwrap.fill(
-        one_line(paragraph),
-        width,
-        subsequent_indent="  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-
-
-def sections_text(sections: Sequence[Section], width: int) -> list[str]:
-    return [
-        "\n".join(
-            [
-                section.title,
-                *([table(*section.table)] if section.table else []),
-                *(_wrapped(paragraph, width) for paragraph in section.paragraphs),
-            ]
-        )
-        for section in sections
-    ]
-
-
-def _print_report(report: Report[Any]) -> None:
-    width = _width()
-    blocks = sections_text(report.sections(), width)
-    if (sys.stdout.encoding or "").lower().startswith("utf"):
-        figures = [
-            figure
-            for figure in report.figures()
-            if figure.name.startswith(PLOTTED) and any(series.line for series in figure.series)
-        ]
-        # The last section, which is the verdict, stays in view.
-        blocks[-1:-1] = [plain_plot(each, width - 2, PLOT_HEIGHT) for each in figures[:MOST_PLOTS]]
-    say("\n\n".join(blocks))
+    return " ".join(dict.fromkeys(map(name, files)))

@@ -1,119 +1,143 @@
-"""What the figures of a comparison show."""
+"""What the figures of a comparison show. Each has all its series, or is not drawn at all."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+import math
+import statistics
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from popsizer.chart import Axis, Chart, Dots, Mark, Points, Rule
 from popsizer.curves import Logistic
 from popsizer.outcome import Bar
+from popsizer.stats.effort import Estimate
 from popsizer.stats.fits import PowerLaw
 from popsizer.stats.intervals import interval
-from popsizer.study.analysis.cell_result import AnyCell, CellResult
-from popsizer.study.analysis.scaling import scalings_of
-from popsizer.study.report.document import Dot, Figure, Series
-from popsizer.study.report.sections import by_problem, titled
+from popsizer.study.analysis.findings import Findings
+from popsizer.study.analysis.summary import Summary
+from popsizer.study.report.document import CaptionedChart
+from popsizer.study.report.grid_charts import grid_charts
+from popsizer.study.report.marks import MARKERS, SeriesMarks, figure, layered
+from popsizer.study.report.overview import Overview, grouped
 from popsizer.study.run.folder import slug
+from popsizer.study.spec.cell import Case
 
-MOST_CURVES = 8
+MOST_OF_A_KIND = 24
 FEWEST_RUNS_SHOWN = 5
 CURVE_POINTS = 120
 
 
-def figures_of(cells: Sequence[CellResult]) -> list[Figure]:
-    """For each problem: evaluations by length, n* by length, and the fitted curves."""
-    return [
-        numbered(figure, number, problem)
-        for number, (problem, own) in enumerate(by_problem(cells).items(), start=1)
-        for draw in (effort_figure, size_figure, fits_figure)
-        if (figure := draw(problem, own)).series
-    ]
+def figures_of(findings: Findings) -> list[CaptionedChart]:
+    view = Overview(findings)
+    marks = SeriesMarks(view.gas)
+    problems = grouped(findings.summaries, lambda each: each.case.problem).items()
+    kinds = (
+        (_cost_chart(view, marks, problem, own) for problem, own in problems),
+        grid_charts(view, marks),
+        (_size_chart(view, marks, problem, own) for problem, own in problems),
+        (_fits_chart(marks, case, list(rivals.values())) for case, rivals in view.by_case.items()),
+    )
+    return [chart for charts in kinds for chart in numbered(charts)]
 
 
-def numbered(figure: Figure, number: int, problem: str) -> Figure:
+def numbered(charts: Iterable[CaptionedChart | None]) -> Iterator[CaptionedChart]:
     """The number keeps the files of two problems apart where their names differ only in signs."""
-    return figure._replace(name=f"{figure.name}-{number}-{slug(problem)}".rstrip("-"))
+    for number, each in zip(range(1, MOST_OF_A_KIND + 1), charts, strict=False):
+        series = sum(isinstance(mark, Dots) for mark in each.chart.marks) if each else 0
+        if each and 0 < series <= len(MARKERS):
+            kind, _, subject = each.name.partition(" ")
+            yield each._replace(name=f"{kind}-{number}-{slug(subject)}".rstrip("-"))
 
 
-def effort_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
-    series = _by_length(cells, _effort_dot, {s.ga: s.evaluations for s in scalings_of(cells)})
-    title = titled("Evaluations by length", problem)
-    return Figure("evaluations", title, "length", "mean evaluations at n*", series, True, True)
+def _cost_chart(
+    view: Overview, marks: SeriesMarks, problem: str, summaries: list[Summary]
+) -> CaptionedChart | None:
+    laws = {s.ga: s.evaluations for s in view.findings.scaling if s.problem == problem}
+    varies = view.grid_keys or view.study.cells[0].problem_varied
+    if varies and len({each.case.length for each in summaries}) == 1:
+        return None  # the grid's figures show the same costs
+    chart, more = _by_length(marks, summaries, view.cost_of, laws, view.cost_label)
+    return figure(view.study.cost, "cost", problem, view.cost_label, view.cost_words, chart, more)
 
 
-def size_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
-    series = _by_length(cells, _size_dot, {s.ga: s.size for s in scalings_of(cells)})
-    title = titled("Sizes by length", problem)
-    return Figure("sizes", title, "length", "population size n*", series, True, True)
-
-
-def first_curves(cells: list[AnyCell], problem: str) -> tuple[list[AnyCell], str]:
-    """As many as one figure can show, and words for its title that admit it."""
-    if len(cells) <= MOST_CURVES:
-        return cells, problem
-    return cells[:MOST_CURVES], f"{problem} (first {MOST_CURVES} of {len(cells)})".strip()
-
-
-def fits_figure(problem: str, cells: Sequence[CellResult]) -> Figure:
-    fitted, subject = first_curves([cell for cell in cells if cell.state.fit], problem)
-    curves = [
-        curve_series(short_name(cell), cell.state.sizing.bars, cell.state.fit)
-        for cell in fitted
-        if cell.state.sizing
-    ]
-    return success_figure("fits", subject, curves, cells[0].goal.target if cells else None)
-
-
-def short_name(cell: CellResult) -> str:
-    return " ".join(str(part) for part in (cell.ga, cell.length, cell.instance) if part)
-
-
-def _effort_dot(cell: CellResult) -> Dot | None:
-    effort = cell.effort
-    return Dot(cell.length or 0, effort.mean, effort.interval) if effort and effort.mean else None
-
-
-def _size_dot(cell: CellResult) -> Dot | None:
-    if not (cell.size and cell.ends):
+def _size_chart(
+    view: Overview, marks: SeriesMarks, problem: str, summaries: list[Summary]
+) -> CaptionedChart | None:
+    if len({each.case.length for each in summaries}) == 1:
         return None
-    return Dot(cell.length or 0, cell.size, (cell.ends[0], cell.ends[1] or cell.goal.max_size))
+    laws = {s.ga: s.size for s in view.findings.scaling if s.problem == problem and s.size}
+    chart, more = _by_length(marks, summaries, lambda each: each.size, laws, "population size n*")
+    target = view.study.cells[0].job.goal.target
+    words = f"The smallest population size n* with a success rate of {target:g}"
+    return figure("sizes", "sizes", problem, "population size n*", words, chart, more)
 
 
 def _by_length(
-    cells: Sequence[CellResult],
-    dot_of: Callable[[CellResult], Dot | None],
+    marks: SeriesMarks,
+    summaries: list[Summary],
+    figure_of: Callable[[Summary], Estimate | None],
     laws: dict[str, PowerLaw],
-) -> list[Series]:
-    dots: dict[str, tuple[list[Dot], list[Dot]]] = defaultdict(lambda: ([], []))
-    for cell in cells:
-        if cell.length and (dot := dot_of(cell)):
-            dots[cell.ga][cell.below_target].append(dot)
-    series = []
-    for ga, (sound, doubtful) in dots.items():
-        if law := laws.get(ga):
-            line = [(end.x, law.at(end.x)) for end in (min(sound), max(sound))]
-            series.append(Series(ga, sound, line, doubtful, f"exponent {law.exponent:z.2f}"))
+    label: str,
+) -> tuple[Chart, str]:
+    """The chart, and the sentence that explains its lines."""
+    drawn: list[Mark] = []
+    for ga, own in grouped(summaries, lambda each: each.ga).items():
+        values = [
+            (each.case.length or 1, *found)
+            for each in own
+            if (found := figure_of(each)) and found.value > 0
+        ]
+        if (law := laws.get(ga)) and values:
+            line = _power_line([(x, y) for x, y, _ in values], law.exponent)
+            drawn += marks.of(ga, values, line, f"{law.exponent:z.2f}")
         else:
-            series.append(Series(ga, sound, (), doubtful))
-    return series
+            drawn += marks.of(ga, values)
+    lengths = sorted({each.case.length or 0 for each in summaries})
+    ticks = [(length or 1, f"{length:,}" if length else "") for length in lengths]
+    x = Axis(log=True, whole=True, label="problem length" if any(lengths) else "", ticks=ticks)
+    more = "Lines are power laws, whose exponents follow the names." if laws else ""
+    return Chart(layered(drawn), x, Axis(log=True, label=label)), more
 
 
-def curve_series(name: str, bars: Sequence[Bar], fit: Logistic | None) -> Series:
-    """The success rate at each size that has enough runs to show one, and the fitted curve."""
-    dots = [
-        Dot(bar.size, bar.successes / bar.runs, interval(bar.successes, bar.runs))
-        for bar in bars
-        if bar.runs >= min(FEWEST_RUNS_SHOWN, max(other.runs for other in bars))
-    ]
-    if fit is None:
-        return Series(name, dots)
-    first = max(0.0, min(dots[0].x, fit.size_at(0.01)))
-    last = max(dots[-1].x, min(fit.size_at(0.995), 2 * dots[-1].x))
+def _power_line(points: Points, exponent: float) -> Points:
+    """The power law with this exponent that passes through the middle of the points."""
+    factor = math.exp(statistics.fmean(math.log(y) - exponent * math.log(x) for x, y in points))
+    return [(x, factor * x**exponent) for x, _ in (min(points), max(points))]
+
+
+def _fits_chart(marks: SeriesMarks, case: Case, rivals: list[Summary]) -> CaptionedChart | None:
+    states = [each.cells[0].state for each in rivals if not each.cells[0].instance]
+    curves = [(s.cell.ga, s.sizing.bars, s.fit) for s in states if s.sizing and s.fit]
+    target = rivals[0].cells[0].goal.target
+    return success_chart("fits", case, marks, curves, target, FEWEST_RUNS_SHOWN)
+
+
+def success_chart(
+    name: str,
+    case: Case,
+    marks: SeriesMarks,
+    curves: Sequence[tuple[str, Sequence[Bar], Logistic | None]],
+    target: float,
+    fewest_runs: int = 1,
+) -> CaptionedChart:
+    """For each GA, the success rate at each size with enough runs, and the fitted curve."""
+    drawn: list[Mark] = [Rule(f"target {target:g}", target, "muted")]
+    for ga, bars, fit in curves:
+        enough = min(fewest_runs, max(bar.runs for bar in bars))
+        values = [
+            (bar.size, bar.successes / bar.runs, interval(bar.successes, bar.runs))
+            for bar in bars
+            if bar.runs >= enough
+        ]
+        drawn += marks.of(ga, values, _curve(fit, values[0][0], values[-1][0]) if fit else ())
+    x, y = Axis(whole=True, label="population size"), Axis(0, 1, label="success rate")
+    more = "Lines are logistic fits."
+    if fewest_runs > 1:
+        more += f" They also use the sizes with under {fewest_runs} runs, which are not drawn."
+    words = "Success rate by population size"
+    made = figure(name, "fits", str(case), words, words, Chart(layered(drawn), x, y), more)
+    return made._replace(problem=case.problem, case=case)
+
+
+def _curve(fit: Logistic, smallest: int, largest: int) -> Points:
+    first = max(0.0, min(smallest, fit.size_at(0.01)))
+    last = max(largest, min(fit.size_at(0.995), 2 * largest))
     sizes = [first + (last - first) * step / CURVE_POINTS for step in range(CURVE_POINTS + 1)]
-    line = [(size, fit.rate(size)) for size in sizes]
-    return Series(name, dots, line, detail=f"a {fit.a:.2f}, x0 {fit.x0:.1f}")
-
-
-def success_figure(
-    name: str, problem: str, series: Sequence[Series], target: float | None
-) -> Figure:
-    title = titled("Success rate by size", problem)
-    return Figure(name, title, "population size", "success rate", series, level=target)
+    return [(size, fit.rate(size)) for size in sizes]

@@ -1,65 +1,79 @@
-"""A comparison: run every cell, then draw the conclusions and write the reports."""
+"""A comparison: run its cells, then draw the conclusions and write the reports."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import time
+from collections.abc import Iterable
 from typing import Any
 
+from popsizer.errors import Interrupted
 from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.analysis.ends import sizes_to_compare
-from popsizer.study.analysis.scaling import scalings_of
-from popsizer.study.analysis.verdict import compare_cells
-from popsizer.study.report import sections
-from popsizer.study.report.base import Report, Sheets, run_rows
-from popsizer.study.report.charts import figures_of
-from popsizer.study.report.document import Figure, Section
+from popsizer.study.analysis.findings import Findings
+from popsizer.study.analysis.state import CellState
+from popsizer.study.report.base import Record, Report, run_rows, seconds_of
+from popsizer.study.report.document import Section
 from popsizer.study.report.methods_text import comparison_methods, versions
+from popsizer.study.report.sections import comparison_sections
+from popsizer.study.report.verdict_text import verdict_paragraphs
 from popsizer.study.run.runner import StudyRunner, Watcher
+
+SAVE_SECONDS = 60
+SAVING_SHARE = 0.02  # of the time, at most, for a study whose report is slow to write
 
 
 class StudyResult(Report[CellResult]):
-    """The `cells`, the `comparisons` between GAs on each case, and each GA's `scaling`."""
+    """What a study found.
+
+    Attributes:
+        cells: One for each GA on each problem, length and instance that is sized alone.
+        summaries: One for each GA on each problem and length, over its instances.
+        comparisons: One for each pair of GAs on each problem and length.
+        rankings: The GAs of each problem and length, the cheapest first.
+        scaling: How each GA's cost grows with the length of each problem.
+    """
 
     name = "report"
     title = "Comparison of GAs"
 
-    def __init__(self, cells: Sequence[CellResult], runs: int, seed: int) -> None:
-        super().__init__(cells, runs, seed)
-        self.comparisons = compare_cells(cells)
-        self.scaling = scalings_of(cells)
+    def __init__(self, findings: Findings, seed: int) -> None:
+        super().__init__(findings.study, findings.cells, seed)
+        self.findings = findings
+        self.summaries = findings.summaries
+        self.comparisons = findings.comparisons
+        self.rankings = findings.rankings
+        self.scaling = findings.scaling
 
-    @cached_property
-    def methods(self) -> str:
-        return comparison_methods(self.cells, self.runs, self.seed)
+    @property
+    def verdict(self) -> str:
+        """Which GA is cheaper where, in a few sentences."""
+        return "\n".join(verdict_paragraphs(self.findings))
 
-    def sections(self) -> list[Section]:
-        found = []
-        for problem, cells in sections.by_problem(self.cells).items():
-            contests = [each for each in self.comparisons if each.case.problem == problem]
-            found += [
-                sections.sizes_section(problem, cells),
-                sections.fits_section(problem, cells),
-                sections.effort_section(problem, cells),
-                sections.ratios_section(problem, contests),
-            ]
-        found.append(sections.scaling_section(self.scaling))
-        if self.runs and len({cell.ga for cell in self.cells}) > 1:
-            found.append(sections.verdict_section(self.comparisons))
-        return [section for section in found if section.table or section.paragraphs]
+    def method_paragraphs(self) -> list[str]:
+        return comparison_methods(self.findings, self.seed)
 
-    def figures(self) -> list[Figure]:
-        return figures_of(self.cells)
+    def sections(self, with_time: bool = False) -> list[Section]:
+        return comparison_sections(self.findings, with_time)
 
-    def sheets(self) -> Sheets:
+    def sheets(self, with_seconds: bool) -> dict[str, Iterable[Record]]:
         return {
-            "cells": (cell.to_json() for cell in self.cells),
+            "cells": (
+                cell.to_json()
+                | dict(seconds_of((*cell.state.sizing_runs, *cell.state.measured), with_seconds))
+                for cell in self.cells
+            ),
+            "summaries": (each.to_json() for each in self.summaries),
             "comparisons": (each.to_json() for each in self.comparisons),
-            "runs": run_rows(self.cells),
+            "scaling": (each.to_json() | {"lengths": []} for each in self.scaling),
+            "runs": run_rows(self.cells, with_seconds),
         }
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "verdict": self.verdict,
+            "cost": self.study.cost,
+            "baseline": self.study.baseline,
             "cells": [cell.to_json() for cell in self.cells],
+            "summaries": [each.to_json() for each in self.summaries],
             "comparisons": [each.to_json() for each in self.comparisons],
+            "rankings": [each.to_json() for each in self.rankings],
             "scaling": [each.to_json() for each in self.scaling],
             "seed": self.seed,
             "methods": self.methods,
@@ -67,10 +81,27 @@ class StudyResult(Report[CellResult]):
         }
 
 
-def run_comparison(conductor: StudyRunner, watch: Watcher | None = None) -> StudyResult:
-    conductor.run(sizes_to_compare, watch)
-    cells = [CellResult(state) for state in conductor.states]
-    result = StudyResult(cells, conductor.study.runs, conductor.seed)
-    if conductor.folder:
-        result.save(conductor.folder)
+def run_comparison(runner: StudyRunner, watch: Watcher | None = None) -> StudyResult:
+    """A long study, or one that is interrupted, leaves a report of what is proven so far."""
+    due = time.monotonic() + SAVE_SECONDS
+
+    def save_so_far() -> None:
+        if runner.folder and any(state.runs for state in runner.states):
+            StudyResult(runner.findings, runner.seed).save(runner.folder, with_figures=False)
+
+    def watch_and_save(states: list[CellState]) -> None:
+        nonlocal due
+        if watch:
+            watch(states)
+        if (start := time.monotonic()) >= due:
+            save_so_far()
+            due = time.monotonic() + max(SAVE_SECONDS, (time.monotonic() - start) / SAVING_SHARE)
+
+    try:
+        result = StudyResult(runner.compare(watch_and_save), runner.seed)
+    except (Interrupted, KeyboardInterrupt):
+        save_so_far()
+        raise
+    if runner.folder:
+        result.save(runner.folder)
     return result

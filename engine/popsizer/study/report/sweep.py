@@ -1,183 +1,157 @@
-"""A sweep over sizes: the success curve, and the size with the fewest expected evaluations."""
+"""A sweep: measure each cell at many sizes, and write the reports."""
 
-from functools import cached_property
+from collections.abc import Iterable
 from typing import Any
 
+from popsizer.chart import Axis, Chart, Mark
 from popsizer.errors import UsageError
-from popsizer.outcome import Bar
-from popsizer.stats.effort import Estimate
-from popsizer.stats.fits import fit_logistic
-from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.analysis.point import FEWEST_SUCCESSES, point_json
-from popsizer.study.report.base import Report, Sheets, run_rows
-from popsizer.study.report.charts import (
-    curve_series,
-    first_curves,
-    numbered,
-    short_name,
-    success_figure,
-)
-from popsizer.study.report.document import Dot, Figure, Section, Series, amount, span, table_of
-from popsizer.study.report.methods_text import EXPECTED_WORDS, setting_words, versions
-from popsizer.study.report.sections import by_problem, expected_words, success_words, titled
+from popsizer.study.analysis.cell_result import point_json
+from popsizer.study.analysis.state import CellState
+from popsizer.study.report.base import Record, Report, run_rows, seconds_of
+from popsizer.study.report.charts import numbered, success_chart
+from popsizer.study.report.document import CaptionedChart, Section, Table, amount, table_of
+from popsizer.study.report.marks import SeriesMarks, figure, layered
+from popsizer.study.report.methods_text import setting_paragraph, versions
+from popsizer.study.report.overview import grouped
+from popsizer.study.report.references import cite
+from popsizer.study.report.sections import estimate_words, success_words
+from popsizer.study.report.swept_cell import SweptCell
 from popsizer.study.run.runner import StudyRunner, Watcher
-from popsizer.study.run.work import CellState
+from popsizer.study.spec.cell import DEFAULT_RUNS, Case
 from popsizer.text import counted
 
 SHARES_OF_ANSWER = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2)
-
-
-def sizes_around_answer(state: CellState) -> list[int]:
-    if not (state.sizing and state.sizing.size):
-        return []
-    goal, answer = state.cell.job.goal, state.sizing.size
-    return list({goal.nearest_size(share * answer) for share in SHARES_OF_ANSWER})
-
-
-class SweptCell(CellResult):
-    """`best_size` has the fewest expected evaluations; `fit` is the logistic curve."""
-
-    def __init__(self, state: CellState) -> None:
-        super().__init__(state)
-        self.bars = [Bar(n, p.successes, p.runs - p.successes) for n, p in self.points.items()]
-        self.fit = fit_logistic(self.bars)
-        # One lucky success at a tiny size would otherwise look cheapest.
-        self.costs: dict[int, Estimate] = {
-            size: point.expected
-            for size, point in self.points.items()
-            if point.expected and point.successes >= FEWEST_SUCCESSES
-        }
-        self.best_size = min(self.costs, key=lambda size: self.costs[size].value, default=None)
-
-    def __repr__(self) -> str:
-        return f"SweptCell({str(self.state.cell)!r}, best_size={self.best_size}, fit={self.fit})"
-
-    @property
-    def status(self) -> str:
-        return "measured" if self.points and not self.state.error else super().status
-
-    @property
-    def contenders(self) -> list[int]:
-        """The sizes whose interval overlaps that of the best."""
-        spans = {size: cost.interval for size, cost in self.costs.items() if cost.interval}
-        return [size for size in spans if spans[size][0] <= spans[self.best_size or 0][1]]
-
-    def findings(self) -> list[str]:
-        findings = [self._cheapest()] if self.points else []
-        if self.fit:
-            findings.append(
-                f"The logistic fit has a = {self.fit.a:.2f} and x0 = {self.fit.x0:.2f}, and "
-                f"reaches {self.goal.target:g} at size {self.fit.size_at(self.goal.target):.1f}."
-            )
-        return [*findings, *self.troubles]
-
-    def _cheapest(self) -> str:
-        if self.best_size is None:
-            if not any(point.reports_evaluations for point in self.points.values()):
-                return "The GA reports no evaluations, so no size is the cheapest."
-            return (
-                f"No size has {FEWEST_SUCCESSES} successes and the evaluations of every run, "
-                "so none is named the cheapest."
-            )
-        cost = self.costs[self.best_size]
-        words = (
-            f"Size {self.best_size} has the fewest expected evaluations: {amount(cost.value)} "
-            f"({span(cost.interval)})."
-        )
-        if others := [str(size) for size in self.contenders if size != self.best_size]:
-            words += f" Its interval overlaps those of {', '.join(others)}."
-        if self.best_size > 1 and self.best_size in (min(self.points), max(self.points)):
-            words += " It is at the edge of the sweep, so a size beyond may be cheaper."
-        return words
-
-    def section(self) -> Section:
-        rows = [
-            [
-                amount(size),
-                *success_words(point),
-                amount(point.effort.mean if point.effort else None),
-                *expected_words(point),
-                "fewest" * (size == self.best_size),
-            ]
-            for size, point in self.points.items()
-        ]
-        columns = ("size", "success", "95% Wilson", "mean", "expected", "95% interval", "<")
-        return Section(str(self.state.cell), table_of(columns, rows), self.findings())
-
-    def cost_series(self) -> Series:
-        dots = [Dot(size, *cost) for size, cost in self.costs.items() if cost.value]
-        line = [(dot.x, dot.y) for dot in dots]
-        return Series(short_name(self), dots, line, detail=f"fewest at {self.best_size}")
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "ga": self.ga,
-            **self.case._asdict(),
-            "status": self.status,
-            "best_size": self.best_size,
-            "contenders": self.contenders,
-            "fit": self.fit and self.fit._asdict(),
-            "error": self.state.error,
-            "notes": self.findings(),
-            "measurements": [{"size": n, **point_json(each)} for n, each in self.points.items()],
-        }
+MOST_SECTIONS = 200  # the JSON and the CSV files have every cell
 
 
 class SweepResult(Report[SweptCell]):
+    """What a sweep found, as one of its `cells` for each GA on each problem and length."""
+
     name = "sweep"
     title = "Sweep over population sizes"
+    prefix = "sweep-"
 
-    @cached_property
-    def methods(self) -> str:
-        return (
-            f"{setting_words(self.cells, self.seed)} Each GA made {counted(self.runs, 'run')} at "
-            f"each size. {EXPECTED_WORDS} Logistic curves were fitted by maximum likelihood with "
-            "Firth's penalty."
+    def method_paragraphs(self) -> list[str]:
+        runs = counted(self.study.runs or DEFAULT_RUNS, "run")
+        return [
+            setting_paragraph(self.study.cells, self.seed),
+            f"Each GA made {runs} at each population size. Success rates are given with Wilson's "
+            f"interval{cite('wilson1927probable')}, and logistic curves were fitted to them by "
+            f"maximum likelihood with Firth's penalty{cite('firth1993bias')}. The expected "
+            f"{self.study.cost} are those of all runs, failed ones included, divided by the number "
+            f"of successes{cite('auger2005performance')}. A size was taken to reach the target if "
+            "its interval did, or if both its measured and its fitted rate did.",
+        ]
+
+    def sections(self, with_time: bool = False) -> list[Section]:
+        marks = SeriesMarks(cell.ga for cell in self.cells)
+        swept = (cell for cell in self.cells if cell.points and not cell.fixed)
+        cases = grouped(swept, lambda cell: cell.case).items()
+        figures = [
+            *numbered(self._cost_chart(marks, case, cells) for case, cells in cases),
+            *numbered(self._rate_chart(marks, case, cells) for case, cells in cases),
+        ]
+        details = [
+            Section(str(cell.state.cell), [*cell.findings(), *self._table(cell, number)])
+            for number, cell in enumerate(self.cells[:MOST_SECTIONS], start=1)
+        ]
+        if len(details) == 1:
+            return [details[0]._replace(blocks=[*details[0].blocks, *figures])]
+        opening = Section("Cheapest sizes", [*self._cheapest_table(), *figures[:2]])
+        return [opening, *details, Section("More figures", figures[2:], brief=False)]
+
+    def _cheapest_table(self) -> list[Table]:
+        def words(cell: SweptCell, size: int | None) -> list[str]:
+            if size is None:
+                return ["–", "", ""]
+            shown = "none" if cell.state.cell.job.subject.no_size else amount(size)
+            rate = success_words(cell.points[size])[0]
+            return [shown, rate, amount(cell.expected_costs[size].value)]
+
+        rows = [
+            [str(c.case), c.ga, *words(c, c.best_size_on_target), *words(c, c.best_size)]
+            for c in self.cells
+        ]
+        caption = (
+            f"The size with the fewest expected {self.study.cost} to a success: first among the "
+            f"sizes that reach a success rate of {self.cells[0].goal.target:g}, then among all."
         )
+        columns = ("size on target", "successes", "expected", "any size", "successes", "expected")
+        return table_of("sweep-cheapest", caption, ("<problem", "<GA"), columns, rows)
 
-    def sections(self) -> list[Section]:
-        return [cell.section() for cell in self.cells]
+    def _table(self, cell: SweptCell, number: int) -> list[Table]:
+        best = {"fewest": cell.best_size, "fewest on target": cell.best_size_on_target}
+        notes = {size: words for words, size in best.items() if not cell.fixed}
+        rows = [
+            [
+                "none" if cell.state.cell.job.subject.no_size else amount(size),
+                *success_words(point),
+                amount(point.effort.mean if point.effort else None),
+                *estimate_words(point.expected),
+                notes.get(size, ""),
+            ]
+            for size, point in cell.points.items()
+        ]
+        caption = (
+            f"{cell.state.cell}: the mean {cell.cost} of a successful run, and the expected "
+            f"{cell.cost} to a success, at each population size."
+        )
+        columns = ("successes", "95% Wilson", "mean", "expected", "95% interval", "<")
+        return table_of(f"sweep-{number}", caption, ["size"], columns, rows)
 
-    def figures(self) -> list[Figure]:
-        figures = []
-        for number, (problem, cells) in enumerate(by_problem(self.cells).items(), start=1):
-            shown, subject = first_curves([cell for cell in cells if cell.points], problem)
-            curves = [curve_series(short_name(cell), cell.bars, cell.fit) for cell in shown]
-            costs = [series for cell in shown if (series := cell.cost_series()).dots]
-            labels = "population size", "expected evaluations to a success"
-            title = titled("Expected evaluations by size", subject)
-            pair = (
-                success_figure("sweep-rates", subject, curves, cells[0].goal.target),
-                Figure("sweep-evaluations", title, *labels, costs, log_y=True),
-            )
-            figures += [numbered(figure, number, problem) for figure in pair if figure.series]
-        return figures
+    def _rate_chart(self, marks: SeriesMarks, case: Case, cells: list[SweptCell]) -> CaptionedChart:
+        curves = [(cell.ga, cell.bars, cell.fit) for cell in cells]
+        return success_chart("sweep-rates", case, marks, curves, cells[0].goal.target)
 
-    def sheets(self) -> Sheets:
+    def _cost_chart(self, marks: SeriesMarks, case: Case, cells: list[SweptCell]) -> CaptionedChart:
+        drawn: list[Mark] = []
+        for cell in cells:
+            costs = [(size, *cost) for size, cost in cell.expected_costs.items() if cost.value]
+            drawn += marks.of(cell.ga, costs, [(size, cost) for size, cost, _ in costs])
+        label = f"expected {self.study.cost}"
+        x, y = Axis(whole=True, label="population size"), Axis(log=True, label=label)
+        words = f"Expected {self.study.cost} to a success, by population size"
+        chart = Chart(layered(drawn), x, y)
+        return figure(f"sweep-{self.study.cost}", "cost", str(case), words, words, chart)
+
+    def sheets(self, with_seconds: bool) -> dict[str, Iterable[Record]]:
         rows = (
-            {"ga": cell.ga, **cell.case._asdict(), "size": size, **point_json(point)}
+            {"ga": cell.ga, **cell.case._asdict(), "params": dict(cell.params), "size": size}
+            | point_json(point, cell.cost)
+            | dict(seconds_of((r for r in cell.state.measured if r.size == size), with_seconds))
             for cell in self.cells
             for size, point in cell.points.items()
         )
-        return {"sweep": rows, "sweep-runs": run_rows(self.cells)}
+        return {"sweep": rows, "sweep-runs": run_rows(self.cells, with_seconds)}
 
     def to_json(self) -> dict[str, Any]:
         cells = [cell.to_json() for cell in self.cells]
         return {"cells": cells, "seed": self.seed, "methods": self.methods, "versions": versions()}
 
 
-def run_sweep(conductor: StudyRunner, watch: Watcher | None = None) -> SweepResult:
+def run_sweep(runner: StudyRunner, watch: Watcher | None = None) -> SweepResult:
     """With no sizes given, each cell is sized first, to learn where its curve rises."""
-    study = conductor.study
-    if not study.runs:
+    study = runner.study
+    if study.runs == 0:
         raise UsageError("A sweep needs at least one run at each size.", "runs")
+    if study.budget:
+        raise UsageError("A sweep takes no `budget`. Give it fewer `sizes` or `runs`.", "budget")
 
     def sizes(state: CellState) -> list[int]:
+        if not state.cell.sized:
+            return [state.cell.size or 1]
         # Largest first, as only at the smallest a GA may be unable to run.
-        return sorted(study.sizes or sizes_around_answer(state), reverse=True)
+        return sorted(study.sizes or _sizes_around_answer(state), reverse=True)
 
-    conductor.run(sizes, watch, size_first=not study.sizes)
-    result = SweepResult([*map(SweptCell, conductor.states)], study.runs, conductor.seed)
-    if conductor.folder:
-        result.save(conductor.folder)
+    states = runner.sweep(sizes, study.runs or DEFAULT_RUNS, not study.sizes, watch)
+    result = SweepResult(study, [SweptCell(state, study.cost) for state in states], runner.seed)
+    if runner.folder:
+        result.save(runner.folder)
     return result
+
+
+def _sizes_around_answer(state: CellState) -> set[int]:
+    if not (state.sizing and state.sizing.size):
+        return set()
+    goal, answer = state.cell.job.goal, state.sizing.size
+    return {goal.nearest_size(share * answer) for share in SHARES_OF_ANSWER}

@@ -30,7 +30,7 @@ GOAL_KEYS = {key: option for key, option in options_of(Goal).items() if key != "
 PROBLEM_MARK = "{problem}"
 
 
-class Entry(NamedTuple):
+class StudyEntry(NamedTuple):
     """One [[gas]] or [[problems]] table."""
 
     place: str
@@ -46,7 +46,9 @@ def located(place: str) -> Iterator[None]:
         raise UsageError(f"{place}: {as_keys(str(error))}") from None
 
 
-def cross(gas: list[Entry], entries: list[Entry], goal: Options, directory: Path) -> list[Cell]:
+def cross(
+    gas: list[StudyEntry], entries: list[StudyEntry], goal: Options, directory: Path
+) -> list[Cell]:
     """The cells, by problem and then by GA."""
     problems = _problems(entries, directory)
     variants: dict[str, tuple[GaVariant, set[str]]] = {}
@@ -74,7 +76,7 @@ def cross(gas: list[Entry], entries: list[Entry], goal: Options, directory: Path
     ]
 
 
-def _problems(entries: list[Entry], directory: Path) -> list[ProblemCase]:
+def _problems(entries: list[StudyEntry], directory: Path) -> list[ProblemCase]:
     problems: list[ProblemCase] = []
     for entry in entries:
         with located(entry.place):

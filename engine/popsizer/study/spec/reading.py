@@ -23,7 +23,7 @@ from popsizer.job.options import (
     whole,
 )
 from popsizer.study.spec.cell import Cell, CostKind, Study, Until
-from popsizer.study.spec.expand import GOAL_KEYS, Entry, cross, located
+from popsizer.study.spec.expand import GOAL_KEYS, StudyEntry, cross, located
 from popsizer.study.spec.values import as_list
 
 MOST_GAS = 200
@@ -173,7 +173,7 @@ def _baseline(written: str, cells: list[Cell]) -> str:
 
 def _entries(
     values: Mapping[str, Any], kind: str, known: Collection[str], most: int
-) -> list[Entry]:
+) -> list[StudyEntry]:
     tables = as_list(values.get(kind, []))
     if len(tables) > most:
         raise UsageError(f"A study takes at most {most:,} [[{kind}]], not {len(tables):,}.")
@@ -185,7 +185,7 @@ def _entries(
                 table = {"function": table}
             if not isinstance(table, Mapping):
                 raise UsageError(f"It must be a table of options, not {table!r:.80}.")
-            entries.append(Entry(place, _placed_keys(table, known)))
+            entries.append(StudyEntry(place, _placed_keys(table, known)))
     return entries
 
 

@@ -42,6 +42,6 @@ def execute(args: Namespace) -> int:
     )
     with (
         arguments.workers_from(args) as workers,
-        StudyRunner(study, workers, args.out) as conductor,
+        StudyRunner(study, workers, args.out) as runner,
     ):
-        return run_and_print(conductor, run_sweep, args.json)
+        return run_and_print(runner, run_sweep, args.json)

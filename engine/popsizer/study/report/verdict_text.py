@@ -1,0 +1,194 @@
+"""The verdict in a few sentences, however many GAs, lengths and instances there are."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from popsizer.study.analysis.findings import Findings
+from popsizer.study.analysis.verdict import Comparison, Ranking
+from popsizer.study.report.document import amount, listing, span
+from popsizer.study.report.overview import Overview, grouped
+from popsizer.study.spec.cell import Case, Study
+from popsizer.text import counted, duration
+
+MOST_PAIRS = 3  # on one problem; with more, each length is summed up instead of each pair
+MOST_PARAGRAPHS = 10
+MOST_NAMES = 4
+
+
+def verdict_paragraphs(
+    findings: Findings, with_time: bool = False, running: bool = False
+) -> list[str]:
+    """Files leave out the time, so that the same study gives the same report on any machine.
+
+    A study that is still `running` needs no advice on how to go on.
+    """
+    view, study = Overview(findings), findings.study
+    rankings = {ranking.case: ranking for ranking in findings.rankings}
+    paragraphs = []
+    for problem, own in grouped(findings.comparisons, lambda each: each.case.problem).items():
+        pairs = grouped(own, lambda each: frozenset((each.first, each.second)))
+        if len(pairs) <= MOST_PAIRS:
+            said = [sentence for pair in pairs.values() for sentence in _pair(pair, study)]
+            paragraphs.append(_about(problem, said))
+            continue
+        for case, met in grouped(own, lambda each: each.case).items():
+            paragraphs.append(_about(str(case), _many(met, rankings.get(case), study)))
+    if len(paragraphs) > MOST_PARAGRAPHS:
+        paragraphs[MOST_PARAGRAPHS:] = [_tally(findings.comparisons)]
+    if study.baseline and len(view.gas) > 2:
+        paragraphs.insert(0, f"Each GA is compared with the baseline, {study.baseline}.")
+    paragraphs = [*(paragraphs or [_nothing_compared(view)]), *_unsized(view)]
+    cells = findings.cells
+    if not (waiting := sum(each.status == "unfinished" for each in cells)):
+        paragraphs += [*_missing(findings), *_advice(findings.comparisons, study, with_time)]
+    elif not running:
+        paragraphs.append(
+            f"This is what is proven so far: {waiting:,} of {counted(len(cells), 'cell')} had not "
+            "finished. The same command carries on."
+        )
+    return paragraphs
+
+
+def _about(subject: str, sentences: Sequence[str]) -> str:
+    return " ".join([f"On {subject}:", *sentences] if subject else sentences)
+
+
+def _cost(comparison: Comparison, study: Study) -> str:
+    return f"expected {study.cost}" if comparison.measure == "expected" else study.cost
+
+
+def _pair(comparisons: Sequence[Comparison], study: Study) -> list[str]:
+    """One sentence for each way in which two GAs' meetings on a problem ended."""
+    endings = grouped(comparisons, lambda each: (each.outcome, each.winner))
+    sentences = []
+    for (outcome, _), own in endings.items():
+        one, cost = own[0], _cost(own[0], study)
+        where = _lengths([each.case for each in own], everywhere=len(endings) == 1)
+        if outcome == "winner":
+            claim = f"{one.first} needs fewer {cost} than {one.second}"
+            sentences.append(f"{claim}{where}: {_times(own)}.")
+        elif outcome == "within_margin":
+            claim = f"{one.first} and {one.second} need the same {cost}"
+            sentences.append(f"{claim} to within {margin_words(study)}{where}.")
+        elif outcome == "open":
+            seems = f": {one.first} seems to need {_times(own)} {cost}" if one.ratio else ""
+            claim = f"No winner is proven between {one.first} and {one.second}{where}"
+            sentences.append(f"{claim}." if own[1:] else f"{claim}{seems}.")
+        else:
+            sentences.append(one.sentence.replace("not compared", f"not compared{where}", 1))
+    if paired := [each for each in comparisons if each.instances]:
+        total = sum(each.instances or 0 for each in paired)
+        first = paired[0].first
+        cheaper = sum(
+            count if each.first == first else (each.instances or 0) - count
+            for each in paired
+            for count in [each.first_cheaper_on or 0]
+        )
+        sentences.append(
+            f"The GAs are paired by instance, and {first} seems cheaper on {cheaper:,} of the "
+            f"{counted(total, 'instance')}."
+        )
+    return sentences
+
+
+def margin_words(study: Study) -> str:
+    return f"{100 * study.margin:.3g}%"
+
+
+def _lengths(cases: Sequence[Case], everywhere: bool) -> str:
+    lengths = sorted(case.length for case in cases if case.length)
+    if len(lengths) < 2:
+        return f" at length {lengths[0]}" if lengths else ""
+    if everywhere:
+        return f" at every length from {lengths[0]} to {lengths[-1]}"
+    return f" at lengths {listing(lengths, 8)}"
+
+
+def _times(comparisons: Sequence[Comparison]) -> str:
+    ratios = [each.ratio for each in comparisons if each.ratio is not None]
+    if len(ratios) != 1:
+        return f"{span((min(ratios), max(ratios)))} times as many" if ratios else ""
+    interval = span(comparisons[0].ratio_interval)
+    return f"{amount(ratios[0])} times as many" + (f" ({interval})" if interval else "")
+
+
+def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Study) -> list[str]:
+    """How all others fare against the baseline or, without one, against the cheapest."""
+    if ranking is None:
+        return ["Too few GAs have a cost to be compared."]
+    best = ranking.places[0].summary.ga
+    reference = study.baseline or best
+    others: dict[str, list[str]] = defaultdict(list)
+    cost = f"expected {study.cost}" if ranking.measure == "expected" else study.cost
+    for each in comparisons:
+        if reference in (each.first, each.second):
+            other = each.second if each.first == reference else each.first
+            others["loser" if each.winner == reference else each.outcome].append(other)
+    if not study.baseline and others.keys() == {"loser"}:
+        return [f"{best} needs fewer {cost} than each of the {len(others['loser']):,} other GAs."]
+    it = "the baseline" if study.baseline else "it"
+    wording = {
+        "winner": f"{{need}} fewer {cost} than {it}",
+        "loser": "{need} more" if "winner" in others else f"{{need}} more {cost} than {it}",
+        "within_margin": f"{{be}} within {margin_words(study)} of {it}",
+        "open": f"{{be}} not proven to differ from {it}",
+        "not_compared": "{be} not compared",
+    }
+    sentences = [] if study.baseline else [f"{best} has the lowest estimate."]
+    for ending, words in wording.items():
+        if names := others.get(ending):
+            who = listing(names) if len(names) <= MOST_NAMES // 2 else f"{len(names):,} GAs"
+            need, be = ("need", "are") if names[1:] else ("needs", "is")
+            sentences.append(f"{who} {words.format(need=need, be=be)}.")
+    if study.baseline and len(others.get("winner", ())) > 1:
+        sentences.append(f"The lowest estimate is that of {best}.")
+    return sentences
+
+
+def _tally(comparisons: Sequence[Comparison]) -> str:
+    wins = grouped((each.winner for each in comparisons if each.winner), str)
+    order = sorted(wins, key=lambda ga: -len(wins[ga]))
+    parts = [f"{ga} wins {len(wins[ga]):,}" for ga in order]
+    words = f"The tables have the other cases. Of all {len(comparisons):,} comparisons, "
+    return f"{words}{listing(parts, MOST_NAMES) or 'none has a winner'}."
+
+
+def _nothing_compared(view: Overview) -> str:
+    if len(view.gas) == 1:
+        return "The study has one GA, so there is nothing to compare."
+    return "No two GAs share a problem and a length, so none are compared."
+
+
+def _unsized(view: Overview) -> list[str]:
+    said = []
+    for sizeless, words in ((True, "no population size"), (False, "a fixed population size")):
+        names = [
+            ga for ga, cell in view.gas.items() if not cell.sized and (not cell.size) == sizeless
+        ]
+        if names:
+            said.append(f"{listing(names, MOST_NAMES)} {'have' if names[1:] else 'has'} {words}")
+    if not said:
+        return []
+    return [
+        f"{', and '.join(said)}. Such a GA is measured as it is, and compared on the expected "
+        f"{view.study.cost} to a success, with failed runs counted."
+    ]
+
+
+def _missing(findings: Findings) -> list[str]:
+    cells = findings.cells
+    if lost := [each for each in cells if each.status not in ("found", "measured")]:
+        named = listing((f"{each.state.cell} ({each.mark})" for each in lost), MOST_NAMES)
+        return [f"There is no answer for {len(lost):,} of {counted(len(cells), 'cell')}: {named}."]
+    return []
+
+
+def _advice(comparisons: Sequence[Comparison], study: Study, with_time: bool) -> list[str]:
+    priced = [each for each in comparisons if each.runs_to_settle]
+    if not priced:
+        return []
+    price = f"about {counted(sum(each.runs_to_settle or 0 for each in priced), 'more run')}"
+    if with_time:
+        price += f" ({duration(sum(each.seconds_to_settle or 0 for each in priced))} on one worker)"
+    how = 'With until = "verdict"' if study.until != "verdict" else "With a larger budget"
+    return [f"{how}, {price} should settle {counted(len(priced), 'open comparison')}."]
