@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from popsizer.methods.sizer import Sizer
     from popsizer.session.result import Result, Status
     from popsizer.stats.measurement import Measurement
+    from popsizer.study.analysis.cell_result import CellResult
+    from popsizer.study.analysis.verdict import Comparison
+    from popsizer.study.report.comparison import StudyResult
+    from popsizer.study.report.sweep import SweepResult
 
 __version__ = "0.1.0"
 
@@ -32,6 +36,10 @@ __version__ = "0.1.0"
 _LAZY = {
     "Measurement": "popsizer.stats.measurement",
     "PlannedRun": "popsizer.elsewhere.planning",
+    "CellResult": "popsizer.study.analysis.cell_result",
+    "Comparison": "popsizer.study.analysis.verdict",
+    "StudyResult": "popsizer.study.report.comparison",
+    "SweepResult": "popsizer.study.report.sweep",
     "Tally": "popsizer.classroom.tally",
     **dict.fromkeys(["Result", "Status"], "popsizer.session.result"),
     **dict.fromkeys(["import_runs", "plan"], "popsizer.api.elsewhere"),
@@ -44,6 +52,8 @@ _LAZY = {
 
 __all__ = [
     "Bar",
+    "CellResult",
+    "Comparison",
     "Interrupted",
     "Measurement",
     "NotIndependent",
@@ -55,7 +65,9 @@ __all__ = [
     "SessionError",
     "Sizer",
     "Status",
+    "StudyResult",
     "SubjectChanged",
+    "SweepResult",
     "Tally",
     "UsageError",
     "compare",

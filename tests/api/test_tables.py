@@ -58,6 +58,22 @@ def test_iohinspector_reads_each_run_and_its_time_to_the_optimum(cli, tmp_path):
     assert "not empty" in again.err
 
 
+def test_a_study_goes_to_pandas_and_to_ioh(tmp_path):
+    gas = [{"ga": "sga"}, {"ga": "sga", "name": "fixed", "size": 30}]
+    study = {"gas": gas, "problems": [{"problem": "onemax", "lengths": [10, 20]}]}
+    result = popsizer.compare(study, tolerance="40%", runs=20, seed=1, out=tmp_path / "out")
+    cells, runs = popsizer.to_pandas(result), popsizer.to_pandas(result, "runs")
+    assert len(runs) == cells["total_runs"].sum()
+    assert runs["seconds"].sum() == pytest.approx(cells["seconds"].sum())
+    popsizer.export_ioh(tmp_path / "out", tmp_path / "ioh")
+    overview = loaded(tmp_path / "ioh").overview.to_pandas()
+    measured = runs[runs["stage"] == "measuring"].groupby(["ga", "length"])["evaluations"].sum()
+    assert len(measured) == 4
+    assert overview.groupby(["algorithm_name", "dimension"])["evals"].sum().to_dict() == dict(
+        measured
+    )
+
+
 def test_a_ga_that_minimises_is_exported_as_such(tmp_path):
     def ga(size, seed):
         error = random.random()

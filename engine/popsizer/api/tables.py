@@ -49,7 +49,8 @@ def export_ioh(source: FilePath, out: FilePath) -> None:
 
     Args:
         source: A session, where each size counts as one algorithm. Or a study's folder, where
-            each GA is one algorithm, with its runs at the size that the study found for it.
+            each GA is one algorithm, with its runs at one size: the measured one, or else the
+            most tried one in the interval for n*.
         out: The folder to make.
     """
     if Path(source).is_dir():

@@ -27,6 +27,7 @@ class RunSet(NamedTuple):
 
     algorithm: str
     problem: str
+    length: int | None
     subject: SubjectSpec
     runs: Sequence[Run]
 
@@ -39,7 +40,7 @@ def session_run_sets(session: Session) -> list[RunSet]:
         by_size[run.size].append(run)
     problem = code_name(subject.problem or "problem")
     return [
-        RunSet(f"{subject.label}, size {size}", problem, subject, by_size[size])
+        RunSet(f"{subject.label}, size {size}", problem, subject.length, subject, by_size[size])
         for size in sorted(by_size)
     ]
 
@@ -97,7 +98,7 @@ def _write_problem(
     (folder / f"data_f{problem_id}").mkdir(parents=True)
     scenarios = []
     for number, each in enumerate(sets, start=1):
-        length = each.subject.length or 1
+        length = each.length or 1
         path = f"data_f{problem_id}/IOHprofiler_f{problem_id}_DIM{length}_{number}.dat"
         (folder / path).write_text("".join(_progress(run, scale) for run in each.runs))
         runs = [_summary(each.subject, run, scale) for run in each.runs]
