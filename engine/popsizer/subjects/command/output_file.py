@@ -82,8 +82,8 @@ class OutputFiles:
             name = os.path.relpath(file.parent.resolve() / file.name, path.parent)
             claim = json.dumps({"file": name, "marker": self._children.marker}).encode()
             os.write(lock, claim)
+            self._check_claim(path, claim, file)
             try:
-                self._check_claim(path, claim, file)
                 yield lock
                 self._check_claim(path, claim, file)
             finally:
