@@ -1,10 +1,12 @@
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
 from scipy.stats import binom
 
 from popsizer.errors import UsageError
+from popsizer.session.samples import read_samples
 from popsizer.stats.binomiality import check_binomiality, default_batch_size
 from popsizer.stats.generations import rate_by_generation
 from popsizer.stats.intervals import interval
@@ -69,3 +71,13 @@ def test_rate_by_generation_counts_successes_so_far_over_all_runs():
         (7, 3, 0.75, *interval(3, 4, "bayes")),
     ]
     assert rate_by_generation({7: 2, None: 1}, 4) == []
+
+
+def test_a_files_runs_take_a_few_bytes_each(tmp_path):
+    (tmp_path / "runs.csv").write_text("size,success\n" + "20,1\n20,0\n" * 25_000)
+    tracemalloc.start()
+    (sample,) = read_samples(str(tmp_path / "runs.csv"))
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert (sample.runs, sample.successes) == (50_000, 25_000)
+    assert kept < 10 * sample.runs

@@ -50,6 +50,8 @@ def test_placeholders_reach_the_program_as_single_arguments(tmp_path):
         ({"optimum": 0}, "needs `fitness`"),
         ({"params": {"rate": 1}}, "Put {rate} in `command`"),
         ({"command": "ga {size} -r{rat}", "params": {"rate": 1}}, "Use {rate}"),
+        ({"command": "ga {size} {a} -x{mu}", "params": {"a": 1}}, "unknown placeholder {mu}"),
+        (WORDS | {"max_evaluations": 9}, "`max_evaluations` needs `evaluations`"),
         ({"no_size": True}, "no size to put in {size}"),
         ({"read": "{workdir}/out"}, "must name it too"),
     ],
@@ -219,7 +221,7 @@ def test_a_success_that_took_too_many_evaluations_is_a_failure(tmp_path):
     with script(tmp_path, "echo solved in $1", evaluations=r"in (\d+)", **options) as subject:
         assert [subject.run(size, 1)[:2] for size in (100, 101)] == [(True, 100), (False, 101)]
     with (
-        script(tmp_path, "echo solved", **options) as subject,
+        script(tmp_path, SUCCEED, max_evaluations=100) as subject,
         pytest.raises(RunError, match="no evaluations, which `max_evaluations` needs"),
     ):
         subject.run(5, 1)

@@ -50,6 +50,7 @@ class WatchdogLink:
         self._process: subprocess.Popen[bytes] | None = None
         self._items: set[WatchedItem] = set()
         self._signalled_at = -math.inf
+        self._unanswered = 0
 
     def watch(self, *item: str | int) -> None:
         with self._lock:
@@ -65,8 +66,13 @@ class WatchdogLink:
         """When the job was last found to have been signalled, on the monotonic clock."""
         with self._lock:
             answers = self._send("?").stdout
-            if not answers or answers.read(1) != b"0":
-                self._signalled_at = time.monotonic()
+            assert answers is not None
+            # Ctrl+C may have left earlier questions unanswered, and their answers come first.
+            self._unanswered += 1
+            while self._unanswered:
+                if answers.read(1) != b"0":
+                    self._signalled_at = time.monotonic()
+                self._unanswered -= 1
             return self._signalled_at
 
     def disown(self) -> None:
@@ -88,6 +94,7 @@ class WatchdogLink:
                 bufsize=0,
                 start_new_session=True,
             )
+            self._unanswered = 0
             lines = [*(f"+{json.dumps(item)}" for item in self._items), line]
         assert self._process.stdin is not None
         with suppress(BrokenPipeError):  # the next line starts another watchdog

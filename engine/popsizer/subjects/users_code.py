@@ -15,8 +15,13 @@ from popsizer.files import file_digest
 from popsizer.job.params import ParamValue
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
-from popsizer.processes.groups import NoOutcome as NoOutcome
-from popsizer.processes.groups import OutOfTime, ProcessGroups, RunDisturbed, SuspendedPastLimit
+from popsizer.processes.groups import (
+    NoOutcome,
+    OutOfTime,
+    ProcessGroups,
+    RunDisturbed,
+    SuspendedPastLimit,
+)
 from popsizer.processes.output import Tail
 from popsizer.subjects.base import Subject
 from popsizer.subjects.trial import Trial

@@ -54,6 +54,11 @@ def _check_rules(spec: SubjectSpec) -> None:
         )
     if spec.fitness and spec.optimum is None:
         raise UsageError("`fitness` needs `optimum`.", "optimum")
+    if spec.max_evaluations and (spec.success or spec.fitness) and not spec.evaluations:
+        raise UsageError(
+            "`max_evaluations` needs `evaluations`, to find each run's count in the output.",
+            "evaluations",
+        )
     given = spec.to_options()
     for name, needed in (
         ("failure", "success"),

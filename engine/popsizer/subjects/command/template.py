@@ -34,16 +34,19 @@ def split_command(command: str) -> list[str]:
 
 
 def placeholders_in(word: str, option: str, params: Collection[str] = ()) -> set[str]:
-    """Other braces, as in awk or JSON, are left alone unless they look like a typing mistake."""
+    """Other braces, as in awk or JSON, are left alone unless they look like a typing mistake.
+
+    Where there are parameters, any other `{name}` is taken for one whose value was forgotten.
+    """
     used = set()
     known = [*PLACEHOLDERS, *params]
     for match in BRACED.finditer(word):
         if (name := match[2]) in known:
             used.add(name)
-        elif name and word not in AWK_PROGRAMS:
+        elif name and match[0] not in AWK_PROGRAMS:
             alike = get_close_matches(name.strip().lower(), known, n=1, cutoff=0.75)
             whole_value = re.fullmatch(r"(-*[\w.-]+=)?" + re.escape(match[0]), word)
-            if alike or whole_value:
+            if alike or whole_value or params:
                 listed = ", ".join(f"{{{each}}}" for each in alike or known)
                 raise UsageError(
                     f"`{option}` has the unknown placeholder {match[0]:.40}. Use {listed}, give "
