@@ -55,7 +55,8 @@ def test_a_killed_job_resumes_to_the_same_runs(
     (tmp_path / "calls").unlink()
 
     popsizer.resume("s")
-    assert not recorded & set((tmp_path / "calls").read_text().splitlines())
+    # A resume may redo three saved runs, to see that the GA is still the same.
+    assert len(recorded & set((tmp_path / "calls").read_text().splitlines())) <= 3
     assert popsizer.export("s") == uninterrupted(method)
 
 

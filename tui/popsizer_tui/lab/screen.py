@@ -61,14 +61,19 @@ class LabScreen(Screen[None]):
     GLOSSARY = glossary.GLOSSARY
     VERTICAL_BREAKPOINTS = [(0, "-tiny"), (19, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("1", "page(0)", "page", key_display="1-5", tooltip="Pick a page"),
-        *(Binding(str(index + 1), f"page({index})", show=False) for index in range(1, len(PAGES))),
+        Binding("1", "page(0)", "page", key_display="1-5", tooltip="Page: Intervals"),
+        *(
+            Binding(str(index + 1), f"page({index})", show=False, tooltip=f"Page: {name}")
+            for index, (name, _) in enumerate(PAGES[1:], start=1)
+        ),
         Binding("r", "run_demo", "run sGA", tooltip="Real runs: fresh ones of the sGA on OneMax"),
         Binding("o", "ask_source", "open", tooltip="Real runs: open a session or a CSV file"),
-        Binding("tab,down", "choose(1)", "setting", key_display="↑/↓", tooltip="Choose a setting"),
-        Binding("shift+tab,up", "choose(-1)", show=False),
-        Binding("right", "step(1)", "change", key_display="←/→", tooltip="Change the setting"),
-        Binding("left", "step(-1)", show=False),
+        Binding(
+            "tab,down", "choose(1)", "setting", key_display="↑/↓", tooltip="Choose the next setting"
+        ),
+        Binding("shift+tab,up", "choose(-1)", show=False, tooltip="Choose the setting before"),
+        Binding("right", "step(1)", "change", key_display="←/→", tooltip="Raise the setting"),
+        Binding("left", "step(-1)", show=False, tooltip="Lower the setting"),
         Binding(
             "a", "all_five", "all five", tooltip="All five intervals by p, then by n, then one"
         ),
