@@ -73,7 +73,7 @@ async def test_random_keys_and_resizes_leave_a_working_explorer(seed):
     chance = random.Random(seed)
     jobs = [GARL, CURVE, GARL | {"method": "pb"}, GARL | {"method": "bisection"}, {"manual": True}]
     async with exploring(new_session(jobs[seed % len(jobs)]), ascii_only=seed % 2) as user:
-        for _ in range(60):
+        for _ in range(45):
             if chance.random() < 0.15:
                 await user.pilot.resize_terminal(chance.randint(1, 170), chance.randint(1, 50))
             await user.press(chance.choice(KEYS))

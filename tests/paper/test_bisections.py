@@ -23,8 +23,8 @@ def test_pb_moves_the_right_end_on_success_and_the_left_on_failure():
     assert tell(sizer, 50, "-") == [True]
     assert sizer.method.view().bracket == (50, 100)
     assert sizer.method.view().decisions == (
-        "size 100 is large enough (41 of 41 succeeded)",
-        "size 50 is too small (0 of 1 succeeded)",
+        "size 100 is large enough (41 of 41)",
+        "size 50 is too small (0 of 1)",
     )
     tell(sizer, 75, "++")
     (gauge,) = sizer.method.gauges()

@@ -99,7 +99,7 @@ def check_next_size(says, sizer):
 def check_pb(says, sizer, before, history):
     check_next_size(says, sizer)
     goal, counts = sizer.goal, sizer.knowledge.counts
-    for size, side, won, runs in says(r"size # is (too small|large enough) \(# of # succeeded"):
+    for size, side, won, runs in says(r"size # is (too small|large enough) \(# of #\)"):
         assert counts[int(size)] == (int(won), int(runs) - int(won))
         below = chance_below(sizer, int(size))
         assert (1 - below if side == "too small" else below) < sizer.method.residual

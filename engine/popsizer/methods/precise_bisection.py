@@ -65,7 +65,7 @@ class PreciseBisection(Method):
             self._decided[size] = large_enough
             self._decisions.append(
                 f"size {size} is {'large enough' if large_enough else 'too small'} "
-                f"({successes:,} of {successes + failures:,} succeeded)"
+                f"({successes:,} of {successes + failures:,})"
             )
             self.bracket = self.bracket.cut(size, large_enough)
             self._probe = self.bracket.probe(self.goal)
@@ -125,7 +125,7 @@ class PreciseBisection(Method):
 
     def gauges(self) -> tuple[Gauge, ...]:
         now = self._posterior(self.verdict() is not None)
-        text = f"{now.size} is too small: {now.chance_below:.1%}"
+        text = f"Size {now.size}: {now.chance_below:.1%} too small"
         return (Gauge("too small", now.chance_below, 1 - self.residual, 1.0, text, self.residual),)
 
     def view(self) -> View:

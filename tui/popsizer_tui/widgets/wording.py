@@ -23,7 +23,7 @@ def likely_sizes(frame: Frame) -> str:
 
 def work_left(frame: Frame) -> str:
     """Empty where the method cannot tell."""
-    if frame.runs_left is None:
+    if frame.runs_left is None or (frame.proves and frame.likely is None):
         return ""
     wait = "" if frame.seconds_left is None else f" ({duration(frame.seconds_left)})"
     return f"about {counted(frame.runs_left, 'run')}{wait} left"

@@ -52,6 +52,7 @@ def posterior_rows(frame: Frame, why: Posterior, width: int, height: int) -> lis
     target, runs = frame.job.goal.target, why.successes + why.failures
     seen = f"{why.successes:,} of {runs:,} succeeded" if runs else "no runs yet"
     opening = f"Size {why.size:,}: {seen}."
+    belief = "is probably here" if runs else "could be anything"
     needed = 1 - why.residual
     sides = (
         (f"{percent_against(why.chance_below, needed)} too small", "bold error"),
@@ -66,7 +67,7 @@ def posterior_rows(frame: Frame, why: Posterior, width: int, height: int) -> lis
     )
     curve_height = min(max(height - 8, min(height - 5, 3), 1), TALLEST_CURVE)
     return [
-        words(width, f"{opening} Its true success rate is probably here:", opening),
+        words(width, f"{opening} Its true success rate {belief}:", opening),
         *_density(why, target, width, curve_height),
         WhyRow(shares),
         gap(5),
