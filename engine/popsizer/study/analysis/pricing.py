@@ -16,7 +16,6 @@ from popsizer.study.analysis.costs import Bounds, Measure, highest_log_ratio, ma
 
 SPARE_RUNS = np.array([0, *np.geomspace(3, 60_000, 34)])  # beyond the fewest that close n*
 LOW_SHARES = np.array([0.0, 0.5, 1.0])  # of the runs that are only for the noise in the costs
-ORDER = {1: -1, -1: 1}
 MARGIN_WEIGHT = 0.75  # two like margins in quadrature each count about this much
 
 
@@ -124,9 +123,10 @@ def frontiers_of(cell: CellResult, measure: Measure, risk: float) -> Frontiers |
 
     def best(sign: int, margins: Any) -> Frontier:
         way = (sign * ends + MARGIN_WEIGHT * margins).max(axis=0).argmin(axis=1)
+        # The end that decides the bound comes first.
         batches = [
             [end.sizes[way], end.runs[way], extra[rows, way]]
-            for end, extra in ((low, extra_low), (high, extra_high))[:: ORDER[sign]]
+            for end, extra in ((low, extra_low), (high, extra_high))[::-sign]
         ]
         allowances = now.below * shrinkage, now.above * shrinkage
         bounds = Bounds(now.value, ends[:, 0, way].T, margins[:, rows, way].T, *allowances)

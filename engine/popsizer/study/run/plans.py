@@ -11,7 +11,13 @@ from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.state import CellState
 from popsizer.study.analysis.verdict import DETOURS
 from popsizer.study.run.budget import Spending, seconds_of_run
-from popsizer.study.run.settling import grown, more_runs, needs_own_method, steps_to_settle
+from popsizer.study.run.settling import (
+    grown,
+    more_runs,
+    needs_own_method,
+    step_to_bound,
+    steps_to_settle,
+)
 from popsizer.study.run.steps import Round, Step
 from popsizer.study.run.warm_start import warm_started
 from popsizer.study.spec.cell import DEFAULT_RUNS, Study
@@ -123,12 +129,9 @@ class ComparisonPlan:
         searching = _searching(findings)
         contests = _open(findings)
         steps = steps_to_settle(c for c in contests if searching.keys().isdisjoint(c.cells()))
-        # A cell with no rival still gets an interval with two ends.
         contested = {cell for contest in contests for cell in contest.cells()}
         for cell in findings.cells:
-            bounded = cell.state.runs >= FIRST_STAGE if cell.fixed else cell.state.answer
-            compared = cell.fixed and cell.expected and cell.expected.interval
-            if not (bounded or compared or cell in contested) and (step := grown(cell)):
+            if cell not in contested and (step := step_to_bound(cell)):
                 steps[cell] = step
         return steps | searching
 

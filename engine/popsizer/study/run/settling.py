@@ -10,7 +10,8 @@ from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.analysis.contest import Contest, Request
 from popsizer.study.run.steps import Step
 
-WAIT = False
+CHEAP_LOW_END = 12  # runs
+FIXED_RUNS = 20
 FEW_SUCCESSES = 5
 PATIENCE = 5_000  # runs at a fixed size that hardly ever succeeds
 SEARCH_STEP = 3  # runs
@@ -43,6 +44,22 @@ def needs_own_method(cell: CellResult) -> bool:
     return not cell.costs.success.any()
 
 
+def step_to_bound(cell: CellResult) -> Step | None:
+    """A verdict may need only one end of an interval, or none, but a report needs both."""
+    state, outlook = cell.state, cell.state.outlook
+    if cell.fixed:
+        return grown(cell) if state.runs < FIXED_RUNS else None
+    if not state.answer:
+        return grown(cell)
+    if not (cell.saturated and outlook) or state.error or state.own_runs >= cell.goal.max_runs:
+        return None
+    fewest = outlook.runs_for_low.min()
+    if not 0 < fewest < CHEAP_LOW_END:
+        return grown(cell)
+    size = int(outlook.sizes[outlook.runs_for_low <= fewest + 1].max())
+    return Step(state.own_runs + 1, pin=(size, state.own_runs + math.ceil(fewest)))
+
+
 def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
     """A cell takes the step for its closest contest, as that proof serves the others too."""
     wanted: dict[CellResult, Request] = {}
@@ -53,8 +70,7 @@ def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
             unpriced += list(filter(_has_yet_to_succeed, contest.cells())) or [
                 cell for cell in contest.cells() if not cell.fixed
             ]
-        # A high end that has to move down loses its evidence, so it waits for the rival's low end.
-        for request in [each for each in requests if not _is_high_proof(each)] or requests:
+        for request in requests:
             if request.runs > wanted.get(request.cell, request).runs - 1e-9:
                 wanted[request.cell] = request
     steps = {cell: grown(cell) for cell in unpriced}
@@ -65,13 +81,6 @@ def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
 def _has_yet_to_succeed(cell: CellResult) -> bool:
     """At a fixed size, each failure raises the least that a success can cost."""
     return cell.fixed and cell.costs.success.sum() < FEW_SUCCESSES and cell.state.runs < PATIENCE
-
-
-def _is_high_proof(request: Request) -> bool:
-    outlook, batch = request.cell.state.outlook, request.batch
-    return bool(
-        WAIT and outlook and batch and batch.size > outlook.crossing and not _is_vague(request)
-    )
 
 
 def _is_vague(request: Request) -> bool:

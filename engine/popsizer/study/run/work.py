@@ -169,7 +169,8 @@ class CellWork:
         if not job.schedule and job_fields(job) != job_fields(session.job):
             if session.has_file:
                 driver.lock()
-            self._reader.keep_answer(session)
+            if self.state.sizing_ended or not self.state.sizing:
+                self._reader.keep_answer(session)
         driver.change(job)
 
     def _run(self, driver: Driver, until: float, publish: Callable[[], None]) -> None:
