@@ -107,7 +107,9 @@ class CellResult:
     @property
     def saturated(self) -> bool:
         """Whether the smallest allowed size may be enough, so that n* is only a bound."""
-        return bool(self.ends and self.ends[1] and self.ends[0] <= self.goal.sizes[0])
+        smallest, state = self.goal.sizes[0], self.state
+        seems_enough = self.size if state.sizing_ended else state.estimate == smallest
+        return bool(seems_enough and self.ends and self.ends[1] and self.ends[0] <= smallest)
 
     @property
     def has_floor(self) -> bool:
@@ -153,7 +155,7 @@ class CellResult:
         state = self.state
         troubles = [one_line(state.error, LONGEST_NOTE)] if state.error else []
         if state.sizing and state.sizing_ended and state.sizing.size is None:
-            troubles.append(as_keys(state.sizing.message).replace("Resume", "Run again"))
+            troubles.append(as_keys(state.sizing.message))
         elif self.status == "undecided":
             troubles.append("The study ended before it had a high end for n*.")
         if unseen := state.cell.unseen:

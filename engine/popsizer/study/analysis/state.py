@@ -38,7 +38,7 @@ class CellState:
 
     cell: Cell
     phase: Phase = "waiting"  # "paused" is between its turns
-    session: Path | None = None  # the sizing's, once it has a file
+    session: Path | None = None  # once it has a file; of the sizing, if it has one
     prior: Logistic | None = None  # from the warm start
     sizing: Result | None = None
     sizing_ended: bool = False  # whether the method wants no more runs

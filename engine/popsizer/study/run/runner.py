@@ -123,9 +123,12 @@ class StudyRunner:
                 work.deadline = self._started + budget.amount
         try:
             self._do(CellTask(w, partial(self._load, w, shared, journal)) for w in self._works)
-            while steps := self._next_steps(plan):
+            moved = True
+            while steps := self._next_steps(plan, moved):
                 journal.add({w.files.name: s for w, s in steps.items() if w.files}, self._seconds())
+                before = [work.progress for work in steps]
                 self._do(CellTask(w, partial(self._take, w, s)) for w, s in steps.items())
+                moved = before != [work.progress for work in steps]
         except BaseException:
             self.interrupt()
             for work in self._works:
@@ -150,9 +153,10 @@ class StudyRunner:
         if work.one_at_a_time or work not in self._kept_open:
             work.release()
 
-    def _next_steps(self, plan: StudyPlan) -> dict[CellWork, Step]:
+    def _next_steps(self, plan: StudyPlan, moved: bool) -> dict[CellWork, Step]:
+        """After a round that changed nothing, as at a deadline, the plan would only repeat it."""
         findings = self.findings
-        planned = plan.next_round(findings, self._seconds())
+        planned = plan.next_round(findings, self._seconds()) if moved else {}
         works = dict(zip(findings.cells, self._works, strict=True))
         steps = {work: step for cell, work in works.items() if (step := planned.get(cell))}
         already_open = sorted(steps, key=lambda work: work.driver is None)

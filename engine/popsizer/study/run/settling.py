@@ -51,7 +51,8 @@ def step_to_bound(cell: CellResult) -> Step | None:
         return grown(cell) if state.runs < FIXED_RUNS else None
     if not state.answer:
         return grown(cell)
-    if not (cell.saturated and outlook) or state.error or state.own_runs >= cell.goal.max_runs:
+    has_low_end = not cell.ends or cell.ends[0] > cell.goal.sizes[0]
+    if has_low_end or not outlook or state.own_runs >= cell.goal.max_runs:
         return None
     fewest = outlook.runs_for_low.min()
     if not 0 < fewest < CHEAP_LOW_END:

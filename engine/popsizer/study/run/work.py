@@ -66,6 +66,10 @@ class CellWork:
     def cell(self) -> Cell:
         return self.state.cell
 
+    @property
+    def progress(self) -> tuple[object, ...]:
+        return self.state.runs, self.state.sizing_ended, self.state.error
+
     def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
 
@@ -216,6 +220,8 @@ class CellWork:
             if most is None or seen[run.size] <= most:
                 runs.append(run)
         self.update(measured=runs)
+        if not self.cell.sized and session.has_file:
+            self.update(session=session.path)
         if not self.state.sizing:
             self.update(remarks=notes_on(session.state, sum(run.out_of_time for run in runs)))
 
