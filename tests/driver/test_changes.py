@@ -2,7 +2,10 @@
 
 import os
 import random
+import runpy
+import shutil
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -102,3 +105,16 @@ def test_a_package_on_pythonpath_is_not_the_users_code(tmp_path, monkeypatch):
     assert "inside" in reached()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     assert "inside" not in reached()
+
+
+def test_a_session_of_the_first_release_resumes_only_with_its_own_ga(tmp_path):
+    """Its digest covered the function's source and the values that it read, as one."""
+    source = "import random\ndef ga(size, seed): return random.Random(seed).random() < size / SCALE\n"
+    names = runpy.run_path(str(write(tmp_path / "script.py", source)), {"SCALE": 50})
+    shutil.copy(Path(__file__).with_name("first-release-object.popsizer"), "s")
+    ga = names["ga"]
+    ga.__globals__.update(random=random, SCALE=51)
+    with pytest.raises(SubjectChanged, match=r"^ga changed"):
+        popsizer.resume("s", ga, max_runs=35, directory=tmp_path)
+    ga.__globals__.update(SCALE=50)
+    assert popsizer.resume("s", ga, max_runs=35, directory=tmp_path).runs == 35

@@ -297,12 +297,12 @@ class Driver:
     def _unload(self) -> None:
         self._gather_remarks()
         runner, self._runner = self._runner, None
+        checker, self._checker = self._checker if self._started else None, None
         self._prepared = self._claimed = self._started = self._verified = False
-        checker, self._checker = self._checker, None
         if runner:
             runner.close()
         if checker:
-            checker.inputs.forget_written()
+            checker.end()
 
     def close(self) -> None:
         try:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from popsizer.driver.checks.inputs import Inputs, environment_digest, touched_since_saved
+from popsizer.driver.checks.inputs import Inputs, environment_digest, touched_since
 from popsizer.driver.checks.record import LEAST_ALLOWED, CheckRuns
 from popsizer.driver.checks.redo import Difference, SavedRuns, reproduces
 from popsizer.errors import SubjectChanged
@@ -13,6 +13,7 @@ from popsizer.text import one_line
 
 # For an unchanged GA that seeds itself. It is generous, as a missed change gives a wrong answer.
 UNLIKELY = 0.02
+ROUTINE_RUNS = 2  # a success that a worse GA would lose, and a failure that a better one would
 
 
 def comparable_fingerprint(session: Session, fingerprint: dict[str, str]) -> dict[str, str]:
@@ -29,35 +30,34 @@ def comparable_fingerprint(session: Session, fingerprint: dict[str, str]) -> dic
 def check_unchanged(checks: CheckRuns, inputs: Inputs, saved: SavedRuns) -> None:
     """Raises SubjectChanged."""
     record, changed = checks.record, inputs.changed()
-    # Redone runs can clear a doubtful input, if they report enough to tell two GAs apart. The
-    # first release's digests differ for more reasons than a change, so they are all doubtful.
-    can_be_cleared = inputs.saved is None or (saved.are_detailed and inputs.are_doubtful(changed))
+    # Redone runs can clear a doubtful input if they report enough to tell two GAs apart. For a
+    # session of the first release, they are all that there is to go by.
+    can_be_cleared = all(changed.values()) and (saved.are_detailed or inputs.saved is None)
     if changed and not (record.repeatable and can_be_cleared):
-        raise _changed(checks.session, changed)
-    if record.repeatable and (changed or _may_redo(checks)):
-        difference = _redo_sensitive_runs(checks, saved, thorough=bool(changed))
+        raise _changed(checks.session, list(changed))
+    if record.repeatable and (wanted := LEAST_ALLOWED if changed else _routine_runs(checks)):
+        difference = _redo_sensitive_runs(checks, saved, wanted, inputs)
+        changed = inputs.changed()
         if difference and (changed or difference.chance <= UNLIKELY):
-            raise _changed(checks.session, changed, difference)
+            raise _changed(checks.session, list(changed), difference)
         record.repeatable = difference is None
 
 
-def _may_redo(checks: CheckRuns) -> bool:
-    """Once the allowance is spent, a run is redone only if something has been touched."""
-    return (
-        checks.left > 0
-        or checks.record.environment != environment_digest()
-        or touched_since_saved(checks.session)
-    )
+def _routine_runs(checks: CheckRuns) -> int:
+    """The allowance holds over all resumes, unless something that the GA could use was touched."""
+    record, folder = checks.record, checks.session.job.subject.directory
+    if checks.left >= ROUTINE_RUNS or record.environment != environment_digest():
+        return ROUTINE_RUNS
+    return ROUTINE_RUNS if touched_since(record.used_at, folder) else max(0, checks.left)
 
 
-def _redo_sensitive_runs(checks: CheckRuns, saved: SavedRuns, thorough: bool) -> Difference | None:
-    wanted = LEAST_ALLOWED if thorough else 2
-    if checks.left == 1 and not thorough and not touched_since_saved(checks.session):
-        wanted = 1
+def _redo_sensitive_runs(
+    checks: CheckRuns, saved: SavedRuns, wanted: int, inputs: Inputs
+) -> Difference | None:
     for done, target in enumerate(saved.most_sensitive()[:wanted]):
         if reproduces(target, now := checks.redo(target)):
             continue
-        if thorough:
+        if inputs.changed():
             return Difference(target, now, 1.0)
         most, luck = max(LEAST_ALLOWED - done, checks.left + 1), checks.record.luck
         if not saved.are_detailed and luck * saved.chance_of(now) > UNLIKELY:

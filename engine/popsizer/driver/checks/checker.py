@@ -1,5 +1,6 @@
 """When each check is made. The driver calls these as a session begins, goes on and ends."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -34,14 +35,14 @@ class Checker:
     def __init__(self, runner: Runner) -> None:
         self._session, self._subject = runner.session, runner.subject
         self._checks = CheckRuns(runner)
-        self.inputs = Inputs(runner.session, runner.subject)
+        self._inputs = Inputs(runner.session, runner.subject)
         self._next_look = len(self._session.runs) + 1
 
     def verify(self) -> None:
         """Raises SubjectChanged unless this GA gave the saved runs. Writes nothing."""
         if runs := self._checks.saved_runs():
-            check_unchanged(self._checks, self.inputs, SavedRuns(runs))
-        elif self._session.state.ahead and self.inputs.changed():
+            check_unchanged(self._checks, self._inputs, SavedRuns(runs))
+        elif self._session.state.ahead and self._inputs.changed():
             self._session.state.ahead.clear()
 
     def raise_if_stopped(self) -> None:
@@ -57,16 +58,22 @@ class Checker:
             checks.record = CheckRecord(runs=checks.record.runs, since=len(session.runs))
         checks.record.environment = environment_digest()
         checks.save()
-        self.inputs.save(from_scratch=changed)
+        self._inputs.save(from_scratch=changed)
         session.set_property(NOT_INDEPENDENT, None)
 
     def after_run(self) -> None:
         """Looks at the runs each time that their number has grown by half."""
         if (count := len(self._session.runs)) >= self._next_look:
             self._next_look = max(8, count * 3 // 2)
-            self.inputs.forget_written()
+            self._inputs.forget_written()
             with self._saving_findings():
                 self._check_independence(self._checks.saved_runs(), FEWEST_RUNS_UNDER_WAY)
+
+    def end(self) -> None:
+        """Note what the runs since `begin` have written."""
+        self._inputs.forget_written()
+        self._checks.record.used_at = time.time()
+        self._checks.save()
 
     def conclude(self) -> None:
         """Make the checks that must pass before the runs so far may give an answer."""

@@ -20,12 +20,14 @@ from popsizer_sessions.catalogue import SUFFIX
 PROPERTY = "inputs"
 LIBRARY_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH")
 MOST_ENTRIES = 20_000
+CLOCK_SLACK = 0.01  # seconds by which the times of files can lag
 
 
 class Inputs:
     def __init__(self, session: Session, subject: Subject) -> None:
         self._session, self._subject = session, subject
         self._at_start = subject.inputs()
+        self._whole_digest = subject.whole_digest() if self.saved is None else None
         self._stamps = {name: self._stamp(name) for name in self._at_start}
         self._writes: Counter[str] = Counter()
         self._runs_at_start = len(session.runs)
@@ -37,21 +39,24 @@ class Inputs:
         saved = self._session.state.properties.get(PROPERTY)
         return saved if isinstance(saved, dict) else None
 
-    def changed(self) -> list[str]:
-        """The names of those that are not as the session saved them."""
-        if self.saved is not None:
-            return [name for name, was in self.saved.items() if self._at_start.get(name) != was]
-        saved_at = _saved_at(self._session)
-        files = [name for name, stamp in self._stamps.items() if stamp and stamp > saved_at]
-        objects = [
-            name
-            for name, was in (self._session.state.fingerprint or {}).items()
-            if name.startswith("<python>:") and was != self._subject.whole_digest()
-        ]
-        return files + objects
+    def changed(self) -> dict[str, bool]:
+        """Those that are not as the session saved them, each with whether that is doubtful."""
+        if self.saved is None:
+            return self._changed_since_first_release()
+        differing = {k: was for k, was in self.saved.items() if self._at_start.get(k) != was}
+        return {name: was.startswith(DOUBTFUL) for name, was in differing.items()}
 
-    def are_doubtful(self, names: list[str]) -> bool:
-        return all((self.saved or {})[name].startswith(DOUBTFUL) for name in names)
+    def _changed_since_first_release(self) -> dict[str, bool]:
+        """A file is doubtful if it is newer than the session, unless a run has just written it."""
+        changed = {
+            name: True
+            for name, stamp in self._stamps.items()
+            if stamp and stamp > self._session.created * 1e9 and stamp == self._stamp(name)
+        }
+        for name, was in (self._session.state.fingerprint or {}).items():
+            if name.startswith("<python>:") and not (self._whole_digest or was).endswith(was):
+                changed[name] = str(self._whole_digest).startswith(DOUBTFUL)
+        return changed
 
     def save(self, from_scratch: bool) -> None:
         saved = None if from_scratch else self.saved
@@ -88,27 +93,19 @@ def environment_digest() -> str:
     return hashlib.sha256(ascii(sorted(os.environ.items())).encode()).hexdigest()[:16]
 
 
-def touched_since_saved(session: Session) -> bool:
-    """Whether any file in the job's folder, or any folder of libraries, is newer than the log."""
+def touched_since(moment: float, folder: str) -> bool:
+    """Whether any file in the folder, or any folder of libraries, has changed since then."""
     libraries = [each for name in LIBRARY_PATHS for each in os.getenv(name, "").split(os.pathsep)]
-    home = session.job.subject.directory
-    others = [each for each in [*libraries, *sys.path] if each and each != home]
-    paths = [*islice(_files_under(home), MOST_ENTRIES), *others]
-    saved_at = _saved_at(session)
+    others = [each for each in [*libraries, *sys.path] if each and each != folder]
+    paths = [*islice(_files_under(folder), MOST_ENTRIES), *others]
     for path in paths:
         with suppress(OSError):
-            if Path(path).stat().st_ctime_ns > saved_at:
+            if Path(path).stat().st_ctime > moment - CLOCK_SLACK:
                 return True
-    return len(paths) >= MOST_ENTRIES or not saved_at
+    return len(paths) >= MOST_ENTRIES
 
 
 def _files_under(folder: str) -> Iterator[str]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
         yield from (f"{parent}/{name}" for name in files if not name.endswith(SUFFIX))
-
-
-def _saved_at(session: Session) -> int:
-    with suppress(OSError):
-        return session.path.stat().st_mtime_ns if session.path else 0
-    return 0

@@ -23,7 +23,8 @@ class CheckRecord:
     concluded: int = 0  # how many runs the session had at the last closing check
     seed_matters: bool = False
     remedy: str | None = None  # the option that would let a stopped session go on
-    environment: str = ""
+    environment: str = ""  # a digest of the variables, when the GA was last used
+    used_at: float = 0.0
 
     @classmethod
     def of(cls, session: Session) -> "CheckRecord":

@@ -20,6 +20,7 @@ MOST_NAMES = 500
 MOST_NAMED_ITEMS = 20  # of one list or dict; more share the container's digest
 LONGEST_PATH = 300
 ATTRIBUTE_READ = re.compile(r"\.(\w+)\b(?! *=[^=])")
+MUTABLE = ("list", "dict", "ndarray")
 CONTAINERS = (FunctionType, MethodType, partial, list, tuple, dict)  # Any part may be read.
 
 
@@ -49,7 +50,13 @@ class Definition:
             digest.update(ascii(trail).encode() + (content or _shape(value)))
             if source == "":
                 digest.update(value.__code__.co_code + _shape(set(value.__code__.co_consts)))
-        self.whole_digest = whole.hexdigest()  # what the first release saved for a plain function
+        # The first release saved this, but left out values that the code writes or never reads.
+        owners = {id(values[trail[:-1]]) for trail in values if trail}
+        is_simple = owners <= set(map(id, own)) and not (
+            any(type(value).__name__ in MUTABLE for value in values.values())
+            or re.search(r"\b(global|nonlocal) ", self.text)
+        )
+        self.whole_digest = ("" if is_simple else DOUBTFUL) + whole.hexdigest()
 
         read = {"class", *ATTRIBUTE_READ.findall(self.text)}
         read.update(name for each in own if not sources[each] for name in each.__code__.co_names)
