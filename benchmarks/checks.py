@@ -9,12 +9,13 @@ import random
 import sys
 import time
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import popsizer
 from popsizer.workers import runner
 
-SIZINGS = int(sys.argv[1]) if len(sys.argv) > 1 else 500
+SIZINGS = int(sys.argv[1]) if len(sys.argv) > 1 else 400
 TOLERANCE = sys.argv[2] if len(sys.argv) > 2 else "10%"
 CURVES = [
     lambda x: x,
@@ -75,6 +76,24 @@ def sizing(source, report, number, curves):
     return False, wrong, len(calls) - result.runs, max(3, 0.02 * result.runs)
 
 
+def resume_is_refused(source, report, number, factor):
+    """Halt a sizing, make the problem harder by a factor that no digest sees, and resume."""
+
+    def ga(size, seed):
+        rng = source(size, seed)
+        return report(rng.random() < CURVES[2](size / float(os.environ["SCALE"])), size, rng)
+
+    with TemporaryDirectory() as folder:
+        os.environ.update(SCALE="50", POPSIZER_HOME=folder)
+        popsizer.size(ga, seed=number, max_runs=100, session=f"{folder}/s")
+        os.environ["SCALE"] = str(50 * factor)
+        try:
+            popsizer.resume(f"{folder}/s", ga, max_runs=101)
+        except popsizer.SubjectChanged:
+            return True
+    return False
+
+
 def main():
     runner.time = CLOCK
     print("Honest GAs. Targets: stopped in under 0.1%; at most 3 check runs or 2%.")
@@ -98,6 +117,12 @@ def main():
             print(
                 f"  {seeding}, {reporting}: {stopped} of {count} stopped, {wrong} wrong", flush=True
             )
+    print("Resumes after 100 runs that are refused. Target: none unless the GA changed, then all.")
+    for seeding, factor in [("its seed", 1), ("entropy", 1), ("its seed", 2), ("its seed", 0.5)]:
+        for reporting in ("a bare bool", "exact evaluations"):
+            setting = HONEST[seeding], REPORTS[reporting]
+            refused = sum(resume_is_refused(*setting, n, factor) for n in range(2 * count))
+            print(f"  {seeding}, {reporting}, n* × {factor}: {refused} of {2 * count}", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from popsizer.subjects.base import Subject
 class ManualSubject(Subject):
     def run(self, size: int, seed: int) -> Outcome:
         raise UsageError(
-            "Manual outcomes are typed into the explorer: use `popsizer explore` or "
-            "`popsizer open`.",
+            "This session has no GA to run. Give it one with `command`, `function` or `ga`, list "
+            "runs to do elsewhere with `popsizer plan`, or type outcomes in with `popsizer open`.",
             "manual",
         )

@@ -48,18 +48,20 @@ def mentioned_files(spec: SubjectSpec, text: str = "", names: Iterable[str] = ()
 
 
 def _files_in(text: str, folders: list[Path]) -> list[Path]:
-    """A word may be a path from one of the folders, or from a folder that the text also names."""
+    """A word may be a path from one of the folders, from one that the text also names, or
+    from a folder of shared libraries."""
     words = sorted(set(WORD.findall(text)))
-    folders = folders + [path for path in _paths_from(folders, words) if path.is_dir()]
     # Any plain word could match a file by chance, so these need a dot or a slash.
     paths = [word for word in words if "." in word or "/" in word]
     absolute = [Path(os.path.expanduser(word)) for word in paths if word[0] in "/~"]  # noqa: PTH111
-    return _paths_from(folders, paths) + absolute
+    named = [path for path in [*_paths_from(folders, words), *absolute] if os.path.isdir(path)]  # noqa: PTH112
+    libraries = [Path(each) for each in os.getenv("LD_LIBRARY_PATH", "").split(os.pathsep) if each]
+    return _paths_from([*folders, *named, *libraries], paths) + absolute
 
 
 def _paths_from(folders: list[Path], words: list[str]) -> list[Path]:
     # A leading slash may follow a variable, as in "$HERE/ga".
-    relative = [word.removeprefix("./").lstrip("/") for word in words]
+    relative = [word.removeprefix("./").lstrip("/") for word in words if word.strip("./")]
     found = []
     for folder in dict.fromkeys(folders):
         with suppress(OSError):

@@ -1,10 +1,12 @@
+"""A single run with all its details, for users who are setting up their GA."""
+
 from typing import NamedTuple
 
 from popsizer.outcome import Outcome
 
 
 class Trial(NamedTuple):
-    """One run laid open, so that users can check how their GA is called and read."""
+    """How a GA was called, what it printed, and what was read from that."""
 
     call: str
     output: str

@@ -35,7 +35,10 @@ def check_unchanged(checks: CheckRuns, inputs: Inputs, saved: SavedRuns) -> None
     can_be_cleared = all(changed.values()) and (saved.are_detailed or inputs.saved is None)
     if changed and not (record.repeatable and can_be_cleared):
         raise _changed(checks.session, list(changed))
-    if record.repeatable and (wanted := LEAST_ALLOWED if changed else _routine_runs(checks)):
+    wanted = LEAST_ALLOWED if changed else _routine_runs(checks)
+    if not saved.are_detailed:
+        wanted = max(wanted, checks.left // 2)  # A bare success may survive a change by luck.
+    if record.repeatable and wanted:
         difference = _redo_sensitive_runs(checks, saved, wanted, inputs)
         changed = inputs.changed()
         if difference and (changed or difference.chance <= UNLIKELY):
@@ -45,10 +48,10 @@ def check_unchanged(checks: CheckRuns, inputs: Inputs, saved: SavedRuns) -> None
 
 def _routine_runs(checks: CheckRuns) -> int:
     """The allowance holds over all resumes, unless something that the GA could use was touched."""
-    record, folder = checks.record, checks.session.job.subject.directory
+    record = checks.record
     if checks.left >= ROUTINE_RUNS or record.environment != environment_digest():
         return ROUTINE_RUNS
-    return ROUTINE_RUNS if touched_since(record.used_at, folder) else max(0, checks.left)
+    return ROUTINE_RUNS if touched_since(record.used_at, checks.session) else max(0, checks.left)
 
 
 def _redo_sensitive_runs(

@@ -93,14 +93,15 @@ def environment_digest() -> str:
     return hashlib.sha256(ascii(sorted(os.environ.items())).encode()).hexdigest()[:16]
 
 
-def touched_since(moment: float, folder: str) -> bool:
-    """Whether any file in the folder, or any folder of libraries, has changed since then."""
+def touched_since(moment: float, session: Session) -> bool:
+    """Whether any file in the job's folder, or any folder of libraries, has changed since then."""
+    folder = session.job.subject.directory
     libraries = [each for name in LIBRARY_PATHS for each in os.getenv(name, "").split(os.pathsep)]
     others = [each for each in [*libraries, *sys.path] if each and each != folder]
     paths = [*islice(_files_under(folder), MOST_ENTRIES), *others]
     for path in paths:
         with suppress(OSError):
-            if Path(path).stat().st_ctime > moment - CLOCK_SLACK:
+            if path != str(session.path) and Path(path).stat().st_ctime > moment - CLOCK_SLACK:
                 return True
     return len(paths) >= MOST_ENTRIES
 

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from popsizer.driver.checks.patterns import all_alike, by_size, grouped, result_of
 from popsizer.outcome import Outcome, Run
@@ -56,15 +57,15 @@ class SavedRuns:
         return sorted(self.runs, key=self.chance_of, reverse=True)[::-1]
 
     def most_sensitive(self) -> list[Run]:
-        """The runs that a change is most likely to alter."""
-        successes = [run for run in self.runs if run.success]
-        failures = [run for run in self.runs if not run.success]
-        chosen = [
-            min(successes, key=lambda run: run.size, default=None),
-            max(failures, key=lambda run: run.size, default=None),
-            max(successes, key=lambda run: run.evaluations or 0, default=None),
-        ]
-        return list(dict.fromkeys(run for run in chosen if run))
+        """The runs that a change is most likely to alter come first: successes at small sizes
+        and failures at large ones, in turn. The third is the one that a lower cap would lose."""
+        in_order = sorted(self.runs, key=lambda run: run.size)
+        successes = [run for run in in_order if run.success]
+        failures = [run for run in reversed(in_order) if not run.success]
+        chosen = [run for pair in zip_longest(successes, failures) for run in pair if run]
+        if successes and self.are_detailed:
+            chosen.insert(2, max(successes, key=lambda run: run.evaluations or 0))
+        return list(dict.fromkeys(chosen))
 
     def repeat(self, saved: Run, now: Run, redo: Redo, most: int, enough: float) -> Difference:
         """Redo a run that came out differently, while that could bring the chance to `enough`.
