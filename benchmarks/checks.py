@@ -24,8 +24,12 @@ CURVES = [
     lambda x: 1 / (1 + x**-10),
     lambda x: 1 / (1 + x**-25),
 ]
-CLOCK = SimpleNamespace(ahead=0.0, perf_counter=time.perf_counter)
+# popsizer reads this clock, which a GA moves on instead of waiting.
+CLOCK = SimpleNamespace(ahead=0.0)
 CLOCK.time = lambda: time.time() + CLOCK.ahead
+CLOCK.perf_counter = lambda: time.perf_counter() + CLOCK.ahead
+HONEST_SECONDS = (0, 0.02, 0.3, 5)
+FAULTY_SECONDS = (0, 0.02, 0.2)
 REPORTS = {
     "a bare bool": lambda success, size, rng: success,
     "constant evaluations": lambda success, size, rng: (success, 100 * size),
@@ -40,22 +44,14 @@ HONEST = {
 FAULTY = {
     "a fixed seed": lambda size, seed: random.Random(size),
     "the clock's seconds": lambda size, seed: random.Random(f"{size} {int(CLOCK.time())}"),
-    "the clock's seconds, at 10 runs a second": lambda size, seed: slow_clock(size),
-    "the clock's milliseconds": lambda size, seed: random.Random(f"{size} {time.time():.3f}"),
+    "the clock's milliseconds": lambda size, seed: random.Random(f"{size} {CLOCK.time():.3f}"),
     "its process id": lambda size, seed: random.Random(f"{size} {os.getpid()}"),
     "seed % 10": lambda size, seed: random.Random(f"{size} {seed % 10}"),
     "seed % 100": lambda size, seed: random.Random(f"{size} {seed % 100}"),
 }
 
 
-def slow_clock(size):
-    """Moves on the clock that popsizer reads, instead of waiting for a tenth of a second."""
-    rng = random.Random(f"{size} {int(CLOCK.time())}")
-    CLOCK.ahead += 0.1
-    return rng
-
-
-def sizing(source, report, number, curves):
+def sizing(source, report, number, curves, seconds):
     """Whether it was stopped, whether its interval was wrong, its check runs and its allowance."""
     scale = 20 * 15 ** random.Random(number).random()
     rate = curves[number % len(curves)]
@@ -64,6 +60,7 @@ def sizing(source, report, number, curves):
     def ga(size, seed):
         calls.append(size)
         rng = source(size, seed)
+        CLOCK.ahead += seconds
         return report(rng.random() < rate(size / scale), size, rng)
 
     try:
@@ -99,7 +96,9 @@ def main():
     print("Honest GAs. Targets: stopped in under 0.1%; at most 3 check runs or 2%.")
     for seeding, source in HONEST.items():
         for reporting, report in REPORTS.items():
-            results = [sizing(source, report, number, CURVES) for number in range(SIZINGS)]
+            results = [
+                sizing(source, report, n, CURVES, HONEST_SECONDS[n % 4]) for n in range(SIZINGS)
+            ]
             stopped = sum(each[0] for each in results)
             over = sum(spent > allowed for *_, spent, allowed in results)
             spent = [each[2] for each in results]
@@ -112,7 +111,10 @@ def main():
     count = max(20, SIZINGS // 10)
     for seeding, source in FAULTY.items():
         for reporting in ("a bare bool", "exact evaluations"):
-            results = [sizing(source, REPORTS[reporting], n, CURVES[2:4]) for n in range(count)]
+            report = REPORTS[reporting]
+            results = [
+                sizing(source, report, n, CURVES[2:4], FAULTY_SECONDS[n % 3]) for n in range(count)
+            ]
             stopped, wrong = (sum(each[column] for each in results) for column in (0, 1))
             print(
                 f"  {seeding}, {reporting}: {stopped} of {count} stopped, {wrong} wrong", flush=True

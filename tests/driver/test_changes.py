@@ -109,7 +109,7 @@ def test_a_package_on_pythonpath_is_not_the_users_code(tmp_path, monkeypatch):
 
 def test_a_session_of_the_first_release_resumes_only_with_its_own_ga(tmp_path):
     """Its digest covered the function's source and the values that it read, as one."""
-    source = "import random\ndef ga(size, seed): return random.Random(seed).random() < size / SCALE\n"
+    source = "def ga(size, seed): return random.Random(seed).random() < size / SCALE\n"
     names = runpy.run_path(str(write(tmp_path / "script.py", source)), {"SCALE": 50})
     shutil.copy(Path(__file__).with_name("first-release-object.popsizer"), "s")
     ga = names["ga"]

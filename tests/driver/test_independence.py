@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 import popsizer
-from popsizer.driver.checks import patterns
+from popsizer.driver.checks import ignored_seed, patterns
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
 from user_programs import write
@@ -142,6 +142,15 @@ def test_honest_gas_pass_within_the_allowance_and_checks_are_no_evidence(detaile
         assert result.status == "found"
         assert 1 <= len(calls) - result.runs <= max(3, 0.02 * result.runs)
         assert sum(bar.runs for bar in result.bars) == result.runs
+
+
+def test_one_failure_in_a_new_second_is_not_taken_for_an_edge():
+    runs = [
+        Run(100 + seed % 2, seed, seed < 99, None, None, None, False, 0.1) for seed in range(100)
+    ]
+    second_of = {seed: seed // 99 for seed in range(101)}
+    assert ignored_seed.looks_fixed(runs, second_of)
+    assert ignored_seed.probe(runs, 1, lambda size: runs[1]._replace(seed=100), second_of)
 
 
 @pytest.mark.parametrize("values", [(0, 0, 0, 1, 1, 1), (0, 0, 1, 1, 2, 3), (0, 0, 0, 0, 0, 1)])

@@ -32,7 +32,7 @@ WATCH_SECONDS = 0.2
 
 class BundledFile(NamedTuple):
     path: Path
-    digest: str
+    digest: str | None  # None for an input, which the runs may write
     mode: int
     content: bytes
 
@@ -45,9 +45,11 @@ class SubjectBundle(NamedTuple):
     def of(cls, subject: Subject) -> Self:
         """Files too large to send are left to a shared file system."""
         files = []
-        for name, digest in (subject.fingerprint() | subject.inputs()).items():
+        inputs = dict.fromkeys(name for name in subject.inputs() if not Path(name).is_absolute())
+        for name, digest in (inputs | subject.fingerprint()).items():
             path = subject.spec.path(name)
-            if path.is_file() and (status := path.stat()).st_size <= LARGEST_FILE:
+            is_file = os.path.isfile(path)  # noqa: PTH113  pathlib raises on a very long name
+            if is_file and (status := path.stat()).st_size <= LARGEST_FILE:
                 files.append(BundledFile(path, digest, status.st_mode, path.read_bytes()))
         return cls(pickled(subject.spec, for_another_machine=True), tuple(files))
 
@@ -82,7 +84,7 @@ class SubjectBundle(NamedTuple):
 
 
 def _is_here(file: BundledFile) -> bool:
-    return file.path.is_file() and file_digest(file.path) == file.digest
+    return file.path.is_file() and (not file.digest or file_digest(file.path) == file.digest)
 
 
 def _moved(path: Path, root: str) -> str:

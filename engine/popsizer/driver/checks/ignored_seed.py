@@ -23,6 +23,7 @@ from popsizer.outcome import Run
 STEEPEST = 6.0  # the rise in a success rate for each e-fold of size; 0.57 for a size 10% larger
 WIDEST_RISE = 0.55  # over one step of size; with more, the two kinds of GA can't be told apart
 UNLIKELY = 1e-3
+ENOUGH_FOR_CLOCK = math.log(1e4)
 MOST_RUNS = 30
 QUICK_SECONDS = 0.4  # Such runs share a second of the clock with others.
 
@@ -43,7 +44,7 @@ def probe(
 ) -> bool:
     """Do runs where failure turns into success. True once a size varies. Raises NotIndependent."""
     known = {size: here[-1] for size, here in by_size(runs).items()}
-    counts = Counter(run.size for run in runs)
+    counts = Counter({n: len(here) if all_alike(here) else 1 for n, here in by_size(runs).items()})
     is_quick = fmean(run.seconds for run in runs) <= QUICK_SECONDS
     runs, size = list(runs), runs[-1].size
     for done in range(MOST_RUNS):
@@ -77,7 +78,7 @@ def probe(
 
 def _check_clock(runs: Sequence[Run], second_of: Mapping[int, int]) -> None:
     evidence = evidence_of_cause(by_size(runs).values(), lambda seed: second_of.get(seed, -seed))
-    if evidence > -math.log(UNLIKELY):
+    if evidence > ENOUGH_FOR_CLOCK:
         raise NotIndependent(
             "The GA seems to seed from the clock: runs that start in the same second give the same "
             f"result, whatever their seed. {USE_THE_SEED}"
