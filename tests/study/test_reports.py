@@ -152,7 +152,7 @@ def test_exit_status(cli, tmp_path, monkeypatch, text, status, words):
     (tmp_path / "s.toml").write_text(text)
     printed = cli("compare", tmp_path / "s.toml", "--out", tmp_path / "out")
     assert printed.status == status
-    assert words in printed.out + printed.err
+    assert words in " ".join((printed.out + printed.err).split())
     assert (tmp_path / "out").exists() == (status != 2)
 
 

@@ -123,8 +123,11 @@ def test_sizes_are_lists_or_ranges():
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
-def test_the_examples_are_valid(example):
-    assert len(read_study(example).cells) >= 6
+def test_the_examples_are_valid(example, read, tmp_path):
+    (tmp_path / "nk").mkdir()
+    for length in (50, 100, 200):
+        (tmp_path / f"nk/pnk{length}_4_5_1").write_text(f"{length} 4 5")
+    assert len(read(example.read_text()).cells) >= 6
 
 
 def test_a_garbled_file_is_read_or_refused_with_a_message(read):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from popsizer.errors import Interrupted
+from popsizer.naming import as_keys
 from popsizer.study.analysis.state import CellState, progress_words
 from popsizer.study.report.base import Report, can_draw
 from popsizer.study.run.runner import StudyRunner, Watcher
@@ -46,7 +47,8 @@ def _run_with_progress(
             for index, state in enumerate(states):
                 if state.error and index not in told:
                     told.add(index)
-                    warn("\n" * sys.stderr.isatty() + f"Error in {state.cell}: {state.error}")
+                    new_line = "\n" if sys.stderr.isatty() else ""  # to leave the progress line
+                    warn(f"{new_line}Error in {state.cell}: {as_keys(state.error)}")
             line.show(progress_words(states))
 
         return run(runner, watch)

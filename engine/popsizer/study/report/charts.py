@@ -22,6 +22,7 @@ from popsizer.study.spec.cell import Case
 MOST_OF_A_KIND = 24
 FEWEST_RUNS_SHOWN = 5
 CURVE_POINTS = 120
+WIDEST_EXPONENT = 1.2  # a legend has no room for the interval, so a wider one hides the exponent
 
 
 def figures_of(findings: Findings) -> list[CaptionedChart]:
@@ -86,14 +87,20 @@ def _by_length(
         ]
         if (law := laws.get(ga)) and values:
             line = _power_line([(x, y) for x, y, _ in values], law.exponent)
-            drawn += marks.of(ga, values, line, f"{law.exponent:z.2f}")
+            drawn += marks.of(ga, values, line, f"{law.exponent:z.2f}" if _is_telling(law) else "")
         else:
             drawn += marks.of(ga, values)
     lengths = sorted({each.case.length or 0 for each in summaries})
     ticks = [(length or 1, f"{length:,}" if length else "") for length in lengths]
     x = Axis(log=True, whole=True, label="problem length" if any(lengths) else "", ticks=ticks)
-    more = "Lines are power laws, whose exponents follow the names." if laws else ""
+    more = "Lines are power laws." if laws else ""
+    if any(map(_is_telling, laws.values())):
+        more += " The number after a name is the exponent."
     return Chart(layered(drawn), x, Axis(log=True, label=label)), more
+
+
+def _is_telling(law: PowerLaw) -> bool:
+    return law.interval is not None and law.interval[1] - law.interval[0] <= WIDEST_EXPONENT
 
 
 def _power_line(points: Points, exponent: float) -> Points:

@@ -17,7 +17,7 @@ from popsizer.study.report.document import (
     column_groups,
 )
 from popsizer.study.report.latex_text import latex_paragraph, latex_text
-from popsizer.study.report.references import Reference, cited
+from popsizer.study.report.references import Publication, cited
 
 # Widths are in digits of the tables' small type. A table a little too wide is scaled down.
 PAGE_WIDTH, COLUMN_WIDTH, COLUMN_GAP = 145, 60, 2
@@ -207,7 +207,7 @@ def _tabular(table: Table, columns: list[int], rows: Sequence[Sequence[str | Tab
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
-def bibtex(references: Mapping[str, Reference]) -> str:
+def bibtex(references: Mapping[str, Publication]) -> str:
     entries = []
     for key, each in references.items():
         kind, venue = ("article", "journal") if each.volume else ("inproceedings", "booktitle")

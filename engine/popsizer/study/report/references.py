@@ -7,7 +7,7 @@ from typing import NamedTuple
 GECCO = "Proceedings of the Genetic and Evolutionary Computation Conference (GECCO)"
 
 
-class Reference(NamedTuple):
+class Publication(NamedTuple):
     authors: tuple[str, ...]
     year: int
     title: str
@@ -30,20 +30,20 @@ class Reference(NamedTuple):
 
 
 REFERENCES = {
-    "chen2018fast": Reference(
+    "chen2018fast": Publication(
         ("Chia-Sheng Chen", "Hung-Wei Hsu", "Tian-Li Yu"),
         2018,
         "Fast Algorithm for Fair Comparison of Genetic Algorithms",
         GECCO,
     ),
-    "thierens2011optimal": Reference(
+    "thierens2011optimal": Publication(
         ("Dirk Thierens", "Peter A. N. Bosman"),
         2011,
         "Optimal Mixing Evolutionary Algorithms",
         GECCO,
         "617–624",
     ),
-    "hsu2015optimization": Reference(
+    "hsu2015optimization": Publication(
         ("Shih-Huan Hsu", "Tian-Li Yu"),
         2015,
         "Optimization by Pairwise Linkage Detection, Incremental Linkage Set, and Restricted / "
@@ -51,7 +51,7 @@ REFERENCES = {
         GECCO,
         "519–526",
     ),
-    "deb1994sufficient": Reference(
+    "deb1994sufficient": Publication(
         ("Kalyanmoy Deb", "David E. Goldberg"),
         1994,
         "Sufficient Conditions for Deceptive and Easy Binary Functions",
@@ -60,7 +60,7 @@ REFERENCES = {
         "10",
         "4",
     ),
-    "ramdas2023game": Reference(
+    "ramdas2023game": Publication(
         ("Aaditya Ramdas", "Peter Grünwald", "Vladimir Vovk", "Glenn Shafer"),
         2023,
         "Game-Theoretic Statistics and Safe Anytime-Valid Inference",
@@ -69,7 +69,7 @@ REFERENCES = {
         "38",
         "4",
     ),
-    "lai1976confidence": Reference(
+    "lai1976confidence": Publication(
         ("Tze Leung Lai",),
         1976,
         "On Confidence Sequences",
@@ -78,7 +78,7 @@ REFERENCES = {
         "4",
         "2",
     ),
-    "wilson1927probable": Reference(
+    "wilson1927probable": Publication(
         ("Edwin B. Wilson",),
         1927,
         "Probable Inference, the Law of Succession, and Statistical Inference",
@@ -87,7 +87,7 @@ REFERENCES = {
         "22",
         "158",
     ),
-    "firth1993bias": Reference(
+    "firth1993bias": Publication(
         ("David Firth",),
         1993,
         "Bias Reduction of Maximum Likelihood Estimates",
@@ -96,7 +96,7 @@ REFERENCES = {
         "80",
         "1",
     ),
-    "auger2005performance": Reference(
+    "auger2005performance": Publication(
         ("Anne Auger", "Nikolaus Hansen"),
         2005,
         "Performance Evaluation of an Advanced Local Search Evolutionary Algorithm",
@@ -114,7 +114,7 @@ def cite(key: str) -> str:
     return f" \x02{key}\x03"
 
 
-def cited(paragraphs: Iterable[str]) -> dict[str, Reference]:
+def cited(paragraphs: Iterable[str]) -> dict[str, Publication]:
     """In the order of their first citation."""
     return {key: REFERENCES[key] for text in paragraphs for key in CITATION.findall(text)}
 

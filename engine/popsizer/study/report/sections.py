@@ -39,6 +39,9 @@ def comparison_sections(findings: Findings, with_time: bool = False) -> list[Sec
     view = Overview(findings)
     costs, grid = cost_table(view), grid_table(view)
     opening, other = (grid, costs) if grid and len(view.gas) > MOST_WIDE_GAS else (costs, grid)
+    sizes = size_table(view)
+    if not opening:
+        opening, sizes = sizes, []
     charts = figures_of(findings)
     leading = _opening_figures(charts)
     later = grouped((each for each in charts if each not in leading), lambda each: each.kind)
@@ -48,7 +51,7 @@ def comparison_sections(findings: Findings, with_time: bool = False) -> list[Sec
         Section("Pairs of GAs", _pairs_table(view), len(findings.comparisons) <= MOST_BRIEF_PAIRS),
         Section("Scaling", _exponents_table(view)),
         Section("Instances", _instances_table(view)),
-        Section("Population sizes", size_table(view)),
+        Section("Population sizes", sizes),
         Section("Notes", notes_of(findings.cells)),
         Section(
             "More figures",
@@ -116,7 +119,6 @@ def _ranking_table(view: Overview) -> list[Table]:
 def _pairs_table(view: Overview) -> list[Table]:
     keys, cases = case_columns(view)
     outcomes = {
-        "winner": "first wins",
         "within_margin": f"within {margin_words(view.study)}",
         "open": "open",
         "not_compared": "not compared",
@@ -129,11 +131,13 @@ def _pairs_table(view: Overview) -> list[Table]:
             amount(each.ratio),
             span(each.ratio_interval),
             f"{each.first_cheaper_on} of {each.instances}" if each.instances else "",
-            outcomes[each.outcome],
+            f"{each.winner} wins" if each.winner else outcomes[each.outcome],
             amount(each.runs_to_settle),
         ]
         for each in view.findings.comparisons
     ]
+    if not any(each.ratio for each in view.findings.comparisons):
+        return []
     caption = f"The first GA's {view.study.cost} divided by the second's."
     if view.counts_failures:
         caption += " Where a GA has a fixed size or none, both costs include the failed runs."

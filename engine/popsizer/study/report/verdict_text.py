@@ -13,6 +13,7 @@ from popsizer.text import counted, duration
 MOST_PAIRS = 3  # on one problem; with more, each length is summed up instead of each pair
 MOST_PARAGRAPHS = 10
 MOST_NAMES = 4
+ROUGH = 2.5  # the factor between the ends of an interval that says little of a ratio
 
 
 def verdict_paragraphs(
@@ -41,6 +42,7 @@ def verdict_paragraphs(
     cells = findings.cells
     if not (waiting := sum(each.status == "unfinished" for each in cells)):
         paragraphs += [*_missing(findings), *_advice(findings.comparisons, study, with_time)]
+        paragraphs += _rough_estimates(findings, with_time)
     elif not running:
         paragraphs.append(
             f"This is what is proven so far: {waiting:,} of {counted(len(cells), 'cell')} had not "
@@ -66,14 +68,16 @@ def _pair(comparisons: Sequence[Comparison], study: Study) -> list[str]:
         where = _lengths([each.case for each in own], everywhere=len(endings) == 1)
         if outcome == "winner":
             claim = f"{one.first} needs fewer {cost} than {one.second}"
-            sentences.append(f"{claim}{where}: {_times(own)}.")
+            sentences.append(f"{claim}{where}{_times(own)}.")
         elif outcome == "within_margin":
             claim = f"{one.first} and {one.second} need the same {cost}"
             sentences.append(f"{claim} to within {margin_words(study)}{where}.")
         elif outcome == "open":
-            seems = f": {one.first} seems to need {_times(own)} {cost}" if one.ratio else ""
+            seems = ""
+            if one.ratio_interval and not own[1:]:
+                seems = f": {one.first} needs {span(one.ratio_interval)} times as many {cost}"
             claim = f"No winner is proven between {one.first} and {one.second}{where}"
-            sentences.append(f"{claim}." if own[1:] else f"{claim}{seems}.")
+            sentences.append(f"{claim}{seems}.")
         else:
             sentences.append(one.sentence.replace("not compared", f"not compared{where}", 1))
     if paired := [each for each in comparisons if each.instances]:
@@ -104,12 +108,22 @@ def _lengths(cases: Sequence[Case], everywhere: bool) -> str:
     return f" at lengths {listing(lengths, 8)}"
 
 
+def _is_rough(comparison: Comparison) -> bool:
+    interval = comparison.ratio_interval
+    return interval is None or interval[1] > ROUGH * interval[0]
+
+
 def _times(comparisons: Sequence[Comparison]) -> str:
-    ratios = [each.ratio for each in comparisons if each.ratio is not None]
-    if len(ratios) != 1:
-        return f"{span((min(ratios), max(ratios)))} times as many" if ratios else ""
-    interval = span(comparisons[0].ratio_interval)
-    return f"{amount(ratios[0])} times as many" + (f" ({interval})" if interval else "")
+    """For a winner. A rough estimate would be read as a fact, so its upper bound is given."""
+    ratios = [each.ratio or 0 for each in comparisons]
+    intervals = [each.ratio_interval for each in comparisons if each.ratio_interval]
+    if len(intervals) < len(ratios):
+        return ""
+    if any(map(_is_rough, comparisons)):
+        return f": at most {amount(max(high for _, high in intervals))} times as many"
+    if ratios[1:]:
+        return f": about {span((min(ratios), max(ratios)))} times as many"
+    return f": {amount(ratios[0])} times as many ({span(intervals[0])})"
 
 
 def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Study) -> list[str]:
@@ -183,12 +197,37 @@ def _missing(findings: Findings) -> list[str]:
     return []
 
 
+def _rough_estimates(findings: Findings, with_time: bool) -> list[str]:
+    """A study that stops at its verdict has run only as far as the verdict needed."""
+    if findings.study.until != "verdict" or not any(map(_is_rough, findings.comparisons)):
+        return []
+    left = {
+        state: state.sizing.runs_left or 0
+        for state in (cell.state for cell in findings.cells)
+        if state.sizing and not state.sizing_ended
+    }
+    if not any(left.values()):
+        return []
+    seconds = sum(runs * state.cost_of_run("seconds") for state, runs in left.items())
+    price = _price(round(float(f"{sum(left.values()):.2g}")), seconds, with_time)
+    return [
+        "The study stopped at its verdict, so some estimates are rough: go by their intervals. "
+        f'With until = "tolerance", {price} would narrow them.'
+    ]
+
+
+def _price(runs: int, seconds: float, with_time: bool) -> str:
+    words = f"about {counted(runs, 'more run')}"
+    return f"{words} ({duration(seconds)} on one worker)" if with_time else words
+
+
 def _advice(comparisons: Sequence[Comparison], study: Study, with_time: bool) -> list[str]:
     priced = [each for each in comparisons if each.runs_to_settle]
     if not priced:
         return []
-    price = f"about {counted(sum(each.runs_to_settle or 0 for each in priced), 'more run')}"
-    if with_time:
-        price += f" ({duration(sum(each.seconds_to_settle or 0 for each in priced))} on one worker)"
-    how = 'With until = "verdict"' if study.until != "verdict" else "With a larger budget"
+    runs = sum(each.runs_to_settle or 0 for each in priced)
+    price = _price(runs, sum(each.seconds_to_settle or 0 for each in priced), with_time)
+    how = "With a larger budget" if study.budget else "With a larger max_runs"
+    if study.until != "verdict":
+        how = f'{how} and until = "verdict"' if study.budget else 'With until = "verdict"'
     return [f"{how}, {price} should settle {counted(len(priced), 'open comparison')}."]

@@ -19,6 +19,8 @@ ALIKE, DEARER, UNSIZED, PARTIAL = "≈", "+", "†", "‡"
 
 def cost_table(view: Overview) -> list[Table]:
     """A row for each problem and length, and a column for each GA."""
+    if not any(map(view.cost_of, view.findings.summaries)):
+        return []
     values = _cost_values(view)
     caption = f"{view.cost_words}, with 95% intervals. {_key_to_marks(view, values)}"
     return _gas_as_columns(view, "costs", caption, lambda each: values[each.case, each.ga])
