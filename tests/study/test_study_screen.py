@@ -1,5 +1,8 @@
 import asyncio
+import json
 import random
+import re
+import threading
 
 import pytest
 
@@ -7,12 +10,13 @@ from popsizer import compare
 from popsizer.study.run.runner import StudyRunner
 from popsizer.study.spec.reading import read_study
 from popsizer.workers.workers import Workers
+from popsizer_sessions.catalogue import running_studies
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.screenshot import as_text
 from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.study.screen import StudyScreen
-from study_kit import simulated, study_of
+from study_kit import GA_FILE, simulated, study_of
 
 
 @pytest.fixture
@@ -29,21 +33,101 @@ def app_on(tmp_path, monkeypatch):
 async def shown(app, words):
     async with asyncio.timeout(60):
         while words not in (text := as_text(app)):
+            assert app.is_running
             await asyncio.sleep(0.05)
     return text
 
 
-async def test_the_grid_names_the_winner_and_enter_opens_a_cell(app_on):
-    app, study = app_on(study_of([25, 100], **{"[b]dear": simulated(3), "cheap": simulated()}))
-    async with app.run_test(size=(80, 24)) as pilot:
-        text = await shown(app, " best")
-        assert "[b]dear" in text and text.count(" best") == 2
-        await pilot.press("down", "right", "enter")
-        await shown(app, "Bars")
+async def click(pilot, words, times=1):
+    lines = (await shown(pilot.app, words)).splitlines()
+    row = max(row for row, line in enumerate(lines[:12]) if words in line)
+    await pilot.click(offset=(lines[row].index(words), row), times=times)
+
+
+async def test_the_grid_names_the_winner_and_a_double_click_opens_a_cell(app_on):
+    app, study = app_on(study_of([25, 70], **{"[b]dear": simulated(3), "cheap": simulated()}))
+    async with app.run_test(size=(120, 40)) as pilot:
+        await shown(app, "2 of 2 comparisons settled")
+        await shown(app, "done;")
+        text = await shown(app, "Population size n*, on toy")
+        assert "[b]dear" in text and text.count(" cheapest") == text.count(" dearer") == 2
+        assert len(re.findall(r"\b25 +70\b", text)) == 2  # the lengths, under both plots
+        markers = [re.findall(rf"(\S) {re.escape(ga)}: \d", text) for ga in ("[b]dear", "cheap")]
+        assert [len(set(own)) for own in markers] == [1, 1] and markers[0] != markers[1]
+        await pilot.resize_terminal(80, 24)
+        await click(pilot, "cheapest", times=2)
+        await shown(app, "Why")
         assert isinstance(app.screen, ExplorerScreen)
         assert app.screen.player.session.path == study.result.cells[3].state.session
         await pilot.press("escape", "v")
-        await shown(app, "cheap wins 2")
+        await shown(app, "toy 70: cheap needs fewer")
+
+
+async def test_a_verdict_shows_while_the_study_still_runs(app_on):
+    hold, calls = threading.Event(), []
+    cheap = simulated(calls=calls)
+
+    def held_after_a_while(size, seed, length):
+        if len(calls) > 400:
+            hold.wait(60)
+        return cheap(size, seed, length)
+
+    study = study_of(dear=simulated(4), cheap=held_after_a_while) | {"tolerance": "3%"}
+    app, running = app_on(study)
+    async with app.run_test(size=(80, 24)):
+        try:
+            text = await shown(app, "Proven so far · 1 of 1 comparison settled")
+            assert "cheap needs fewer evaluations than dear" in text and " left" in text
+            assert not running.ended.is_set()
+        finally:
+            running.stop()
+            hold.set()
+
+
+async def test_a_grid_of_variants_has_a_row_for_each_and_a_rival_may_have_no_size(app_on):
+    def variant(size, seed, length, effort):
+        return simulated(effort)(size, seed, length)
+
+    def sizeless(size, seed, length):
+        return True, round(4000 * random.Random(seed).uniform(0.9, 1.1))
+
+    gas = [
+        {"name": "ga", "function": variant, "params": {"effort": [1, 40]}},
+        {"name": "p3", "function": sizeless, "size": "none"},
+    ]
+    app, _ = app_on(study_of() | {"gas": gas, "baseline": "p3", "until": "verdict"})
+    async with app.run_test(size=(80, 24)):
+        text = await shown(app, "done;")
+    for row in (r"effort=1\).* cheaper", r"effort=40\).* dearer", r"p3 +none .* baseline"):
+        assert re.search(row, text), text
+
+
+async def test_a_detached_study_ends_by_itself_with_its_report(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The GA is slow until the test lets it go, so that the study is still running when it detaches.
+    waiting = (
+        "def ga(size, seed, length=25):\n    time.sleep(0 if os.path.exists('go') else 0.05)\n"
+    )
+    source = GA_FILE.replace("def ga(size, seed, length=25):\n", waiting)
+    (tmp_path / "ga.py").write_text(f"import os, time\n{source}")
+    file = tmp_path / "study.toml"
+    file.write_text('tolerance = "30%"\nruns = 5\n[[gas]]\nfunction = "ga.py:ga"\n')
+    runner = StudyRunner(read_study(file), Workers(1), tmp_path / "out")
+    study = RunningStudy("study.toml", runner, ["compare", str(file)])
+    app = Popsizer(StudyScreen(study))
+    async with app.run_test() as pilot:
+        await shown(app, "~")
+        await pilot.press("d")
+        async with asyncio.timeout(60):
+            while not study.detached:
+                await asyncio.sleep(0.05)
+    assert study.result is None and list(running_studies()) == [tmp_path / "out"]
+    (tmp_path / "go").touch()
+    async with asyncio.timeout(120):
+        while running_studies():
+            await asyncio.sleep(0.1)
+    report = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert report["seed"] == runner.seed and report["cells"][0]["status"] == "found"
 
 
 async def test_quitting_saves_a_study_that_then_resumes(app_on, tmp_path):
@@ -55,7 +139,7 @@ async def test_quitting_saves_a_study_that_then_resumes(app_on, tmp_path):
         await pilot.press("q")
     assert study.ended.is_set() and study.result is None and study.error is None
     (cell,) = compare(slow, out=tmp_path, max_runs=1).cells
-    assert len(cell.state.sizing_runs) == len(study.conductor.states[0].sizing_runs) > 0
+    assert len(cell.state.sizing_runs) == len(study.runner.states[0].sizing_runs) > 0
 
 
 async def test_any_keys_at_any_size_leave_it_standing(app_on):

@@ -21,7 +21,10 @@ class LessonPicker(ModalScreen[None]):
         Binding("escape", "dismiss", "close"),
         Binding("enter,space", "play", "play", key_display="enter", priority=True),
         Binding("q", "app.quit", "quit"),
-        *(Binding(str(n + 1), f"play({n})", show=False) for n in range(len(shipped_lessons()))),
+        *(
+            Binding(str(place + 1), f"play({place})", show=False, tooltip=f"Play the lesson {name}")
+            for place, name in enumerate(shipped_lessons())
+        ),
     ]
 
     def __init__(self) -> None:

@@ -1,1 +1,1 @@
-"""Studies in a terminal: printed, and as a live screen. Only the screen needs Textual."""
+"""A study as a live screen."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.options import Option, text
+from popsizer.naming import as_fields
 from popsizer.study.run.runner import StudyRunner
 from popsizer.study.spec.cell import Study
 from popsizer.study.spec.reading import read_study
@@ -33,12 +34,14 @@ def open_study(explorer: ExplorerScreen) -> None:
         if chosen is None:
             return
         file, study, out = chosen
+        options = explorer.player.options
         try:
-            conductor = StudyRunner(study, Workers(*explorer.player.options), out)
+            runner = StudyRunner(study, Workers(*options), out)
         except PopsizerError as error:
-            explorer.notify(str(error), severity="error", markup=False)
+            explorer.notify(as_fields(str(error)), severity="error", markup=False)
         else:
-            explorer.app.push_screen(StudyScreen(RunningStudy(file.name, conductor)))
+            arguments = ["compare", str(file.absolute()), *options.flags()]
+            explorer.app.push_screen(StudyScreen(RunningStudy(file.name, runner, arguments)))
 
     explorer.make_room()
     form = OptionsForm("Run a study", FIELDS, _read, introduction=INTRODUCTION)

@@ -1,119 +1,158 @@
-"""The study's cells: a row for each case, a column for each GA. Only what is in view is drawn."""
+"""The study's cells, with a row for each case and a column for each GA.
 
+Where the GAs outnumber the cases, as in a grid of variants, they are the rows instead.
+Only what is in view is drawn.
+"""
+
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
 from textual import events
+from textual.message import Message
 
-from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.report.document import amount
-from popsizer.study.run.work import CellState
-from popsizer.study.spec.cell import Case
-from popsizer_tui.study.running import RunningStudy
+from popsizer.chart import Dots
+from popsizer.study.report.marks import SeriesMarks
+from popsizer.study.spec.cell import Case, Study
+from popsizer_tui.study import wording
+from popsizer_tui.study.board import Board, CellKey
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line, Piece, shortened
 
-NARROWEST, WIDEST = 21, 34
-WIDEST_CASE = 24
-
-
-def _under_way(state: CellState) -> Piece:
-    if state.phase == "sizing":
-        guess = f"~{state.estimate:,}" if state.estimate else "..."
-        return f"{guess:>6}  run {state.runs:,}", "secondary"
-    if state.phase == "waiting":
-        return f"{'·':>6}", "muted"
-    share = state.runs / state.planned if state.planned else 0
-    return f"{amount(state.estimate):>6}  measure {share:.0%}", "secondary"
-
-
-def _finished(cell: CellResult, wins: bool) -> Piece:
-    if cell.status != "found":
-        return f"{'✗':>6}  {cell.mark}", "error"
-    size = f"{'≤' * cell.saturated}{amount(cell.size)}".rjust(6)
-    if cell.below_target:
-        return f"{size}  below target", "error"
-    mean = amount(cell.effort.mean) if cell.effort else "-"
-    return f"{size}  {mean:>7}{' best' * wins}", "bold success" if wins else ""
+SIZE_WIDTH, COST_WIDTH, NOTE_WIDTH = 7, 10, 10
+NARROWEST = SIZE_WIDTH + COST_WIDTH + NOTE_WIDTH
+WIDEST = NARROWEST + 24
+SHORTEST_BAR = 3
+HEADER_ROWS = 2
 
 
 def _fitted(text: str, width: int) -> str:
-    return set_cell_size(shortened(text, width - 1), width)
-
-
-class Grid(Canvas):
-    DEFAULT_CLASSES = "panel"
-
-    def __init__(self, study: RunningStudy) -> None:
-        super().__init__()
-        self.study = study
-        self.states = study.conductor.states
-        cells = [state.cell for state in self.states]
-        self.cases = list(dict.fromkeys(cell.case for cell in cells))
-        self.gas = list(dict.fromkeys(cell.ga for cell in cells))
-        self.winners: set[tuple[Case, str]] = set()
-        self.row = self.column = self._top = self._left = 0
-        self._places = {(cell.case, cell.ga): index for index, cell in enumerate(cells)}
-        self._case_width = min(max(cell_len(str(case)) for case in self.cases), WIDEST_CASE) + 2
-        self._column_width = NARROWEST
-
-    def _state(self, case: Case, ga: str) -> CellState | None:
-        index = self._places.get((case, ga))
-        return None if index is None else self.states[index]
-
-    @property
-    def chosen(self) -> CellState | None:
-        """None where the GA does not run on the problem."""
-        return self._state(self.cases[self.row], self.gas[self.column])
-
-    def move(self, rows: int, columns: int) -> None:
-        self.row = max(0, min(self.row + rows, len(self.cases) - 1))
-        self.column = max(0, min(self.column + columns, len(self.gas) - 1))
-
-    def move_to(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
-        if offset and offset.y and offset.x >= self._case_width:
-            self.row = self._top + offset.y - 1
-            self.column = self._left + (offset.x - self._case_width) // self._column_width
-            self.move(0, 0)
-
-    def _entry(self, case: Case, ga: str) -> Piece:
-        state = self._state(case, ga)
-        cell = state and self.study.figures_of(state)
-        if cell:
-            text, tone = _finished(cell, (case, ga) in self.winners)
-        else:
-            text, tone = _under_way(state) if state else ("", "")
-        if (case, ga) == (self.cases[self.row], self.gas[self.column]):
-            tone = "reverse primary"
-        return _fitted(self.spelled([(text, tone)])[0][0], self._column_width), tone
-
-    def draw(self, width: int, height: int) -> Sequence[Line]:
-        rows, room = max(height - 1, 1), width - self._case_width
-        columns = max(1, min(room // NARROWEST, len(self.gas)))
-        self._column_width = max(NARROWEST, min(room // columns, WIDEST))
-        self._top = _scrolled(self._top, self.row, rows, len(self.cases))
-        self._left = _scrolled(self._left, self.column, columns, len(self.gas))
-        gas = self.gas[self._left : self._left + columns]
-        self.set_title("n* and mean evaluations")
-        more = [f"row {self.row + 1:,} of {len(self.cases):,}"] * (rows < len(self.cases))
-        more += [f"GA {self.column + 1} of {len(self.gas)}"] * (columns < len(self.gas))
-        self.footnote([(", ".join(more), "muted")] * bool(more))
-        names = "".join(_fitted(f"    {ga}", self._column_width) for ga in gas)
-        lines: list[Line] = [[(" " * self._case_width + names, "bold")]]
-        for case in self.cases[self._top : self._top + rows]:
-            label = (_fitted(f" {_case_name(case)}", self._case_width), "muted")
-            lines.append([label, *(self._entry(case, ga) for ga in gas)])
-        return lines
-
-
-def _case_name(case: Case) -> str:
-    """Rows differ by their length or instance, so it is the problem's name that gives way."""
-    rest = str(case._replace(problem=""))
-    problem = shortened(case.problem, WIDEST_CASE - cell_len(rest) - 1)
-    return f"{problem} {rest}".strip()
+    """Names that share a start differ at their end, so a long one loses its middle."""
+    if cell_len(text) > width > 12:
+        text = f"{text[: width // 3]}...{text[width // 3 + 3 - width :]}"
+    return set_cell_size(shortened(text, width), width)
 
 
 def _scrolled(first: int, chosen: int, shown: int, count: int) -> int:
     """The first index in view, moved as little as keeps the chosen one there."""
     return max(0, min(max(first, chosen + 1 - shown), chosen, count - shown))
+
+
+class CellGrid(Canvas):
+    DEFAULT_CLASSES = "panel"
+
+    @dataclass
+    class Moved(Message):
+        opens: bool = False  # by a double click
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.board = Board()
+        # The means over instances come first, and then the instances one by one.
+        cases = [cell.case._replace(instance=None) for cell in study.cells]
+        self.cases = list(dict.fromkeys([*cases, *(cell.case for cell in study.cells)]))
+        self.gas = list(dict.fromkeys(cell.ga for cell in study.cells))
+        # A GA has the same marker and colour here as in the plots.
+        marks = SeriesMarks(self.gas)
+        self._marks = {ga: marks.of(ga, [(1, 1, None)])[-1] for ga in self.gas}
+        self.gas_are_rows = len(self.gas) > max(len(self.cases), 2)
+        names = [[str(case) or "all" for case in self.cases], self.gas]
+        self.row_names, self.column_names = names[::-1] if self.gas_are_rows else names
+        self.row = self.column = self._top = self._left = 0
+        self._longest_name = max(map(cell_len, self.row_names)) + 2
+        self._name_width, self._column_width = 0, NARROWEST
+
+    @property
+    def wanted_height(self) -> int:
+        return len(self.row_names) + HEADER_ROWS + 2
+
+    def key_at(self, row: int, column: int) -> CellKey:
+        case, ga = (column, row) if self.gas_are_rows else (row, column)
+        return self.cases[case], self.gas[ga]
+
+    @property
+    def chosen(self) -> CellKey:
+        return self.key_at(self.row, self.column)
+
+    def move(self, rows: int, columns: int, opens: bool = False) -> None:
+        self.row = max(0, min(self.row + rows, len(self.row_names) - 1))
+        self.column = max(0, min(self.column + columns, len(self.column_names) - 1))
+        self.redraw()
+        self.post_message(self.Moved(opens))
+
+    def choose_case(self, case: Case) -> None:
+        place = self.cases.index(case)
+        self.move(*((0, place - self.column) if self.gas_are_rows else (place - self.row, 0)))
+
+    def on_click(self, event: events.Click) -> None:
+        """A click on a name moves along that name's own direction only."""
+        cell = event.get_content_offset(self)
+        if cell is None or cell.y >= len(self.lines):
+            return
+        down, across = cell.y - HEADER_ROWS, (cell.x - self._name_width) // self._column_width
+        rows = self._top + down - self.row if down >= 0 else 0
+        columns = self._left + across - self.column if across >= 0 else 0
+        self.move(rows, columns, opens=event.chain > 1)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move(1, 0)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move(-1, 0)
+
+    def _entry(self, row: int, column: int) -> Line:
+        room = self._column_width - NARROWEST
+        pieces: list[Piece] = [(" " * self._column_width, "")]
+        key = self.key_at(row, column)
+        if entry := self.board.entries.get(key):
+            size, cost = wording.figures(entry)
+            note, tone = wording.note(entry)
+            bar = "▆" * math.ceil((room - 1) * entry.share) if room > SHORTEST_BAR else ""
+            pieces = [
+                (f"{size:>{SIZE_WIDTH}}{cost:>{COST_WIDTH}}", "bold" if "bold" in tone else ""),
+                (_fitted(f" {note}", NOTE_WIDTH), tone),
+                (bar.ljust(room), self._marks[key[1]].tone),
+            ]
+        if (row, column) == (self.row, self.column):
+            pieces[0] = pieces[0][0], "bold reverse primary"
+        return pieces
+
+    def _heading(self, name: str, width: int, of_column: bool) -> Line:
+        if of_column == self.gas_are_rows:
+            return [(f" {_fitted(name, width - 2)} ", "bold")]
+        mark = self._marks[name]
+        assert isinstance(mark, Dots)
+        return [(f" {mark.marker} ", f"bold {mark.tone}"), (f"{_fitted(name, width - 4)} ", "bold")]
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        # The names may take half of the width, or more if all the columns still fit.
+        spare = max(width // 2, width - NARROWEST * len(self.column_names))
+        self._name_width = min(self._longest_name + 2, max(spare, 5))
+        rows, room = max(height - HEADER_ROWS, 1), width - self._name_width
+        columns = max(1, min(room // NARROWEST, len(self.column_names)))
+        self._column_width = max(NARROWEST, min(room // columns, WIDEST))
+        self._top = _scrolled(self._top, self.row, rows, len(self.row_names))
+        self._left = _scrolled(self._left, self.column, columns, len(self.column_names))
+        shown = range(self._left, self._left + columns)
+        self.set_title(f"Population size, and its cost in {self.board.cost_label}")
+        self._show_position(rows, columns)
+        margin = " " * self._name_width
+        names = (self._heading(self.column_names[c], self._column_width, True) for c in shown)
+        labels = f"{'size':>{SIZE_WIDTH}}{'cost':>{COST_WIDTH}}".ljust(self._column_width)
+        lines: list[Line] = [[(margin, ""), *(piece for name in names for piece in name)]]
+        lines.append([(margin + labels * columns, "muted")])
+        for row in range(self._top, min(self._top + rows, len(self.row_names))):
+            name = self._heading(self.row_names[row], self._name_width, False)
+            entries = (piece for column in shown for piece in self._entry(row, column))
+            lines.append([*name, *entries])
+        return lines
+
+    def _show_position(self, rows: int, columns: int) -> None:
+        """Only where there is more than fits."""
+        places = []
+        if rows < len(self.row_names):
+            places.append(f"row {self.row + 1:,} of {len(self.row_names):,}")
+        if columns < len(self.column_names):
+            places.append(f"column {self.column + 1:,} of {len(self.column_names):,}")
+        self.footnote([(", ".join(places), "muted")] if places else ())

@@ -1,14 +1,16 @@
 """A comparison in a background thread, for a screen that only reads it."""
 
+import shlex
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from popsizer.errors import Interrupted
-from popsizer.study.analysis.cell_result import CellResult
+from popsizer.errors import Interrupted, PopsizerError
 from popsizer.study.report.comparison import StudyResult, run_comparison
 from popsizer.study.run.runner import StudyRunner
-from popsizer.study.run.work import CellState
+from popsizer_sessions.catalogue import STUDY_LOCK
+from popsizer_tui.console.background import run_in_background
 
 
 def default_folder(study_file: str) -> str:
@@ -16,33 +18,52 @@ def default_folder(study_file: str) -> str:
 
 
 class RunningStudy:
-    """Once started, it owns the conductor and its workers, and closes them."""
+    """Once started, it owns the runner and its workers, and closes them."""
 
-    def __init__(self, title: str, conductor: StudyRunner) -> None:
-        self.title = title
-        self.conductor = conductor
+    def __init__(self, title: str, runner: StudyRunner, arguments: Sequence[str] = ()) -> None:
+        """`arguments` are those of the command that runs the same study with no screen."""
+        self.title, self.runner, self.arguments = title, runner, arguments
         self.result: StudyResult | None = None
         self.error: Exception | None = None
         self.ended = threading.Event()
-        self._figures: dict[int, CellResult] = {}
+        self.detached = False
 
     def start(self) -> None:
         threading.Thread(target=self._work, name="popsizer-study").start()
 
     def _work(self) -> None:
         try:
-            with suppress(Interrupted), self.conductor.workers, self.conductor:
-                self.result = run_comparison(self.conductor)
-        except Exception as error:  # the screen shows it, or raises a bug again
+            with suppress(Interrupted), self.runner.workers, self.runner:
+                self.result = run_comparison(self.runner)
+        except Exception as error:  # the screen shows it or, if it is a bug, raises it again
             self.error = error
         finally:
             self.ended.set()
 
     def stop(self) -> None:
-        threading.Thread(target=self.conductor.interrupt).start()
+        threading.Thread(target=self.runner.interrupt).start()
 
-    def figures_of(self, state: CellState) -> CellResult | None:
-        """Those of a finished cell, worked out once."""
-        if state.phase == "done" and id(state) not in self._figures:
-            self._figures[id(state)] = CellResult(state)
-        return self._figures.get(id(state))
+    @property
+    def can_detach(self) -> bool:
+        return bool(self.arguments and self.runner.folder) and not self.ended.is_set()
+
+    def detach(self) -> str:
+        """Hand the study to a process that outlives the terminal. Returns what to tell the user."""
+        assert self.runner.folder
+        folder = self.runner.folder.path
+        self.runner.interrupt()
+        self.ended.wait()
+        arguments = [*self.arguments, "--out", str(folder), "--seed", str(self.runner.seed)]
+        command = shlex.join(["popsizer", *arguments])
+        if not (self.result or run_in_background(arguments, folder / STUDY_LOCK)):
+            raise PopsizerError(
+                f"Its background process ended at once. Every run is saved. To see why, run:\n"
+                f"  {command}"
+            )
+        self.detached = True
+        return (
+            f"The study goes on in the background, and will write its report to {folder}.\n"
+            "  its progress:  popsizer list\n"
+            f"  halt it:       popsizer stop {shlex.quote(str(folder))}\n"
+            f"  once it has ended, see it again:\n    {command} --screen"
+        )

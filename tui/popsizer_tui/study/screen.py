@@ -1,41 +1,44 @@
-"""A study as it runs: a grid of its cells, its plots, and at the end its report."""
+"""A study as it runs: what is proven so far, a grid of its cells, and its plots."""
 
 import asyncio
+import math
 import signal
-from collections.abc import Sequence
-from importlib import import_module
+import time
 from typing import ClassVar
 
-from textual import events
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 
 from popsizer.errors import PopsizerError
+from popsizer.naming import as_keys
 from popsizer.session.session import Session
-from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.analysis.verdict import Comparison
-from popsizer.study.report.charts import effort_figure, fits_figure, size_figure
-from popsizer.study.report.document import Figure
-from popsizer.text import counted, one_line
+from popsizer.study.analysis.state import CellState
+from popsizer.study.report.document import CaptionedChart
+from popsizer.text import one_line, printable
 from popsizer_tui.app import Popsizer
-from popsizer_tui.cli.studies import sections_text
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.screens.notice import Notice
 from popsizer_tui.study import wording
-from popsizer_tui.study.grid import Grid
-from popsizer_tui.study.plots import chart_of, plot_title
+from popsizer_tui.study.board import board_of
+from popsizer_tui.study.grid import CellGrid
 from popsizer_tui.study.running import RunningStudy
+from popsizer_tui.study.verdict_panel import VerdictPanel
 from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.lines import percent
 from popsizer_tui.widgets.plot import Plot
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar
 
-FRAME_SECONDS = 0.25
+FRAME_SECONDS = 0.3
+ANALYSIS_SHARE = 0.1  # of the time, so that watching a large study hardly slows it
 TWO_PLOTS_FROM = 110  # columns
-FIGURES = 3
-_CHOOSE = "Choose a cell"
+TALL_FROM = 32  # rows
+SHORTEST_PLOT = 9
+OTHER_ROWS = 4  # of the title, the sentence and the keys
+FAR = 1_000_000
 
 
 class StudyScreen(Screen[None]):
@@ -44,40 +47,44 @@ class StudyScreen(Screen[None]):
     HELP = wording.HELP
     GLOSSARY = wording.GLOSSARY
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1, 0)", "cell", key_display="↑/↓/←/→", tooltip=_CHOOSE),
-        Binding("up", "move(-1, 0)", show=False),
-        Binding("right", "move(0, 1)", show=False),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("pagedown", "move(10, 0)", show=False),
-        Binding("pageup", "move(-10, 0)", show=False),
-        Binding("end", "move(1_000_000, 0)", show=False),
-        Binding("home", "move(-1_000_000, 0)", show=False),
-        Binding("enter", "open", "open", tooltip="Watch or rewind the cell's sizing"),
-        Binding("p", "next_plot", "plot", tooltip="Next plot: evaluations, fitted curves, sizes"),
-        Binding("v", "report", "verdict", tooltip="The verdict and all tables, once it is done"),
         Binding("exclamation_mark", "error", "error", key_display="!", tooltip="The cell's error"),
+        Binding("enter", "open", "open", tooltip="Watch or rewind the cell's sizing"),
+        Binding("p", "next_plot", "plot", tooltip="Show the next plot"),
+        Binding("v", "verdict", "verdict", tooltip="Read the verdict and every comparison"),
+        Binding("d", "detach", "detach", tooltip="Quit, and leave the study running"),
+        Binding("down", "move(1, 0)", "cell", key_display="↑/↓/←/→", tooltip="The cell below"),
+        Binding("up", "move(-1, 0)", show=False, tooltip="The cell above"),
+        Binding("right", "move(0, 1)", show=False, tooltip="The cell on the right"),
+        Binding("left", "move(0, -1)", show=False, tooltip="The cell on the left"),
+        Binding("pagedown", "move(10, 0)", show=False, tooltip="Ten rows down"),
+        Binding("pageup", "move(-10, 0)", show=False, tooltip="Ten rows up"),
+        Binding("end", f"move({FAR}, 0)", show=False, tooltip="The last row"),
+        Binding("home", f"move(-{FAR}, 0)", show=False, tooltip="The first row"),
     ]
 
     def __init__(self, study: RunningStudy) -> None:
         super().__init__()
         self.study = study
-        self.bar = TitleBar("Study")
-        self.grid, self.plots, self.sentence = Grid(study), (Plot(), Plot()), Sentence()
-        self._first_figure = 0
-        self._plotted: object = None
+        self.title_bar, self.verdict = TitleBar("Study"), VerdictPanel()
+        self.grid, self.sentence = CellGrid(study.runner.study), Sentence()
+        self.plots = Plot(), Plot()
+        self.plot_area = Horizontal(*self.plots)
+        self._page = 0  # how often the user has asked for the next plot
         self._offered: object = None
-        self._comparisons: Sequence[Comparison] = ()
 
     def compose(self) -> ComposeResult:
-        yield from (self.bar, self.grid, Horizontal(*self.plots), self.sentence, KeyBar())
+        yield from (self.title_bar, self.verdict, self.grid, self.plot_area, self.sentence)
+        yield KeyBar()
 
     def on_mount(self) -> None:
-        self.grid.styles.height = len(self.grid.cases) + 3
         self.study.start()
         self.run_worker(self._keep_drawing())
 
     def on_resize(self) -> None:
-        self.plots[1].display = self.size.width >= TWO_PLOTS_FROM
+        self._draw()
+
+    def on_screen_resume(self) -> None:
+        self._draw()
 
     async def on_unmount(self) -> None:
         if self.app.hung_up:
@@ -88,78 +95,96 @@ class StudyScreen(Screen[None]):
             await asyncio.to_thread(self.study.ended.wait)
 
     async def _keep_drawing(self) -> None:
-        self._draw()
-        await asyncio.to_thread(import_module, "popsizer_tui.widgets.raster")
+        due = 0.0
         while not self.study.ended.is_set():
-            if self.is_current:
-                self._draw()
-                self._draw_plots()
+            if self.is_current and time.monotonic() >= due:
+                await self._analyse()
+                due = time.monotonic() + self.grid.board.cpu_seconds / ANALYSIS_SHARE
+            self._draw_title()
             await asyncio.sleep(FRAME_SECONDS)
         if error := self.study.error:
             if not isinstance(error, PopsizerError):
                 raise error
-            self.app.push_screen(Notice("The study has stopped", str(error)))
-        if result := self.study.result:
-            self._comparisons = result.comparisons
-            self.grid.winners = wording.winners_of(result.comparisons)
+            self.app.push_screen(Notice("The study has stopped", as_keys(str(error))))
+        await self._analyse()
+
+    async def _analyse(self) -> None:
+        is_final = self.study.result is not None
+        board = await asyncio.to_thread(board_of, self.study.runner)
+        self.verdict.board = self.grid.board = board
+        self.verdict.is_final = is_final
         self._draw()
-        self._draw_plots()
 
     def _draw(self) -> None:
-        self.grid.states = self.study.conductor.states
+        self._draw_title()
+        self._draw_panels()
+        self.verdict.redraw()
         self.grid.redraw()
-        target = self.grid.states[0].cell.job.goal.target
-        self.bar.show(self.study.title, f"target {target:g}", self._progress())
-        state = self.grid.chosen
-        if state is None:
+        board = self.grid.board
+        if entry := board.entries.get(self.grid.chosen):
+            self.sentence.show(wording.details(entry, board.cost_label))
+        elif board.entries:
             self.sentence.show("This GA does not run on this problem.", "muted")
-        elif cell := self.study.figures_of(state):
-            tone = "error" * (cell.status != "found" or cell.below_target)
-            self.sentence.show(wording.finished(cell, self._comparisons), tone)
-        else:
-            self.sentence.show(wording.under_way(state))
         if (offered := self._possible()) != self._offered:
             self._offered = offered
             self.refresh_bindings()
 
-    def _progress(self) -> str:
-        study, states = self.study, self.grid.states
-        done = sum(state.phase == "done" for state in states)
-        progress = f"{done} of {counted(len(states), 'cell')}"
-        if study.result:
-            progress = f"done; reports in {one_line(study.result.files[0].parent.name, 24)}"
+    def _draw_title(self) -> None:
+        study, runner = self.study, self.study.runner
+        if self.verdict.is_final and runner.folder:
+            progress = f"done; report in {one_line(runner.folder.path.name, 24)}"
         elif study.ended.is_set():
-            progress = f"stopped at {progress}"
-        return progress
+            progress = "done" if study.result else "stopped"
+        else:
+            progress = wording.progress(runner.states, self.grid.board.work_left)
+            progress = one_line(runner.workers.waiting, 50) or progress
+        target = percent(runner.study.cells[0].job.goal.target)
+        self.title_bar.show(study.title, f"sizes for {target} success", progress)
 
-    def _finished_cells(self) -> list[CellResult]:
-        """Those on the chosen problem."""
-        problem = self.grid.cases[self.grid.row].problem
-        states = (state for state in self.grid.states if state.cell.case.problem == problem)
-        return [cell for state in states if (cell := self.study.figures_of(state))]
+    def _charts(self) -> list[CaptionedChart]:
+        """Those about the chosen cell's problem. Of the fitted curves, only its own length's."""
+        case = self.grid.chosen[0]._replace(instance=None)
+        return [
+            each
+            for each in self.grid.board.charts
+            if (each.case == case if each.case else each.problem in (case.problem, ""))
+        ]
 
-    def _draw_plots(self) -> None:
-        cells, grid = self._finished_cells(), self.grid
-        case, ga = grid.cases[grid.row], grid.gas[grid.column]
-        if (wanted := (len(cells), case.problem, ga, self._first_figure)) == self._plotted:
-            return
-        self._plotted = wanted
-        fits = fits_figure(case.problem, [cell for cell in cells if cell.ga == ga])
-        figures = [effort_figure(case.problem, cells), fits, size_figure(case.problem, cells)]
-        for place, plot in enumerate(self.plots, start=self._first_figure):
-            self._show(plot, figures[place % FIGURES] if case.length else fits)
+    def _draw_panels(self) -> None:
+        """Where the grid and a plot don't both fit, they take turns in the same place."""
+        width, height = self.size
+        most = 6 if height >= TALL_FROM else 3
+        lines = len(self.verdict.wrapped(width - 4, most))
+        self.verdict.styles.height = verdict_height = min(max(lines, 2), most) + 2
+        room = height - verdict_height - OTHER_ROWS
+        wanted, charts = self.grid.wanted_height, self._charts()
+        fits_both = room - min(wanted, room // 2 if height >= TALL_FROM else room) >= SHORTEST_PLOT
+        across = min(2 if width >= TWO_PLOTS_FROM else 1, len(charts))
+        pages = [charts[start : start + across] for start in range(0, len(charts), across or 1)]
+        if not (fits_both and pages):
+            pages.insert(0, [])
+        shown = pages[self._page % len(pages)]
+        self.grid.display = fits_both or not shown
+        self.grid.styles.height = min(wanted, max(room // 2, room - 20)) if shown else "1fr"
+        self.plot_area.display = bool(shown)
+        for place, plot in enumerate(self.plots):
+            plot.display = place < len(shown)
+            if plot.display:
+                plot.show(shown[place].chart, shown[place].title)
 
-    def _show(self, plot: Plot, figure: Figure) -> None:
-        note = "" if figure.series else "Nothing to plot"
-        plot.show(chart_of(figure)._replace(note=note), plot_title(figure))
+    @property
+    def _chosen_state(self) -> CellState | None:
+        """Of the chosen cell or, for a mean over instances, of the first of them."""
+        entry = self.grid.board.entries.get(self.grid.chosen)
+        return entry.cells[0].state if entry else None
 
     def _possible(self) -> dict[str, bool]:
-        state = self.grid.chosen
+        state = self._chosen_state
         return {
             "open": bool(state and state.session),
             "error": bool(state and state.error),
-            "report": self.study.result is not None,
-            "next_plot": bool(self.grid.cases[self.grid.row].length),
+            "next_plot": bool(self._charts()),
+            "detach": self.study.can_detach,
         }
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -167,22 +192,26 @@ class StudyScreen(Screen[None]):
 
     def action_move(self, rows: int, columns: int) -> None:
         self.grid.move(rows, columns)
-        self._draw()
-        self._draw_plots()
 
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self.grid:
-            self.grid.move_to(event)
-            self.action_move(0, 0)
-            if event.chain > 1:
-                self.call_next(self.action_open)
+    async def on_cell_grid_moved(self, event: CellGrid.Moved) -> None:
+        self._draw()
+        if event.opens:
+            await self.action_open()
+
+    def on_plot_clicked(self, event: Plot.Clicked) -> None:
+        """A click in a plot by length chooses the nearest length."""
+        shown = next((each for each in self._charts() if each.chart == event.plot.chart), None)
+        if shown and shown.kind in ("cost", "sizes"):
+            own = (case for case in self.grid.cases if case.problem == shown.problem)
+            nearest = min(own, key=lambda case: abs(math.log((case.length or 1) / event.x)))
+            self.grid.choose_case(nearest)
 
     def action_next_plot(self) -> None:
-        self._first_figure += 1
-        self._draw_plots()
+        self._page += 1
+        self._draw_panels()
 
     async def action_open(self) -> None:
-        state = self.grid.chosen
+        state = self._chosen_state
         if not (state and state.session):
             return
         try:
@@ -193,12 +222,18 @@ class StudyScreen(Screen[None]):
             if self.is_active:
                 self.app.push_screen(ExplorerScreen(session, watch_only=True))
 
-    def action_report(self) -> None:
-        if result := self.study.result:
-            sections = sorted(result.sections(), key=lambda each: each.table is not None)
-            text = "\n\n".join(sections_text(sections, max(min(self.size.width, 96) - 5, 20)))
-            self.app.push_screen(Notice("Report", text))
+    def action_verdict(self) -> None:
+        self.app.push_screen(Notice(self.verdict.heading, wording.full_verdict(self.grid.board)))
 
     def action_error(self) -> None:
-        if (state := self.grid.chosen) and state.error:
+        if (state := self._chosen_state) and state.error:
             self.app.push_screen(Notice("The cell's error", f"{state.cell}: {state.error}"))
+
+    async def action_detach(self) -> None:
+        self.sentence.show("Handing the study over to a background process...", "muted")
+        try:
+            farewell = await asyncio.to_thread(self.study.detach)
+        except PopsizerError as error:
+            self.app.push_screen(Notice("The study has stopped", str(error)))
+        else:
+            self.app.exit(message=Text(printable(farewell), no_wrap=True, overflow="ignore"))

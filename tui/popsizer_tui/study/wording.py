@@ -1,64 +1,109 @@
 """What the study screen says."""
 
-from collections import Counter, defaultdict
+import math
 from collections.abc import Sequence
 
-from popsizer.study.analysis.cell_result import CellResult
+from popsizer.study.analysis.state import CellState
 from popsizer.study.analysis.verdict import Comparison
-from popsizer.study.report.document import amount
-from popsizer.study.run.work import CellState
-from popsizer.study.spec.cell import Case
-from popsizer.text import counted, size_range
+from popsizer.study.report.document import amount, span
+from popsizer.text import counted, duration
+from popsizer_tui.study.board import Board, BoardEntry
+from popsizer_tui.widgets.lines import Piece
+from popsizer_tui.widgets.wording import range_words
 
 HELP = (
-    "Each cell is one GA on one problem. It is sized, then measured with fresh seeds at that size "
-    "and at both ends of its interval. Every run is saved: leave at any time, and the same study "
-    "carries on from there."
+    "A study compares GAs fairly. For each GA on each problem, called a cell, it finds the "
+    "smallest population size that reaches the target, and what a success costs there. Cells are "
+    "narrowed by turns, so the top of the screen can say what is proven at any moment. Every run "
+    "is saved: leave at any time, and the same command carries on."
 )
 GLOSSARY = (
-    ("~62  run 300", "Being sized: the best guess so far, and the runs done."),
-    ("62  2,985", "The size found, and the mean evaluations of its successful runs."),
-    ("best", "Needs fewer evaluations than each other GA, even at the least favourable sizes."),
-    ("≤5", "Saturated: the smallest size may be enough."),
-    ("below target", "Its measured success rate is too low, so it is left out of the verdict."),
+    ("~62", "A best guess: the cell has not been narrowed to the tolerance."),
+    ("≤5", "The smallest allowed size may be enough."),
+    ("cheapest", "Proven to cost less than every other GA on this problem."),
+    ("cheaper", "Proven to cost less than the baseline."),
+    ("dearer", "Proven to cost more than another GA, or than the baseline."),
+    ("alike", "Proven to cost the same as its rivals, to within the margin."),
+    ("ltga: 1.4", "Under a plot: this GA's figure grows as the length to the power of 1.4."),
+    ("none", "This GA has no population size, so it is measured as it is."),
 )
+STANDING_TONES = {"cheapest": "bold success", "cheaper": "bold success", "alike": "accent"}
+MOST_COMPARISONS = 300
 
 
-def winners_of(comparisons: Sequence[Comparison]) -> set[tuple[Case, str]]:
-    """The cells that beat every rival on their case."""
-    wins = Counter((each.case, each.winner) for each in comparisons)
-    rivals: dict[Case, set[str]] = defaultdict(set)
-    for each in comparisons:
-        if each.ratio is not None:
-            rivals[each.case] |= {each.first, each.second}
-    return {
-        (case, ga) for case, gas in rivals.items() for ga in gas if wins[case, ga] == len(gas) - 1
-    }
+def _is_done(entry: BoardEntry) -> bool:
+    return all(cell.state.phase == "done" for cell in entry.cells)
 
 
-def under_way(state: CellState) -> str:
-    if state.phase == "waiting":
-        return f"{state.cell} is waiting for a worker, or for the curve of a shorter length."
-    if state.phase == "sizing":
-        start = (
-            f", starting from the prior a {state.prior.a:.1f}, x0 {state.prior.x0:.1f}"
-            if state.prior
-            else ""
-        )
-        return f"{state.cell} is being sized{start}: {counted(state.runs, 'run')} so far."
-    return f"{state.cell} has size {state.estimate}, and is being measured there and at the ends."
+def figures(entry: BoardEntry) -> tuple[str, str]:
+    """The size and the cost."""
+    cell = entry.cells[0]
+    states = [each.state for each in entry.cells]
+    is_narrow = _is_done(entry) if cell.fixed else all(state.sizing_ended for state in states)
+    guess = "" if is_narrow else "~"
+    if cell.fixed:
+        size = amount(cell.size) or "none"
+    elif entry.size and entry.size.interval and is_narrow and all(c.saturated for c in entry.cells):
+        size = f"≤{math.ceil(entry.size.interval[1]):,}"
+    elif entry.size:
+        size = f"{guess}{round(entry.size.value):,}"
+    else:
+        size = f"~{states[0].estimate:,}" if states[0].estimate and not states[0].hopeless else "-"
+    if entry.cost is None:
+        return size, "-"
+    cost = guess + amount(entry.cost.value)
+    return size, cost if len(cost) < 10 else f"{guess}{entry.cost.value:.2e}"
 
 
-def finished(cell: CellResult, comparisons: Sequence[Comparison]) -> str:
+def note(entry: BoardEntry) -> Piece:
+    """The one word that matters most: what went wrong, what is proven, or what it is doing."""
+    states = [cell.state for cell in entry.cells]
+    if all(state.hopeless for state in states):
+        return "error" if states[0].error else "no size", "error"
+    if entry.standing:
+        return entry.standing, STANDING_TONES.get(entry.standing, "muted")
+    if any(state.phase in ("sizing", "measuring") for state in states):
+        return "running", "secondary"
+    return "" if any(state.runs for state in states) else "waiting", "muted"
+
+
+def details(entry: BoardEntry, cost_label: str) -> str:
+    cell = entry.cells[0]
+    runs = sum(each.state.runs for each in entry.cells)
+    if entry.cells[1:]:
+        name = f"{cell.ga}, mean of {counted(len(entry.cells), 'instance')}"
+    else:
+        name = str(cell.state.cell)
+    if not (runs or cell.state.error):
+        return f"{name} is waiting for its turn."
     facts = []
-    if cell.ends:
-        facts.append(f"n* {cell.size:,} ({size_range(cell.ends)})")
-    if cell.point:
-        facts.append(f"{cell.point.successes} of {cell.point.runs} succeeded")
-    if cell.effort:
-        facts.append(f"{amount(cell.effort.mean)} ± {amount(cell.effort.margin)} evaluations")
-    own = [
-        c.sentence for c in comparisons if c.case == cell.case and cell.ga in (c.first, c.second)
-    ]
-    words = [", ".join(facts) + "."] * bool(facts) + (cell.notes or own[:1])
-    return f"{cell.state.cell}: {' '.join(words)}"
+    if entry.size and entry.size.interval:
+        low, high = map(round, entry.size.interval)
+        facts.append(f"size {range_words((low, high), cell.goal.sizes[0])}")
+    if entry.cost and entry.cost.interval:
+        facts.append(f"{cost_label} {span(entry.cost.interval)}")
+    facts.append(f"{counted(runs, 'run')}{'' if _is_done(entry) else ' so far'}")
+    remarks = cell.notes if _is_done(entry) and not entry.cells[1:] else []
+    return " ".join([f"{name}: {', '.join(facts)}.", *remarks[:1]])
+
+
+def settled(comparisons: Sequence[Comparison]) -> str:
+    compared = [each for each in comparisons if each.outcome != "not_compared"]
+    if not compared:
+        return ""
+    count = sum(each.outcome != "open" for each in compared)
+    return f"{count:,} of {counted(len(compared), 'comparison')} settled"
+
+
+def progress(states: Sequence[CellState], work_left: tuple[int, float] | None) -> str:
+    runs = counted(sum(state.runs for state in states), "run")
+    return f"{runs}, about {duration(work_left[1])} left" if work_left else f"{runs} so far"
+
+
+def full_verdict(board: Board) -> str:
+    """The verdict, and then each comparison with its figures."""
+    listed = board.comparisons[:MOST_COMPARISONS]
+    lines = [f"{each.case}: {each.sentence}".removeprefix(": ") for each in listed]
+    if rest := len(board.comparisons) - len(listed):
+        lines.append(f"The report has {rest:,} more.")
+    return "\n\n".join([*board.verdict, *lines])
