@@ -81,7 +81,8 @@ class Popsizer(App[object]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
-            return len(self.screen_stack) > 2  # Textual keeps a blank screen at the bottom
+            # Textual keeps a blank screen at the bottom, and a dialog has its own way out.
+            return len(self.screen_stack) > 2 and not self.screen.is_modal
         if action in ("help", "command_palette"):
             return not self.screen.has_class("-lists-commands")
         return not (action == "switch_theme" and self.no_color)
