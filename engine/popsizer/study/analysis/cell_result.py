@@ -153,7 +153,7 @@ class CellResult:
     def troubles(self) -> list[str]:
         """What went wrong, or weakens any figure, in the words of a study file."""
         state = self.state
-        troubles = [one_line(state.error, LONGEST_NOTE)] if state.error else []
+        troubles = [one_line(as_keys(state.error), LONGEST_NOTE)] if state.error else []
         if state.sizing and state.sizing_ended and state.sizing.size is None:
             troubles.append(as_keys(state.sizing.message))
         elif self.status == "undecided":

@@ -5,7 +5,7 @@ the curve's margin somewhere over that interval, and so between the extremes at 
 """
 
 import math
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ Measure = Literal["mean", "expected"]
 
 SHOWN_RISK = 0.05
 LEAST_REACH = 1.15  # how far past the interval's ends runs are still used, as a factor
-OPEN_REACH = 2  # and on each side of the estimate, while the interval is open
+OPEN_REACH = 2  # and under the estimate, while the interval is open
 FEWEST_SUCCESSES = 30  # the nearest so many are used however far away they are
 FEWEST_FAILURES = 5
 ENOUGH_FOR_RATE = 30
@@ -80,39 +80,40 @@ class CellCosts:
         if runs and not state.cell.sized:
             self.size = runs[0].size
             self.interval = self.size, self.size
-        self._curves: dict[bool, CostCurve | None] = {}
+        self._curves: dict[bytes, CostCurve | None] = {}
         self.bounds = cache(self._bounds)  # a cell meets many rivals
 
-    def _near(self, chosen: Any, fewest: int) -> Any:
-        """Those of the chosen runs that are near the interval for n*."""
-        low, high = self.interval
+    def _ends(self, for_verdict: bool) -> SizeRange:
+        return self.state.proven if for_verdict and self.state.cell.sized else self.interval
+
+    def _near(self, chosen: Any, ends: SizeRange, fewest: int) -> Any:
+        """Those of the chosen runs that are near an interval for n*."""
+        low, high = ends
         reach = max(LEAST_REACH, high / low) if high else OPEN_REACH
-        first, last = (low, high) if high else (self.size, self.size)
+        first, last = (low, high) if high else (self.size, math.inf)
         distance = np.maximum(first / self.sizes, self.sizes / last)
         nearest = np.sort(distance[chosen])[:fewest]
         return chosen & (distance <= nearest.max(initial=reach))
 
-    @cached_property
-    def _successes(self) -> Any:
-        return self._near(self.success & self.reported, FEWEST_SUCCESSES)
+    def _successes(self, ends: SizeRange) -> Any:
+        return self._near(self.success & self.reported, ends, FEWEST_SUCCESSES)
 
-    def curve(self, measure: Measure) -> CostCurve | None:
+    def curve(self, measure: Measure, for_verdict: bool = False) -> CostCurve | None:
         """Of successful runs; for the expected cost at a fixed size, of all. None with no costs."""
         if measure == "expected" and not self.reported.all():
             return None
         all_runs = measure == "expected" and not self.state.cell.sized
-        if all_runs not in self._curves:
-            used = self.reported if all_runs else self._successes
+        used = self.reported if all_runs else self._successes(self._ends(for_verdict))
+        if (key := used.tobytes()) not in self._curves:
             sizes, costs = self.sizes[used], self.costs[used]
-            self._curves[all_runs] = fit_cost_curve(sizes, costs) if costs.any() else None
-        return self._curves[all_runs]
+            self._curves[key] = fit_cost_curve(sizes, costs) if costs.any() else None
+        return self._curves[key]
 
     def _bounds(self, measure: Measure, risk: float, for_verdict: bool) -> Bounds | None:
         """`risk` is the chance that the costs mislead; n*'s interval has a risk of its own."""
-        if (curve := self.curve(measure)) is None:
+        if (curve := self.curve(measure, for_verdict)) is None:
             return None
-        sized = self.state.cell.sized
-        low, high = self.state.proven if for_verdict and sized else self.interval
+        low, high = self._ends(for_verdict)
         shift, least, most = 0.0, 0.0, 0.0
         if measure == "expected":
             risk /= 2  # the other half is for the success rate
@@ -144,7 +145,7 @@ class CellCosts:
 
     def _failure_costs(self, curve: CostCurve, risk: float) -> tuple[float, float, float]:
         """Of a failed run as a multiple of a successful one's: a guess, and its bounds."""
-        used = self._near(~self.success, FEWEST_FAILURES)
+        used = self._near(~self.success, self.interval, FEWEST_FAILURES)
         ratios = self.costs[used] / np.exp(curve.log_mean(np.log(self.sizes[used])))
         if not ratios.any():
             return (0.0, 0.0, 0.0) if len(ratios) else (1.0, 0.0, 1.0)
@@ -162,7 +163,7 @@ class CellCosts:
         curve, mean = self.curve("mean"), self.estimate("mean")
         if curve is None or mean is None:
             return None
-        used = self._successes
+        used = self._successes(self.interval)
         costs = self.costs[used] * (self.size / self.sizes[used]) ** curve.power
         sd = float(costs.std(ddof=1)) if len(costs) > 1 else None
         return Effort(float(costs.mean()), mean.interval, sd, float(np.median(costs)), len(costs))

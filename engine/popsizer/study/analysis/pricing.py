@@ -98,7 +98,7 @@ def _choices(cell: CellResult) -> tuple[_Ends, _Ends] | None:
 
 
 def frontiers_of(cell: CellResult, measure: Measure, risk: float) -> Frontiers | None:
-    curve, now = cell.costs.curve(measure), cell.costs.bounds(measure, risk, True)
+    curve, now = cell.costs.curve(measure, True), cell.costs.bounds(measure, risk, True)
     choices = _choices(cell)
     if not (curve and now and choices):
         return None
@@ -118,7 +118,8 @@ def frontiers_of(cell: CellResult, measure: Measure, risk: float) -> Frontiers |
     ends = now.value + curve.power * (log_ends - math.log(cell.costs.size))
     margins = margins_of(future, log_ends, risk / 2 if measure == "expected" else risk)
     margins = np.where(rest > -1e-9, margins, np.inf)
-    shrinkage = np.sqrt(cell.state.runs / (cell.state.runs + runs))
+    # At a fixed size the allowances are for the success rate, which more runs pin down.
+    shrinkage = np.sqrt(cell.state.runs / (cell.state.runs + (runs if cell.fixed else 0 * runs)))
     rows = np.arange(len(runs))
 
     def best(sign: int, margins: Any) -> Frontier:

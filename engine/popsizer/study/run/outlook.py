@@ -11,16 +11,18 @@ from popsizer.study.analysis.state import Outlook
 
 DISTANCES = np.geomspace(0.015, 0.8, 16)  # from the crossing, in log size
 PLACES = 3  # on the lattice, at least, between the crossing and a size
-CAUTION = (0.5, 0.5)
 LEAST_WEALTH = 0.2
 CURVES = 64
 MOST_TRIED = 6
 ONE_SIGMA = (0.16, 0.5, 0.84)
 
 
-def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook:
+def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook | None:
     """`evidence` is that of the same runs, at the confidence that a verdict needs."""
-    goal, fit, posterior = knowledge.goal, knowledge.fit, knowledge.fit.posterior
+    goal, fit = knowledge.goal, knowledge.fit
+    if fit.fall and knowledge.interval()[1] is None:
+        return None  # Success seems to fall with size, and only the method can search a hump.
+    posterior = fit.posterior
     lower, crossing, upper = posterior.quantiles(ONE_SIGMA)
     low, high = evidence.interval()
     # Sizes lie on a lattice, so that a proof stays at one size while the crossing wavers.
@@ -31,31 +33,31 @@ def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook:
     most = high or largest_safe_size(goal, knowledge)
     wanted = np.clip([*np.exp(places.ravel()), *tried, high or crossing], min(least, most), most)
     sizes = sorted({goal.nearest_size(size) for size in wanted.tolist()})
-    # The mean rate would flatter low ends, as it is pulled down by the curves that cross far above.
     curves = posterior.thinned(CURVES)
     by_curve = fit.rates(curves, sizes)
     for row, size in enumerate(sizes):
         if fit.is_past_hump(size):
             by_curve[row] = fit.rate(size)
-    worse, rates, better = _quantiles(by_curve, curves.weights)
+    # The mean would flatter low ends, as it is pulled down by the curves that cross far above.
+    rates = _medians(by_curve, curves.weights)
     to_low, to_high = np.array(evidence.missing(sizes))
     # A low end that has its own evidence still waits for the ranges wholly under it to fall, and
     # those fall by successes at a high end.
     is_waiting = bool(((to_low == 0) & np.greater_equal(sizes, low)).any())
     unproven = np.less(sizes, high or np.inf) | is_waiting
     to_high = np.maximum(to_high, LEAST_WEALTH * unproven)
-    runs_for_low = _runs(to_low, np.minimum(better, goal.target), goal.target)
-    runs_for_high = _runs(to_high, np.maximum(worse, goal.target), goal.target)
+    runs_for_low = _runs(to_low, np.minimum(rates, goal.target), goal.target)
+    runs_for_high = _runs(to_high, np.maximum(rates, goal.target), goal.target)
     doubt = float(np.log(upper / lower)) / 2
     return Outlook(np.array(sizes, float), rates, runs_for_low, runs_for_high, crossing, doubt)
 
 
-def _quantiles(rates: Array, weights: Array) -> list[Array]:
+def _medians(rates: Array, weights: Array) -> Array:
     """Of the rate at each size, over the fit's curves."""
     order = rates.argsort(axis=1)
     below, rows = weights[order].cumsum(axis=1), np.arange(len(rates))
-    shares = CAUTION[1], 0.5, 1 - CAUTION[0]
-    return [rates[rows, order[rows, (below < share).sum(axis=1)]] for share in shares]
+    medians: Array = rates[rows, order[rows, (below < 0.5).sum(axis=1)]]
+    return medians
 
 
 def _runs(missing: Array, rates: Array, target: float) -> Array:

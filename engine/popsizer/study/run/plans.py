@@ -99,7 +99,7 @@ class ComparisonPlan:
             return {**(self._to_verdicts(findings) or self._measurements(findings.cells))}
         steps = _sizing(_unsized(findings), findings)
         steps |= self._measurements([cell for cell in findings.cells if cell not in steps])
-        if steps or self.study.runs == 0:
+        if steps:
             return steps
         return {**steps_to_settle(filter(self._is_cheap, _open(findings)))}
 
@@ -122,6 +122,9 @@ class ComparisonPlan:
         ends = contest.ratio.interval if contest.ratio else None
         if ends and ends[1] < 1 and sum(price.values()) < sum(cell.state.runs for cell in price):
             return True
+        # With `runs = 0` the sizings may be the point, so only a plain gap adds runs to them.
+        if self.study.runs == 0 and not (ends and ends[1] < 1):
+            return False
         runs = sum(runs * (1 - cell.goal.target) for cell, runs in price.items())
         return runs < CHEAP_VERDICT * self._evidence_needed * len(contest.pairs)
 

@@ -29,6 +29,7 @@ from popsizer.workers.workers import Workers
 MOST_AT_ONCE = 32  # each holds a thread and files; beyond this, workers run further ahead instead
 MOST_KEPT_OPEN = 16  # between rounds, as each may hold processes
 MOST_PAIRS = 100_000
+FEW_RUNS = 200  # over which start-up time is spread, so that it does not swell the time left
 WATCH_SECONDS = 0.2
 
 Watcher = Callable[[list[CellState]], object]  # may raise, to end the study
@@ -50,6 +51,7 @@ class StudyRunner:
         self._interrupted = threading.Event()
         self._plan: StudyPlan | None = None
         self._watch: Watcher | None = None
+        self._first_totals: tuple[float, float] | None = None
         self._watch_due = self._started = 0.0
         self._kept_open = set(self._works[:MOST_KEPT_OPEN])
         self.folder = None if out is None else Folder(out, study.seed, self.interrupt)
@@ -72,7 +74,22 @@ class StudyRunner:
 
     def work_left(self) -> tuple[int, float] | None:
         """Roughly the runs and the seconds still to come, where the plan can tell."""
-        return self._plan.work_left(self.findings, self._seconds()) if self._plan else None
+        left = self._plan.work_left(self.findings, self._seconds()) if self._plan else None
+        if left is None or self._first_totals is None:
+            return left
+        runs, overhead = (
+            now - then for now, then in zip(self._totals(), self._first_totals, strict=True)
+        )
+        return left[0], left[1] + left[0] * max(overhead, 0) / max(runs, FEW_RUNS)
+
+    def _totals(self) -> tuple[float, float]:
+        """The runs so far, and the seconds that went on anything but runs."""
+        states = self.states
+        in_runs = sum(
+            state.spent("seconds") / self.workers.count_for(state.cell.job.subject)
+            for state in states
+        )
+        return sum(state.runs for state in states), self._seconds() - in_runs
 
     def slow_runs(self) -> list[str]:
         drivers = [(work.cell, driver) for work in self._works if (driver := work.driver)]
@@ -123,7 +140,7 @@ class StudyRunner:
                 work.deadline = self._started + budget.amount
         try:
             self._do(CellTask(w, partial(self._load, w, shared, journal)) for w in self._works)
-            moved = True
+            moved, self._first_totals = True, self._totals()
             while steps := self._next_steps(plan, moved):
                 journal.add({w.files.name: s for w, s in steps.items() if w.files}, self._seconds())
                 before = [work.progress for work in steps]

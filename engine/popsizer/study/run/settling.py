@@ -18,6 +18,7 @@ SEARCH_STEP = 3  # runs
 FEWEST_RUNS = 3  # in a step, unless fewer would do
 SHARE_OF_PROOF = 0.35  # that one step makes, and at most this share of the runs so far
 GROWTH = 0.35
+LEAST_GROWTH = 0.02  # or a verdict that keeps slipping away would take thousands of rounds
 MOST_DOUBT = 1.0  # in n*, as a share of the distance at which its high end is to be proven
 TELLING_LOG_ODDS = 1.2  # under the target's: where a run says most about n*
 
@@ -37,11 +38,11 @@ def grown(cell: CellResult) -> Step | None:
 
 
 def needs_own_method(cell: CellResult) -> bool:
-    """Until it has a success, there is no cost to plan with."""
+    """Until it has a success and a rising curve, there is nothing to plan with."""
     state = cell.state
     if cell.fixed or state.sizing_ended:
         return cell.fixed and not state.runs
-    return not cell.costs.success.any()
+    return state.outlook is None or not cell.costs.success.any()
 
 
 def step_to_bound(cell: CellResult) -> Step | None:
@@ -98,7 +99,8 @@ def _step(request: Request) -> Step | None:
     state, needed = cell.state, math.ceil(batch.runs)
     count = max(FEWEST_RUNS, int(min(SHARE_OF_PROOF * needed, GROWTH * state.runs)))
     done = state.own_runs
-    count = min(count, needed, cell.goal.max_runs - done)
+    needed = max(needed, int(LEAST_GROWTH * state.runs))
+    count = min(max(count, int(LEAST_GROWTH * state.runs)), needed, cell.goal.max_runs - done)
     if count < 1:
         return None
     if state.outlook is None:
