@@ -87,7 +87,8 @@ class SweptCell(CellResult):
             ]
         if self.fixed:
             return [f"It is not swept. Its expected {cost} are {self._figures(best)}."]
-        words = f"Size {best} has the fewest expected {cost}: {self._figures(best)}."
+        words = f"Size {best} has the fewest expected {cost} of all sizes"
+        words += "." if best == self.best_size_on_target else f": {self._figures(best)}."
         if others := [size for size in self.contenders if size != best]:
             words += f" It is not clearly cheaper than {listing(others)}."
         if best > 1 and best in (min(self.points), max(self.points)):
