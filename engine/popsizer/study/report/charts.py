@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from popsizer.chart import Axis, Chart, Dots, Mark, Points, Rule
+from popsizer.chart import Axis, Chart, Dots, Mark, Points, Rule, Spans
 from popsizer.curves import Logistic
 from popsizer.outcome import Bar
 from popsizer.stats.effort import Estimate
@@ -22,6 +22,7 @@ from popsizer.study.spec.cell import Case
 MOST_OF_A_KIND = 24
 FEWEST_RUNS_SHOWN = 5
 CURVE_POINTS = 120
+DEPTH = 3  # the factor by which a plot reaches below its lowest point, at most
 WIDEST_EXPONENT = 1.2  # a legend has no room for the interval, so a wider one hides the exponent
 
 
@@ -96,7 +97,13 @@ def _by_length(
     more = "Lines are power laws." if laws else ""
     if any(map(_is_telling, laws.values())):
         more += " The number after a name is the exponent."
-    return Chart(layered(drawn), x, Axis(log=True, label=label)), more
+    # A verdict needs only a high end for the winner, whose long bar would flatten the plot.
+    lowest = min((y for m in drawn if isinstance(m, Dots) for _, y in m.points), default=0) / DEPTH
+    cut = any(low < lowest for m in drawn if isinstance(m, Spans) for _, low, _ in m.spans)
+    if cut:
+        more += " A bar that reaches the axis goes on below it."
+    y_axis = Axis(lowest if cut else None, log=True, label=label)
+    return Chart(layered(drawn), x, y_axis), more.strip()
 
 
 def _is_telling(law: PowerLaw) -> bool:

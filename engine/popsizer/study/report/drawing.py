@@ -127,7 +127,10 @@ def _scale(axes: Axes, chart: Chart) -> None:
 
 
 def _limits(axis: Axis, values: list[float], margin: float) -> tuple[float, float]:
-    values = [*values, *(end for end in (axis.low, axis.high) if end is not None)]
+    if axis.low is not None:
+        values = [axis.low, *(value for value in values if value > axis.low)]
+    if axis.high is not None:
+        values = [axis.high, *(value for value in values if value < axis.high)]
     usable = [v for v in values if math.isfinite(v) and (v > 0 or not axis.log)] or [1.0]
     scaled = [math.log(value) for value in usable] if axis.log else usable
     low, high = min(scaled), max(scaled)

@@ -29,7 +29,8 @@ def verdict_paragraphs(
     for problem, own in grouped(findings.comparisons, lambda each: each.case.problem).items():
         pairs = grouped(own, lambda each: frozenset((each.first, each.second)))
         if len(pairs) <= MOST_PAIRS:
-            said = [sentence for pair in pairs.values() for sentence in _pair(pair, study)]
+            clearest = sorted(pairs.values(), key=lambda pair: sum(not c.winner for c in pair))
+            said = [sentence for pair in clearest for sentence in _pair(pair, study)]
             paragraphs.append(_about(problem, said))
             continue
         for case, met in grouped(own, lambda each: each.case).items():
@@ -209,7 +210,7 @@ def _rough_estimates(findings: Findings, with_time: bool) -> list[str]:
     if not any(left.values()):
         return []
     seconds = sum(runs * state.cost_of_run("seconds") for state, runs in left.items())
-    price = _price(round(float(f"{sum(left.values()):.2g}")), seconds, with_time)
+    price = _price(sum(left.values()), seconds, with_time)
     return [
         "The study stopped at its verdict, so some estimates are rough: go by their intervals. "
         f'With until = "tolerance", {price} would narrow them.'
@@ -217,7 +218,7 @@ def _rough_estimates(findings: Findings, with_time: bool) -> list[str]:
 
 
 def _price(runs: int, seconds: float, with_time: bool) -> str:
-    words = f"about {counted(runs, 'more run')}"
+    words = f"about {counted(round(float(f'{runs:.2g}')), 'more run')}"
     return f"{words} ({duration(seconds)} on one worker)" if with_time else words
 
 
