@@ -166,7 +166,7 @@ def verdicts(repeats):
     for ratio, target in ((3, 130), (2, 220), (1.4, 750)):
         pair = Model(), Model(B, ratio)
         report_pair(f"{ratio}× apart", *pair, repeats or 200, target, until="verdict")
-    pair, repeats = (Model(), Model(B, 1.2)), repeats or 100
+    pair, repeats = (Model(), Model(B, 1.2)), (repeats or 200) // 2
     target = "3,500 and 90%"
     report_pair("1.2×, margin 10%", *pair, repeats, target, until="verdict", margin="10%")
     report_pair("1.2×, to the tolerance", *pair, repeats, "1,950")
@@ -206,8 +206,8 @@ def winners(repeats):
         "1 in 10 dear against σ 0.15": (Model(step, noise="1 in 10 dear"), Model(step)),
         "a floor of 2 n*": (Model(), Model(min_size=144)),
     }
-    for pairs, studies in ((1, repeats or 100), (20, (repeats or 100) // 5)):
-        keys = {"until": "verdict", "margin": "1%", "budget": f"{600 * pairs}runs"}
+    for pairs, studies, runs in ((1, repeats or 100, 500), (20, (repeats or 100) // 10, 5_000)):
+        keys = {"until": "verdict", "margin": "1%", "budget": f"{runs}runs"}
         for name, models in equals.items():
             lengths = range(1, pairs + 1)
             results = (compared(*models, seed, lengths, **keys)[0] for seed in range(studies))

@@ -14,6 +14,7 @@ CHEAP_LOW_END = 12  # runs
 FIXED_RUNS = 20
 FEW_SUCCESSES = 5
 PATIENCE = 5_000  # runs at a fixed size that hardly ever succeeds
+SEARCH_RUNS = 9  # With fewer, one lucky success can send the plan far too low.
 SEARCH_STEP = 3  # runs
 FEWEST_RUNS = 3  # in a step, unless fewer would do
 SHARE_OF_PROOF = 0.35  # that one step makes, and at most this share of the runs so far
@@ -42,7 +43,7 @@ def needs_own_method(cell: CellResult) -> bool:
     state = cell.state
     if cell.fixed or state.sizing_ended:
         return cell.fixed and not state.runs
-    return state.outlook is None or not cell.costs.success.any()
+    return state.runs < SEARCH_RUNS or state.outlook is None or not cell.costs.success.any()
 
 
 def step_to_bound(cell: CellResult) -> Step | None:
@@ -57,7 +58,7 @@ def step_to_bound(cell: CellResult) -> Step | None:
         return None
     fewest = outlook.runs_for_low.min()
     if not 0 < fewest < CHEAP_LOW_END:
-        return grown(cell)
+        return None
     size = int(outlook.sizes[outlook.runs_for_low <= fewest + 1].max())
     return Step(state.own_runs + 1, pin=(size, state.own_runs + math.ceil(fewest)))
 
