@@ -1,6 +1,6 @@
 """How often the checks stop honest and faulty GAs, and how many runs they take.
 
-usage: python benchmarks/checks.py [SIZINGS FOR EACH HONEST GA] [TOLERANCE]
+usage: python benchmarks/checks.py [honest|faulty|resumes]
 """
 
 import math
@@ -8,6 +8,7 @@ import os
 import random
 import sys
 import time
+from itertools import product
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -15,8 +16,8 @@ from types import SimpleNamespace
 import popsizer
 from popsizer.workers import runner
 
-SIZINGS = int(sys.argv[1]) if len(sys.argv) > 1 else 400
-TOLERANCE = sys.argv[2] if len(sys.argv) > 2 else "10%"
+HONEST_SIZINGS, FAULTY_SIZINGS, RESUMES = 400, 42, 100
+TOLERANCES = ("10%", "20%", "30%")
 CURVES = [
     lambda x: x,
     lambda x: x**6,
@@ -36,6 +37,7 @@ REPORTS = {
     "whole generations": lambda success, size, rng: (success, size * round(rng.gauss(20, 1.5))),
     "exact evaluations": lambda success, size, rng: (success, int(size * rng.gauss(20, 3))),
 }
+TWO_REPORTS = ("a bare bool", "exact evaluations")
 HONEST = {
     "its seed": lambda size, seed: random.Random(seed),
     "entropy": lambda size, seed: random.SystemRandom(),
@@ -51,7 +53,7 @@ FAULTY = {
 }
 
 
-def sizing(source, report, number, curves, seconds):
+def sizing(source, report, number, curves, seconds, tolerance="10%"):
     """Whether it was stopped, whether its interval was wrong, its check runs and its allowance."""
     scale = 20 * 15 ** random.Random(number).random()
     rate = curves[number % len(curves)]
@@ -64,7 +66,7 @@ def sizing(source, report, number, curves, seconds):
         return report(rng.random() < rate(size / scale), size, rng)
 
     try:
-        result = popsizer.size(ga, seed=number, tolerance=TOLERANCE)
+        result = popsizer.size(ga, seed=number, tolerance=tolerance)
     except popsizer.NotIndependent:
         return True, False, 0, 0
     truth = next(size for size in range(1, 10_000) if rate(size / scale) >= 0.9)
@@ -91,41 +93,44 @@ def resume_is_refused(source, report, number, factor):
     return False
 
 
-def main():
-    runner.time = CLOCK
+def honest():
     print("Honest GAs. Targets: stopped in under 0.1%; at most 3 check runs or 2%.")
-    for seeding, source in HONEST.items():
-        for reporting, report in REPORTS.items():
-            results = [
-                sizing(source, report, n, CURVES, HONEST_SECONDS[n % 4]) for n in range(SIZINGS)
-            ]
-            stopped = sum(each[0] for each in results)
-            over = sum(spent > allowed for *_, spent, allowed in results)
-            spent = [each[2] for each in results]
-            print(
-                f"  {seeding}, {reporting}: {stopped} of {SIZINGS} stopped; {fmean(spent):.1f} "
-                f"check runs, at most {max(spent)}; {over} over the limit",
-                flush=True,
-            )
+    for (seeding, source), (reporting, report) in product(HONEST.items(), REPORTS.items()):
+        results = [
+            sizing(source, report, n, CURVES, HONEST_SECONDS[n % 4], TOLERANCES[n % 3])
+            for n in range(HONEST_SIZINGS)
+        ]
+        stopped = sum(each[0] for each in results)
+        over = sum(spent > allowed for *_, spent, allowed in results)
+        spent = [each[2] for each in results]
+        print(
+            f"  {seeding}, {reporting}: {stopped} of {len(results)} stopped; {fmean(spent):.1f} "
+            f"check runs, at most {max(spent)}; {over} over the limit"
+        )
+
+
+def faulty():
     print("Faulty GAs. Target: stopped, or as often right as an honest GA (95%).")
-    count = max(20, SIZINGS // 10)
-    for seeding, source in FAULTY.items():
-        for reporting in ("a bare bool", "exact evaluations"):
-            report = REPORTS[reporting]
-            results = [
-                sizing(source, report, n, CURVES[2:4], FAULTY_SECONDS[n % 3]) for n in range(count)
-            ]
-            stopped, wrong = (sum(each[column] for each in results) for column in (0, 1))
-            print(
-                f"  {seeding}, {reporting}: {stopped} of {count} stopped, {wrong} wrong", flush=True
-            )
+    for (seeding, source), reporting in product(FAULTY.items(), TWO_REPORTS):
+        results = [
+            sizing(source, REPORTS[reporting], n, CURVES[2:4], FAULTY_SECONDS[n % 3])
+            for n in range(FAULTY_SIZINGS)
+        ]
+        stopped, wrong = (sum(each[column] for each in results) for column in (0, 1))
+        print(f"  {seeding}, {reporting}: {stopped} of {len(results)} stopped, {wrong} wrong")
+
+
+def resumes():
     print("Resumes after 100 runs that are refused. Target: none unless the GA changed, then all.")
-    for seeding, factor in [("its seed", 1), ("entropy", 1), ("its seed", 2), ("its seed", 0.5)]:
-        for reporting in ("a bare bool", "exact evaluations"):
-            setting = HONEST[seeding], REPORTS[reporting]
-            refused = sum(resume_is_refused(*setting, n, factor) for n in range(2 * count))
-            print(f"  {seeding}, {reporting}, n* × {factor}: {refused} of {2 * count}", flush=True)
+    cases = [("its seed", 1), ("entropy", 1), ("its seed", 2), ("its seed", 0.5)]
+    for (seeding, factor), reporting in product(cases, TWO_REPORTS):
+        setting = HONEST[seeding], REPORTS[reporting]
+        refused = sum(resume_is_refused(*setting, n, factor) for n in range(RESUMES))
+        print(f"  {seeding}, {reporting}, n* × {factor}: {refused} of {RESUMES}")
 
 
 if __name__ == "__main__":
-    main()
+    runner.time = CLOCK
+    for part in (honest, faulty, resumes):
+        if sys.argv[1:] in ([], [part.__name__]):
+            part()

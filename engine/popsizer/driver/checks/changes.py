@@ -63,18 +63,23 @@ def _redo_sensitive_runs(
         if inputs.changed():
             return Difference(target, now, 1.0)
         most, luck = max(LEAST_ALLOWED - done, checks.left + 1), checks.record.luck
-        if not saved.are_detailed and luck * saved.chance_of(now) > UNLIKELY:
-            return _redo_surest_runs(checks, saved, target, now, most)
+        if not saved.are_detailed:
+            return _follow_up_a_flip(checks, saved, target, now, most)
         found = saved.repeat(target, now, checks.redo, most, UNLIKELY / luck)
         return replace(found, chance=found.chance * luck) if found.chance < 1 else found
     return None
 
 
-def _redo_surest_runs(
+def _follow_up_a_flip(
     checks: CheckRuns, saved: SavedRuns, target: Run, now: Run, most: int
 ) -> Difference:
-    """The same flip twice says little, so try the runs that luck is least likely to flip."""
-    chance = checks.record.luck * saved.chance_of(now)
+    """Repeat the run if that can settle it. If not, try those that luck is least likely to flip."""
+    luck = checks.record.luck
+    for times in range(min(2, most), most + 1):
+        if (chance := luck * saved.chance_of(now, times)) <= UNLIKELY:
+            repeats = all(reproduces(now, checks.redo(target)) for _ in range(times - 1))
+            return Difference(target, now, chance if repeats else 1.0, times)
+    chance = luck * saved.chance_of(now)
     alike = [run for run in saved.rarest_first() if run.success == target.success and run != target]
     for other in alike[::-1][: most - 1]:
         if chance > UNLIKELY:

@@ -20,7 +20,6 @@ from popsizer_sessions.catalogue import SUFFIX
 PROPERTY = "inputs"
 LIBRARY_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH")
 MOST_ENTRIES = 20_000
-CLOCK_SLACK = 0.01  # seconds by which the times of files can lag
 
 
 class Inputs:
@@ -101,7 +100,7 @@ def touched_since(moment: float, session: Session) -> bool:
     paths = [*islice(_files_under(folder), MOST_ENTRIES), *others]
     for path in paths:
         with suppress(OSError):
-            if path != str(session.path) and Path(path).stat().st_ctime > moment - CLOCK_SLACK:
+            if path != str(session.path) and Path(path).stat().st_ctime > moment:
                 return True
     return len(paths) >= MOST_ENTRIES
 

@@ -47,10 +47,10 @@ class SavedRuns:
         self._alike = {key: Counter(map(result_of, here)) for key, here in alike.items()}
         self.are_detailed = not all(map(all_alike, alike.values()))
 
-    def chance_of(self, run: Run) -> float:
-        """Of this result from one more independent run at its size, by Laplace's rule."""
+    def chance_of(self, run: Run, times: int = 1) -> float:
+        """Of this result from each of the next independent runs at its size, by Laplace's rule."""
         same = self._alike.get((run.size, run.success), Counter())[result_of(run)]
-        return (same + 1) / (len(self.at[run.size]) + 2)
+        return math.prod((same + 1 + k) / (len(self.at[run.size]) + 2 + k) for k in range(times))
 
     def rarest_first(self) -> list[Run]:
         """The runs that are least likely to come out the same by luck; among equals, the latest."""
