@@ -21,7 +21,7 @@ class Sizing(NamedTuple):
     runs: int
 
 
-class Spread(NamedTuple):
+class RunSpread(NamedTuple):
     """A percentile is a value that occurred and that at least its share did not pass."""
 
     mean: float
@@ -31,12 +31,12 @@ class Spread(NamedTuple):
     max: int
 
 
-def spread(values: list[int]) -> Spread | None:
+def spread(values: list[int]) -> RunSpread | None:
     if not values:
         return None
     ordered = sorted(values)
     p90, p99 = (ordered[math.ceil(percent * len(ordered) / 100) - 1] for percent in (90, 99))
-    return Spread(fmean(ordered), median(ordered), p90, p99, ordered[-1])
+    return RunSpread(fmean(ordered), median(ordered), p90, p99, ordered[-1])
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Tally:
         return fmean(self.answers) if self.answers else None
 
     @cached_property
-    def runs(self) -> Spread | None:
+    def runs(self) -> RunSpread | None:
         """Over all sizings: an unfinished one counts the runs that it spent."""
         return spread([sizing.runs for sizing in self.sizings])
 

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from popsizer.classroom.lessons.state import LessonState
-from popsizer.classroom.tally import Spread, Tally
+from popsizer.classroom.tally import RunSpread, Tally
 from popsizer.methods.garl import Garl
 from popsizer.methods.mean_bisection import expected_bisection
 from popsizer.methods.priors import prior_rate
@@ -82,7 +82,7 @@ def _of_repeats(read: Callable[[Tally], Value], style: str = WHOLE, **more: Any)
     return Quantity(lambda now: read(now.tally), style, ("repeats",), **more)
 
 
-def _of_runs(read: Callable[[Spread], float]) -> Quantity:
+def _of_runs(read: Callable[[RunSpread], float]) -> Quantity:
     return _of_repeats(lambda tally: tally.runs and read(tally.runs))
 
 
