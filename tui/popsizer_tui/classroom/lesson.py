@@ -68,6 +68,7 @@ class LessonScreen(Screen[None]):
             Binding(key, f"vote({place})", show=False, tooltip=f"Answer with choice {key}")
             for place, key in enumerate(CHOICE_KEYS)
         ),
+        Binding("home", "restart", show=False, tooltip="Back to the first slide"),
         Binding("e", "explore", "explore from here", tooltip="Open this moment in the explorer"),
         *(
             Binding(str(n), f"plot('{name}')", show=False, tooltip=f"Show or hide the {name} plot")
@@ -229,6 +230,10 @@ class LessonScreen(Screen[None]):
             self._move_to(LessonPosition(place, True))
         elif place:
             self._move_to(LessonPosition(place - 1, False))
+
+    def action_restart(self) -> None:
+        self._votes.clear()
+        self._move_to(self._start_of(0))
 
     def action_vote(self, choice: int) -> None:
         if self.shown == self.wanted and self.wanted.asking:
