@@ -1,6 +1,5 @@
 """Race: methods side by side on the same seeded runs."""
 
-import time
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -15,19 +14,20 @@ from popsizer.job import Job, parse_seed
 from popsizer.job.methods import METHODS
 from popsizer.naming import as_fields
 from popsizer.text import counted
-from popsizer_tui.classroom.picture_panels import PicturePanels
+from popsizer_tui.classroom.picture_panels import MOST_PICTURES, PicturePanels
 from popsizer_tui.classroom.pictures import chart_of, picture_of
+from popsizer_tui.classroom.race_cursor import FRAME_SECONDS, RaceCursor
 from popsizer_tui.classroom.race_table import TICK_BOX_WIDTH, RaceTable, guesses
 from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.serial_executor import SerialExecutor
-from popsizer_tui.explorer.viewer import Moment, Viewer
+from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.screens.notice import Notice
 from popsizer_tui.widgets.clock import PlaybackClock
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar, goal_words
 
-FRAME_SECONDS = 0.15
+TALL_FROM = 32  # rows
 THE_END = 10**9
 RULE = "The methods share the same runs of one GA, so only their choices of size differ."
 SIDE_BY_SIDE = {
@@ -39,27 +39,6 @@ SIDE_BY_SIDE = {
 }
 # The first view is the chosen method's reason or, with none chosen, all guesses in one plot.
 VIEWS = ("why", *SIDE_BY_SIDE)
-
-
-class RaceCursor:
-    """Steps a race as far as the screen wants to look. Only one thread may call it."""
-
-    def __init__(self, race: Race) -> None:
-        self.race = race
-        self.length = 0  # the runs of the method that has had most
-        self.is_over = False
-        self._viewers: list[Viewer] = []
-
-    def look(self, run: int) -> list[Moment]:
-        """Each method after `run` runs, or after as many as a frame's time allows."""
-        deadline = time.monotonic() + FRAME_SECONDS
-        while self.length < run and not self.is_over and time.monotonic() < deadline:
-            self.is_over = not self.race.step()
-            self.length += not self.is_over
-        self._viewers = self._viewers or [Viewer(each.state.history) for each in self.race.sessions]
-        return [
-            viewer.moment(min(run, len(viewer.timeline.history.runs))) for viewer in self._viewers
-        ]
 
 
 class RaceScreen(Screen[None]):
@@ -178,6 +157,9 @@ class RaceScreen(Screen[None]):
         by_method = {moment.frame.job.goal.method: moment for moment in self.moments}
         view = VIEWS[self.view]
         width = self.pictures.width_of_each(1 if self.chosen else len(by_method))
+        # Four plots stand two by two, and on a short screen they need the table's rows.
+        is_crowded = self.view and not self.chosen and len(by_method) == MOST_PICTURES
+        self.table.display = not is_crowded or self.size.height >= TALL_FROM
         if self.chosen:
             self.pictures.show([picture_of(view, by_method[self.chosen], width)])
             self.sentence.show(by_method[self.chosen].frame.sentence)

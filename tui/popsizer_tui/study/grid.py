@@ -57,7 +57,9 @@ class CellGrid(Canvas):
         marks = SeriesMarks(self.gas)
         self._marks = {ga: marks.of(ga, [(1, 1, None)])[-1] for ga in self.gas}
         self.gas_are_rows = len(self.gas) > max(len(self.cases), 2)
-        names = [[str(case) or "all" for case in self.cases], self.gas]
+        means = {case._replace(instance=None) for case in self.cases if case.instance}
+        case_names = [f"{case} (mean)" if case in means else str(case) for case in self.cases]
+        names = [case_names, self.gas]
         self.row_names, self.column_names = names[::-1] if self.gas_are_rows else names
         self.row = self.column = self._top = self._left = 0
         self._longest_name = max(map(cell_len, self.row_names)) + 2

@@ -61,9 +61,11 @@ class RunningStudy:
                 f"  {command}"
             )
         self.detached = True
+        is_near = folder.is_relative_to(Path.cwd())
+        place = shlex.quote(str(folder.relative_to(Path.cwd()) if is_near else folder))
         return (
-            f"The study goes on in the background, and will write its report to {folder}.\n"
+            "The study goes on in the background.\n"
             "  its progress:  popsizer list\n"
-            f"  halt it:       popsizer stop {shlex.quote(str(folder))}\n"
-            f"  once it has ended, see it again:\n    {command} --screen"
+            f"  halt it:       popsizer stop {place}\n"
+            f"  its report:    in {place}, once it has ended"
         )

@@ -236,4 +236,4 @@ class StudyScreen(Screen[None]):
         except PopsizerError as error:
             self.app.push_screen(Notice("The study has stopped", str(error)))
         else:
-            self.app.exit(message=Text(printable(farewell), no_wrap=True, overflow="ignore"))
+            self.app.exit(message=Text(printable(farewell)))
