@@ -10,20 +10,24 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import fmean, geometric_mean, median
+from statistics import fmean, geometric_mean, median, stdev
 from typing import Any, NamedTuple
 
 from popsizer.classroom.truth import CONCLUSIONS, is_right, true_size
 from popsizer.curves import Logistic
 from popsizer.job.goal import Goal
-from popsizer.job.methods import METHODS
+from popsizer.job.methods import DEFAULT_METHOD, METHODS
 from popsizer.methods.sizer import Sizer
 
 Rate = Callable[[int], float]
 
 PAPER_CURVES = [(1.23, 7.19), (1.3, 8.55), (1.35, 9.64), (3.8, 23.67), (5.41, 38), (7.58, 60.37)]
-PAPER_TARGET, PAPER_AIM = 225, 190
+PAPER_TARGET, PAPER_AIM = 195, 160
 UNBOUNDED_TARGET = 1.5
+WIDTH_TARGETS = {200: 2.0, 400: 1.6}  # by runs
+BUDGET_TARGETS = {100: 2.05, 200: 1.65, 400: 1.42}
+HUMP_SPAN = 1.3
+GOLDEN = (5**0.5 - 1) / 2
 
 
 class Case(NamedTuple):
@@ -131,7 +135,7 @@ def measure(case: Case, method: str, seeds: range) -> list[Sizing]:
     """Prints one row."""
     sizings = [size_once(case, method, seed) for seed in seeds]
     runs = sorted(sizing.runs for sizing in sizings)
-    target = f"  (target {case.most_runs:,})" if case.most_runs and method == "certified" else ""
+    target = f"  (target {case.most_runs:,})" if case.most_runs and METHODS[method].proves else ""
     print(
         f"{case.name:<30}{method:<10}{fmean(runs):>8,.0f}{median(runs):>8,.0f}"
         f"{runs[math.ceil(0.95 * len(runs)) - 1]:>8,}"
@@ -150,6 +154,10 @@ def mean_runs(sizings: list[Sizing]) -> float:
     return fmean(sizing.runs for sizing in sizings)
 
 
+def mean_evaluations(sizings: list[Sizing]) -> float:
+    return fmean(sizing.evaluations for sizing in sizings)
+
+
 def compare(group: str, cases: list[Case], methods: list[str], seeds: range) -> None:
     heading(f"{group.capitalize()} cases")
     rows: dict[str, list[list[Sizing]]] = {method: [] for method in methods}
@@ -158,11 +166,12 @@ def compare(group: str, cases: list[Case], methods: list[str], seeds: range) -> 
             rows[method].append(measure(case, method, seeds))
     for method, by_case in rows.items():
         every = [sizing for sizings in by_case for sizing in sizings]
-        headline = (group, method) == ("paper", "certified")
+        is_headline = group == "paper" and METHODS[method].proves
+        target = f" (target {PAPER_TARGET}, aim {PAPER_AIM})" if is_headline else ""
         print(
             f"{method:<10} geometric mean of mean runs "
             f"{geometric_mean(map(mean_runs, by_case)):,.0f}"
-            f"{f' (target {PAPER_TARGET}, aim {PAPER_AIM})' * headline}, "
+            f"{target}, evaluations {geometric_mean(map(mean_evaluations, by_case)):,.0f}, "
             f"wrong {fmean(sizing.wrong for sizing in every):.1%} (δ 5%), "
             f"{1e6 * fmean(sizing.seconds for sizing in every) / mean_runs(every):.0f} µs a run"
         )
@@ -174,13 +183,106 @@ def unbounded(seeds: range) -> None:
         spread = 0.9 * crossing, 1.1 * crossing
         free = Case(f"n* {crossing:,}", {}, scaled, spread)
         given = Case(f"n* {crossing:,}, ceiling 2n*", {"max_size": 2 * crossing}, scaled, spread)
-        without, within = (mean_runs(measure(case, "certified", seeds)) for case in (free, given))
+        without, within = (
+            mean_runs(measure(case, DEFAULT_METHOD, seeds)) for case in (free, given)
+        )
         print(f"{without / within:.2f}× the runs with the ceiling (target {UNBOUNDED_TARGET}×)")
+
+
+def typical_curve(seed: int) -> tuple[float, Rate]:
+    """n* is spread evenly on a log scale from 30 to 1,000, over three shapes in turn."""
+    crossing = 30 * (1000 / 30) ** (seed * GOLDEN % 1)
+    if seed % 3 == 0:
+        return crossing, scaled(crossing)
+    power = 20 if seed % 3 == 1 else 5
+    speed = -math.log(1 - 0.9 ** (1 / power)) / crossing
+    return crossing, lambda n: (1 - math.exp(-speed * n)) ** power
+
+
+def steps(sizer: Sizer, rate: Rate, seed: int) -> Iterator[int]:
+    """Runs a sizing, and gives the count of runs after each."""
+    draws = random.Random(seed)
+    while size := sizer.ask():
+        sizer.tell(size, draws.random() < rate(size))
+        yield sizer.knowledge.runs
+
+
+def width(sizer: Sizer) -> float:
+    low, high = sizer.interval()
+    return high / low if high else math.inf
+
+
+def at_any_time(seeds: range) -> None:
+    widths: dict[int, list[float]] = {100: [], 200: [], 400: []}
+    runs, evaluations, foreseen, covered, missed = [], [], [], [], []
+    for seed in seeds:
+        (crossing, rate), sizer = typical_curve(seed), Sizer()
+        truth, seen, guesses = math.ceil(crossing), {}, {}
+        for done in steps(sizer, rate, seed):
+            if done in widths:
+                seen[done] = width(sizer)
+            if done % 10 == 0 and (left := sizer.runs_left()) and (likely := sizer.likely_range()):
+                guesses[done] = left, likely[0] <= truth <= likely[1]
+        for after, each in widths.items():
+            each.append(seen.get(after, width(sizer)))
+        runs.append(total := sizer.knowledge.runs)
+        evaluations.append(sum(bar.size * bar.runs for bar in sizer.knowledge.bars()) / crossing)
+        later = {done: guess for done, guess in guesses.items() if done >= total / 10}
+        foreseen.append(
+            fmean(0.5 <= left / (total - done) <= 2 for done, (left, _) in later.items())
+        )
+        covered.append(fmean(holds for _, holds in later.values()))
+        low, high = sizer.interval()
+        missed.append(not low <= truth <= (high or math.inf))
+    print(f"\nTypical curves, {len(seeds):,} sizings")
+    print(f"Open after 100 runs: {fmean(w == math.inf for w in widths[100]):.0%} (target 10%)")
+    for after, target in WIDTH_TARGETS.items():
+        print(
+            f"Median high / low after {after} runs: {median(widths[after]):.2f} (target {target})"
+        )
+    error = stdev(runs) / math.sqrt(len(runs))
+    print(f"Runs to reach 10%: {fmean(runs):,.0f} ± {error:.0f} (target 1,100, aim 900)")
+    print(f"Evaluations: {fmean(evaluations):,.0f} times n*")
+    print(f"Runs left within a factor of two: {fmean(foreseen):.0%} (target 80%)")
+    print(f"The likely range holds n*: {fmean(covered):.0%} (it claims 90%)")
+    print(f"The proven interval misses n*: {fmean(missed):.1%} (δ 5%)", flush=True)
+
+
+def budgets(seeds: range) -> None:
+    print(f"\nTypical curves under a budget, {len(seeds):,} sizings")
+    for runs, target in BUDGET_TARGETS.items():
+        widths = []
+        for seed in seeds:
+            list(steps(sizer := Sizer(budget=f"{runs}runs"), typical_curve(seed)[1], seed))
+            widths.append(width(sizer))
+        print(
+            f"{runs} runs: median high / low {median(widths):.2f} (target {target}), "
+            f"open {fmean(each == math.inf for each in widths):.0%}",
+            flush=True,
+        )
+
+
+def box_hump(u: float) -> Rate:
+    return lambda n: 0.97 * (math.exp(u) <= n <= HUMP_SPAN * math.exp(u) + 1)
+
+
+def smooth_hump(u: float) -> Rate:
+    """It peaks at 0.99, and is at 0.9 or more over a factor of HUMP_SPAN."""
+    return lambda n: 0.99 * (0.9 / 0.99) ** (((math.log(n) - u) / math.log(HUMP_SPAN) * 2) ** 2)
+
+
+def humps(seeds: range) -> None:
+    heading("Humps from size 10 to 3,000")
+    for name, curve in (("box", box_hump), ("smooth", smooth_hump)):
+        case = Case(name, {}, curve, (math.log(10), math.log(3000)))
+        found = fmean(s.finished and not s.wrong for s in measure(case, DEFAULT_METHOD, seeds))
+        print(f"found in {found:.0%} (target 95%)")
 
 
 def main() -> None:
     groups = {"paper": paper_cases, "hard": hard_cases, "other": other_cases}
-    everything = [*groups, "unbounded"]
+    others = {"unbounded": unbounded, "anytime": at_any_time, "budgets": budgets, "humps": humps}
+    everything = [*groups, *others]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=everything, default=everything)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
@@ -193,7 +295,7 @@ def main() -> None:
         if group in groups:
             compare(group, list(groups[group]()), arguments.methods, seeds)
         else:
-            unbounded(seeds)
+            others[group](seeds)
 
 
 if __name__ == "__main__":

@@ -36,3 +36,7 @@ def sized(curve, seed=0, **options):
     sizer = Sizer(seed=seed, **options)
     finish(sizer, curve, seed)
     return sizer
+
+
+def box(first, last, inside=1.0):
+    return lambda size: inside if first <= size <= last else 0.0

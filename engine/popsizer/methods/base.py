@@ -26,10 +26,6 @@ class Verdict(NamedTuple):
     fall: str = ""  # how success fell with size, where the method took no notice of it
     tolerance: Tolerance | None = None  # the one that a budget reached, in place of the goal's
 
-    @property
-    def voids_interval(self) -> bool:
-        return False
-
 
 class Method(ABC):
     milestone: ClassVar[str]  # what its notable moments are called, such as "hand-over"

@@ -1,7 +1,6 @@
 """The public ask/tell interface: a method, the evidence along its runs, and the budget."""
 
 import copy
-import math
 import random
 import time
 from collections.abc import Sequence
@@ -217,12 +216,16 @@ class Sizer:
         return 1.0 if self._ending() else self.method.progress()
 
     def runs_to_reach(self, tolerance: str | float) -> int:
-        """Roughly how many more runs the certified method would need for this tolerance."""
+        """Roughly how many more runs the certified method would need for this tolerance.
+
+        Until a run has succeeded nothing is known, and this is the goal's `max_runs`.
+        """
         twin = self.copy()
         twin.change(
             self.goal.changed(method=DEFAULT_METHOD, tolerance=tolerance, max_runs=MOST_RUNS)
         )
-        return math.ceil(twin.method.runs_left() or 0)
+        runs = twin.method.runs_left()
+        return self.goal.max_runs if runs is None else runs
 
     def change(self, goal: Goal) -> None:
         """Carry on towards another goal with the same target and δ, from the runs so far."""

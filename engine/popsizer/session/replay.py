@@ -81,9 +81,6 @@ class Replay:
         likely = None if verdict and verdict.status == "out_of_range" else sizer.likely_range()
         return Outlook(likely, runs, self._seconds_for(runs), sizer.progress())
 
-    def work_left(self) -> tuple[int | None, float | None]:
-        return self.outlook()[1:3]
-
     def _seconds_for(self, runs: int | None) -> float | None:
         recent = self.history.runs[max(self.index - RECENT_RUNS, 0) : self.index]
         seconds = [run.seconds for run in recent if not run.imported]

@@ -86,6 +86,7 @@ class Result:
             all(isinstance(getattr(result, f.name), cast(type, f.type)) for f in plain)
             and all(type(count) is int for count in counts)
             and all(bar.runs > 0 for bar in result.bars)
+            and all(type(note) is str for note in result.notes)
             and result.method in METHODS
             and result.status in get_args(Status)
         ):

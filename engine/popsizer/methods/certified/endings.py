@@ -1,5 +1,7 @@
 """How the certified method ends without an answer. None of these endings is a proof."""
 
+import math
+
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Verdict
 from popsizer.methods.certified.plan import Step
@@ -11,6 +13,8 @@ from popsizer.methods.reach import REACH, size_in_reach
 from popsizer.outcome import Bar
 from popsizer.text import counted
 
+SEARCH_RUNS, PROOFS_ALLOWED = 60, 4
+BARREN_RATIO = 32
 HUGE_SIZE = 1000
 HUGE_RATIO = 16  # to the size at which the rate came near the target
 HUGE_ANYWAY = 60_000  # but at least twice that size
@@ -35,15 +39,30 @@ def without_good_size(fit: Fit) -> Step | Verdict | None:
     top_is_bad = is_ruled_out(bars[-1], goal.target)
     if cap and bars[-1].size >= cap and not bars[-1].successes:
         cause = f"Its runs stop at about {cap:,} evaluations, so larger sizes cannot do better."
-    elif fall and fall.is_clear:
+    elif fall and (fall.is_clear or _is_long_past(bars)):
         cause = f"{fall} A limit on evaluations or time can cause this."
     elif top_is_bad and bars[-1].size == goal.sizes[-1]:
         cause = ""
     elif verdict := _levelled_off(fit, bars):
         return _scout(goal, bars[-1]) or verdict
     else:
-        return search.glance_back()
+        is_failing = fall or not pooled(bars).successes
+        step = search.glance_back() if is_failing else None
+        return step or (search.go_up() if fall or pooled(bars).runs > _patience(fit) else None)
     return search.last_look(fall) or _out_of_range(goal, bars, cause)
+
+
+def _patience(fit: Fit) -> float:
+    """The runs after which the fitted curve is no longer trusted to lead to a good size."""
+    shortest_proof = fit.evidence.threshold / -math.log(fit.goal.target)
+    is_on_its_way = fit.evidence.against_empty > fit.evidence.threshold / 4
+    return (SEARCH_RUNS + PROOFS_ALLOWED * shortest_proof) * (3 if is_on_its_way else 1)
+
+
+def _is_long_past(bars: list[Bar]) -> bool:
+    """Whether several runs succeeded, all of them far under the largest size tried."""
+    last = max(bar.size for bar in bars if bar.successes or bar is bars[0])
+    return pooled(bars).successes >= 3 and bars[-1].size >= BARREN_RATIO * last
 
 
 def _best_seen(bars: list[Bar]) -> str:

@@ -60,8 +60,9 @@ class Certified(Method):
     def focus(self) -> int:
         return self.ask()
 
-    def runs_left(self) -> int:
-        return math.ceil(self.planner.runs_left)
+    def runs_left(self) -> int | None:
+        """Unknown until some run has succeeded."""
+        return math.ceil(self.planner.runs_left) if self.knowledge.has_success else None
 
     def reason(self) -> str:
         step = self.planner.step

@@ -9,18 +9,27 @@ import numpy as np
 
 from popsizer.job.budget import Budget
 from popsizer.methods.certified.plan import Step, stride
-from popsizer.methods.certified.windows import CURVES, LEAST_MISSING, NEVER, gains
+from popsizer.methods.certified.windows import (
+    CURVES,
+    LEAST_MISSING,
+    NEVER,
+    NEW_SIZE_HANDICAP,
+    gains,
+)
 from popsizer.methods.evidence.forecast import Fit, clipped
 from popsizer.methods.reach import sizes_to_try
 
 DISTANCES = [0.9 * 0.8**k for k in range(32)]  # from the likeliest n*, as logarithms of the ratio
 RUNGS = 14  # the most that are weighed on each side
 OPEN_WIDTH = 3.0  # what an open high end adds to ln(high / low)
-FIRST_PRICE = 120  # the runs worth paying to take 1 off that, in the first proof of each end
-PRICE = 200  # and in later ones
+FIRST_PRICE = 150  # the runs worth paying to take 1 off that, for the first high end
+PRICE = 250  # and for other ends
+HIGH_DISCOUNT = 0.5  # Runs far above n* say little about it, and cost more evaluations.
 PRICE_SHARE = 0.15  # of all the runs that the sizing will take, where that is more
-LARGEST_SHARE = 0.2  # of the runs left: a dearer proof had better go straight for the goal
-BUDGET_SHARE = 0.8  # of what is left; the rest is kept in hand for bad luck
+LARGEST_SHARE = 0.25  # of the runs left: a dearer proof had better go straight for the goal
+BUDGET_SHARE = 1.0
+OPEN_BUDGET_SHARE = 0.95
+LOW_LEAD = 0.3  # of the budget, which may go to the low end before there is a high end
 
 
 class Narrowing:
@@ -70,13 +79,13 @@ class Narrowing:
         return Step(size, "large enough" if self.is_high[place] else "too small", forecast)
 
     def _new_size_costs(self) -> list[float]:
-        return [1 if size in self.fit.counts else 1.1 for size in self.sizes]
+        return [1 if size in self.fit.counts else NEW_SIZE_HANDICAP for size in self.sizes]
 
     def cheap_step(self, runs_left: float) -> Step | None:
         """A proof that is worth a detour on the way to a goal `runs_left` away."""
         price = max(PRICE, PRICE_SHARE * (runs_left + self.fit.spent.runs))
-        is_first = self.high is None or self.low == self.fit.goal.sizes[0]
-        worth = self.gains * (FIRST_PRICE if is_first else price)
+        high_price = FIRST_PRICE if self.high is None else HIGH_DISCOUNT * price
+        worth = self.gains * np.where(self.is_high, high_price, price)
         worth -= self.runs * self._new_size_costs()
         if self.high is None:
             worth[~self.is_high] = 0
@@ -96,14 +105,16 @@ class Narrowing:
         highs = np.flatnonzero(np.append(self.is_high, self.high is not None))
         if not highs.size:
             return None
-        fits = shares[lows] + shares[highs] <= BUDGET_SHARE
+        fits = shares[lows] + shares[highs] <= (BUDGET_SHARE if self.high else OPEN_BUDGET_SHARE)
         worth = (gains[lows] + gains[highs]) * fits
         if worth.max() <= 0:
             useful = (self.gains > 0) & (self.is_high | (self.high is not None))
-            best = int(np.where(useful, self.runs, NEVER).argmin())
+            # No proof is expected to fit, so this one is a gamble: mainly short, but worth having.
+            best = int((useful * self.gains / self.runs**2).argmax())
             return self._step(best) if useful[best] and self.runs[best] < NEVER else None
         row, column = np.unravel_index(worth.argmax(), worth.shape)
         low, high = int(lows[row, 0]), int(highs[column])
-        # Runs under n* say more about where it is, so they go first, but never before any high end.
+        # Runs under n* say more about where it is, so they go first, but a high end is a must.
+        is_early = spent.left(budget) > (1 - LOW_LEAD) * budget.amount
         has_low = low < len(self.sizes) and self.gains[low] > 0
-        return self._step(low if has_low and self.high is not None else high)
+        return self._step(low if has_low and (self.high or is_early) else high)

@@ -17,8 +17,10 @@ from popsizer.text import size_range
 
 SHORTFALL = 0.1  # how far under the target the fitted rate at an answer may be
 MOST_TRIES = 40  # runs at an answer that falls short, in case the fit never comes round
-LOCATED = 1.7  # Proofs wait until the fit's 80% range for n* spans no more than this ratio,
-LOCATING_SUCCESSES = 25  # or until this many runs have succeeded.
+LOCATED = 1.25  # Proofs wait until the fit's 80% range for n* spans no more than this ratio,
+LOCATING_SUCCESSES = 12  # or until this many runs have succeeded.
+BUDGET_SUCCESSES = 2  # A budget's proofs locate n* as they go, so they start sooner.
+BUDGET_DETOURS = 0.25  # They also end with a narrow interval anyway, so detours must be cheaper.
 LAST_RUNS = 20  # a guess at the runs left, where no window says
 
 
@@ -57,13 +59,15 @@ class Planner:
         fit, budget = self.fit, self.goal.budget
         lower, middle, upper = fit.quantiles([0.1, 0.5, 0.9])
         successes = sum(bar.successes for bar in fit.bars)
-        if not successes or (upper > LOCATED * lower and successes < LOCATING_SUCCESSES):
-            return self._windows.step()
-        narrowing = Narrowing(fit)
         affordable = fit.spent.runs_left(budget, middle) if budget else math.inf
-        step = narrowing.cheap_step(min(self.runs_left, affordable))
-        if budget and self.runs_left > BUDGET_SHARE * affordable:
-            step = step or narrowing.budget_step(budget)
+        step = None
+        if budget and successes >= BUDGET_SUCCESSES and self.runs_left > BUDGET_SHARE * affordable:
+            narrowing = Narrowing(fit)
+            step = narrowing.cheap_step(BUDGET_DETOURS * affordable) or narrowing.budget_step(
+                budget
+            )
+        elif successes >= LOCATING_SUCCESSES or (successes and upper <= LOCATED * lower):
+            step = Narrowing(fit).cheap_step(self.runs_left)
         return step or self._windows.step()
 
     def _confirm_high(self, high: int) -> Step | None:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from popsizer.methods.certified.plan import Step
 from popsizer.methods.evidence.falls import Fall, is_ruled_out, rate
 from popsizer.methods.evidence.forecast import Fit, neutral_forecast
-from popsizer.methods.reach import FIRST_SIZE
+from popsizer.methods.reach import FIRST_SIZE, REACH
 from popsizer.outcome import Bar
 
 GAP = 1.3
@@ -19,10 +19,11 @@ GAP = 1.3
 GAPS_BY_FAILURES = ((12, 1.07), (3, 1.15), (1, GAP))
 OPTIMISM = 1.5  # standard errors
 FALL_RUNS = 40  # at one size, to tell a fall from bad luck
+POOR_FAILURES = 3  # at a size whose rate is hardly over the target, before trying a larger one
 PLATEAU_FAILURES = 6  # rule a size out where nothing suggests a hump
 # While sizes keep failing, those this many times smaller cost little to look at again.
 CHEAP_RATIO, CHEAPER_RATIO = 16, 64
-TINY_SIZE, TINY_RATIO = 4, 256  # Many GAs crash under the first size, so that waits for longer.
+TINY_RATIO = 128  # Many GAs crash under the first size, so that waits for longer.
 
 
 class Search:
@@ -33,8 +34,9 @@ class Search:
         self.in_play = [bar for bar in self.bars if not is_ruled_out(bar, fit.goal.target)]
 
     def _step(self, size: int | None) -> Step | None:
-        if size is None:
-            return None
+        return self._step_at(size) if size else None
+
+    def _step_at(self, size: int) -> Step:
         forecast = neutral_forecast(self.goal.target, self.counts.get(size, (0, 0)))
         is_promising = forecast > self.goal.target and sum(self.counts[size]) >= 8
         return Step(size, "large enough" if is_promising else "check", forecast)
@@ -86,19 +88,30 @@ class Search:
     def _confirm(self, fall: Fall) -> int | None:
         """Runs on both sides of a doubtful fall cost less than going on to the ceiling."""
         peak, larger = fall
-        if fall.is_clear or peak.runs >= FALL_RUNS or rate(peak) < self.goal.target / 5:
+        if fall.is_clear or peak.runs >= FALL_RUNS or rate(peak) < self.goal.target / 10:
             return None
         size = peak.size if peak.runs <= larger.runs else larger.size
         return size if size in self.goal.sizes else None
 
+    def go_up(self) -> Step:
+        """Stay at the largest size while it shows promise, and otherwise try a larger one."""
+        goal, top = self.goal, self.bars[-1]
+        is_poor = top.failures >= POOR_FAILURES and rate(top) < goal.target + (1 - goal.target) / 4
+        if not (is_poor or is_ruled_out(top, goal.target)):
+            return self._step_at(top.size)
+        factor = REACH if rate(top) > goal.target / 4 else 2
+        larger = max(
+            top.size + goal.size_step, factor * top.size // goal.size_step * goal.size_step
+        )
+        return self._step_at(min(larger, goal.sizes[-1]))
+
     def glance_back(self) -> Step | None:
-        """While nothing succeeds, a cheap look at small sizes before the next, larger one."""
-        if not self.bars or any(bar.successes for bar in self.bars):
-            return None
+        """While sizes keep failing, a cheap look at small ones before the next, larger one."""
         top = self.bars[-1].size
         first, *gaps = self._gaps
         size = self._fill((gap for gap in gaps if gap[1] * CHEAP_RATIO <= top), GAP)
-        if not size and first[1] > TINY_SIZE and top >= min(first[1], FIRST_SIZE) * TINY_RATIO:
+        # The smaller the size, the larger the failures that it takes to try it.
+        if not size and top * min(first[1], FIRST_SIZE) >= FIRST_SIZE**2 * TINY_RATIO:
             size = self._fill([first], GAP)
         again = (bar for bar in self.in_play if bar.runs < 2 and bar.size * CHEAPER_RATIO <= top)
         return self._step(size or self._most_hopeful(again))

@@ -15,9 +15,9 @@ CURVE_POINTS = 30  # round the estimate, where the curve bends, and as many over
 def reason(knowledge: Knowledge, step: Step, narrowed: bool) -> str:
     if not knowledge.runs:
         where = "where the prior puts n*" if knowledge.goal.prior else "as small runs are cheap"
-        return f"Starting at n={step.size:,}, {where}."
+        return f"Starting at size {step.size:,}, {where}."
     result = f"That proves that {proven_words(knowledge.interval())}. " if narrowed else ""
-    return f"{result}Next n={step.size:,}, {_purpose(knowledge, step)}."
+    return f"{result}Next is size {step.size:,}, {_purpose(knowledge, step)}."
 
 
 def _purpose(knowledge: Knowledge, step: Step) -> str:
@@ -95,7 +95,7 @@ def view(
     is_search = isinstance(step, Step) and step.purpose == "locate"
     return View(
         sizes=next_sizes,
-        columns=(Column("fit", dict(zip(sizes, fitted(sizes), strict=True)), name="fitted rate"),),
+        columns=(Column("rate", dict(zip(sizes, fitted(sizes), strict=True)), name="fitted"),),
         curves=(RateCurve("fit", tuple(zip(points, fitted(points), strict=True))),),
         bracket=(low, high or max(low, knowledge.goal.sizes[-1])),
         decisions=tuple(f"Run {run:,}: {proven_words(interval)}" for run, interval in narrowings),

@@ -17,16 +17,19 @@ from popsizer.methods.evidence.forecast import Fit, clipped
 from popsizer.methods.evidence.shapes import Array
 from popsizer.methods.reach import sizes_to_try
 
-CURVES = 160
+CURVES = 120
 PLACES_IN_WINDOW = 4
 MOST_PLACES = 8
 NEVER = 1e12  # runs
-INDIFFERENCE = 0.15  # A curve still cares for windows that cost it this share more than its best.
-COST_POWER = 0.5  # Under 1, a few very costly curves cannot outvote all the others.
-CURIOSITY = 0.5  # the weight of what a run tells about n*
-NEW_SIZE_HANDICAP = 1.1
+INDIFFERENCE = 0.1  # A curve still cares for windows that cost it this share more than its best.
+COST_POWER = 0.4  # Under 1, a few very costly curves cannot outvote all the others.
+CURIOSITY = 0.25  # the weight of what a run tells about n*
+NEW_SIZE_HANDICAP = 1.05  # Staying on few sizes lets workers run ahead.
+LOW_FIRST = 1.2  # A low end is cheaper in evaluations, and narrows the interval sooner.
+LEAST_SAVING = 0.01  # of a run
+KNOWN_RUNS = 40
 LEAST_MISSING = 0.15  # A proof that lacks almost nothing still takes a few runs.
-DETOUR, VAGUE_DETOUR = 1.1, 1.0  # runs in all, for each that a known curve would take
+VAGUE_COST, CLEAR_COST = 1.2, 0.5  # typical runs left, for each that the median curve would take
 
 
 def gains(target: float, rates: Array) -> Array:
@@ -112,7 +115,7 @@ class Windows:
         return min(1.0, float(self._bets[0].max()))
 
     def runs_left(self) -> float:
-        return self._typical_cost * (DETOUR + VAGUE_DETOUR * (1 - self._efficiency))
+        return self._typical_cost * VAGUE_COST * math.pow(CLEAR_COST / VAGUE_COST, self._efficiency)
 
     def step(self) -> Step:
         savings, forecasts = self._bets
@@ -122,9 +125,15 @@ class Windows:
         shrinkage = 12 * covariances**2 / (means * (1 - means))  # of the variance of the rank
         bonus = CURIOSITY * self._typical_cost * (1 - self._efficiency) * shrinkage
         handicaps = [1 if size in self.fit.counts else NEW_SIZE_HANDICAP for size in self.choices]
+        savings = savings * [[LOW_FIRST], [1]]
         best = int(((savings.max(axis=0) + bonus) / handicaps).argmax())
         end = int(savings[:, best].argmax())
         size, forecast = self.choices[best], clipped(float(forecasts[end, best]))
-        if bonus[best] > 2 * savings[end, best] or math.isclose(forecast, self.goal.target):
+        if savings[end, best] < LEAST_SAVING:
+            # A bet this far from the windows can only lose wealth that they need. One at a size
+            # with many runs is safe, though, and moves the interval on if the fit is wrong.
+            is_known = sum(self.fit.counts.get(size, ())) >= KNOWN_RUNS
+            return Step(size, "locate", None if is_known else self.goal.target)
+        if bonus[best] > 2 * savings[end, best]:
             return Step(size, "locate", forecast)
         return Step(size, "large enough" if end else "too small", forecast)

@@ -99,9 +99,13 @@ class Knowledge:
         """The guaranteed interval for n*. Its high end is None until some size is proven good."""
         return self.evidence.interval()
 
+    @property
+    def has_success(self) -> bool:
+        return any(successes for successes, _ in self.fit.counts.values())
+
     def likely_range(self) -> tuple[int, int] | None:
         """Where the fit puts n*, with a chance of LIKELY. None until a run has succeeded."""
-        if not any(successes for successes, _ in self.fit.counts.values()):
+        if not self.has_success:
             return None
         lower, upper = self.fit.quantiles([(1 - LIKELY) / 2, (1 + LIKELY) / 2])
         return lower, upper

@@ -11,11 +11,14 @@ others are looked at only when one of those two is dropped.
 
 import copy
 import math
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 SIZES_PER_BET = 32  # A scan's cost grows with the sizes tried, so many sizes make it wait.
+# Sizes, each with what the proof that it is too small lacks; values of n*, each with what the
+# proof against it and all later ones lacks.
+Lacking = tuple[list[int], list[float], list[float], list[float]]
 
 
 def log_payout(target: float, forecast: float, success: bool) -> float:
@@ -57,6 +60,7 @@ class Evidence:
         self.extra: dict[int, float] = {}
         self._watched = Candidate(0.0, self.low, self.low), Candidate(0.0, 1, 0)
         self._bets_since_scan = 0
+        self._lacking: Lacking | None = None  # kept until the next bet
 
     def add(self, size: int, success: bool, forecast: float) -> bool:
         """Settle one run's bet. True if it narrowed the interval."""
@@ -73,6 +77,7 @@ class Evidence:
             highest.after_bet(size, too_small, payout),
         )
         self._bets_since_scan += 1
+        self._lacking = None
         if lowest.wealth < self.threshold and highest.wealth < self.threshold:
             return False
         return self._bets_since_scan > len(self.extra) // SIZES_PER_BET and self._drop()
@@ -80,7 +85,8 @@ class Evidence:
     def _drop(self) -> bool:
         """Close in from both ends. If nothing survives, the least doubted n* is kept."""
         self._bets_since_scan = 0
-        poorest = self._poorest(self._points(()))
+        points = self._points()
+        poorest = self._poorest(points, self._best_endings(points))
         survivors = [n for n, candidate in poorest.items() if candidate.wealth < self.threshold]
         survivors = survivors or [min(poorest, key=poorest.__getitem__)]
         before = self.low, self.high
@@ -89,14 +95,13 @@ class Evidence:
         self._watched = poorest[survivors[0]], poorest[survivors[-1]]
         return (self.low, self.high) != before
 
-    def _points(self, wanted: Iterable[int]) -> list[int]:
+    def _points(self) -> list[int]:
         """The sizes at which wealth can change: those tried, and the allowed ones next to them."""
         first, last, step = self.sizes[0], self.sizes[-1], self.sizes.step
-        points = {first, last, self.low, *wanted, *self.extra}
-        for size in list(points):
-            points.add(min(max((size - 1) // step * step, first), last))
-            points.add(min(max((size // step + 1) * step, first), last))
-        return sorted(points)
+        points = {first, last, self.low, *self.extra}
+        beside = [(size - 1) // step * step for size in points]
+        beside += [(size // step + 1) * step for size in points]
+        return sorted(points.union(size for size in beside if first < size < last))
 
     def _best_endings(self, points: list[int]) -> list[tuple[float, int]]:
         """For a range that starts at each point: the least sum of `extra`, and where it ends."""
@@ -108,12 +113,14 @@ class Evidence:
             endings.append((total, last))
         return endings[::-1]
 
-    def _poorest(self, points: list[int]) -> dict[float, Candidate]:
+    def _poorest(
+        self, points: list[int], endings: list[tuple[float, int]]
+    ) -> dict[float, Candidate]:
         """For each n* in the interval, in order, the candidate with the least wealth against it."""
         poorest: dict[float, Candidate] = {}
         without_size = Candidate(self.against_empty, 1, 0)
         lead, first = 0.0, 0  # A range may begin with sizes that are not allowed.
-        for size, (total, last) in zip(points, self._best_endings(points), strict=True):
+        for size, (total, last) in zip(points, endings, strict=True):
             if lead >= 0:
                 lead, first = 0.0, size
             if size in self.sizes:
@@ -133,21 +140,24 @@ class Evidence:
         The first counts only the candidates that hold the size. The rest lie wholly under it, and
         fall with the proof that some larger size is good.
         """
-        points = self._points(sizes)
-        holding, lead = {}, 0.0
-        for size, (total, _) in zip(points, self._best_endings(points), strict=True):
-            if size > self.low - self.sizes.step or self.low == self.sizes[0]:
-                holding[size] = self.against_empty + lead + total
-                lead = min(0.0, lead + self.extra.get(size, 0.0))
-        poorest = self._poorest(points)
-        starts, beyond = list(poorest), [math.inf]
-        for candidate in reversed(poorest.values()):
-            beyond.append(min(beyond[-1], candidate.wealth))
-        beyond.reverse()
+        self._lacking = self._lacking or self._lacking_wealth()
+        points, to_low, starts, to_high = self._lacking
         return (
-            [max(0.0, self.threshold - holding[n]) if n >= self.low else 0.0 for n in sizes],
-            [max(0.0, self.threshold - beyond[bisect_right(starts, n)]) for n in sizes],
+            [to_low[bisect_left(points, size)] if size >= self.low else 0.0 for size in sizes],
+            [to_high[bisect_right(starts, size)] for size in sizes],
         )
+
+    def _lacking_wealth(self) -> Lacking:
+        points, to_low, lead = self._points(), [], 0.0
+        endings = self._best_endings(points)
+        for size, (total, _) in zip(points, endings, strict=True):
+            to_low.append(max(0.0, self.threshold - self.against_empty - lead - total))
+            if size > self.low - self.sizes.step or self.low == self.sizes[0]:
+                lead = min(0.0, lead + self.extra.get(size, 0.0))
+        poorest, to_high = self._poorest(points, endings), [0.0]
+        for candidate in reversed(poorest.values()):
+            to_high.append(max(to_high[-1], self.threshold - candidate.wealth))
+        return points, [*to_low, self.threshold], list(poorest), to_high[::-1]
 
     def interval(self) -> tuple[int, int | None]:
         """The guaranteed interval for n*. Its high end is None until some size is proven good."""
