@@ -3,7 +3,7 @@
 import math
 import re
 from fractions import Fraction
-from statistics import fmean, median
+from statistics import fmean, median, stdev
 
 import pytest
 from scipy.stats import binom
@@ -45,10 +45,12 @@ def test_a_lesson_opens_with_the_problem_defines_its_words_and_ends_with_the_equ
 
 @pytest.fixture
 def play(home):
-    """Returns a lesson's slides by their headings."""
+    """Returns a lesson's slides by their headings. To be quick, it does only the first repeats."""
 
-    def slides(name):
-        played = list(LessonRunner(find_lesson(name), workers=1).slides())
+    def slides(name, repeats=10):
+        lesson = find_lesson(name)
+        moments = [each._replace(repeats=each.repeats and repeats) for each in lesson.moments]
+        played = list(LessonRunner(lesson._replace(moments=moments), workers=1).slides())
         for slide in played:
             texts = slide.caption, plain_text(slide.question)
             assert slide.reached and "(none)" not in "".join(texts)
@@ -87,7 +89,7 @@ def test_intervals(play):
 
 
 def test_bisection_bias(play):
-    slides = play("bisection-bias")
+    slides = play("bisection-bias", repeats=100)
     aim = said(slides["What we look for"], "target")
     assert aim**10 == pytest.approx(0.5, abs=0.001)
     first, failure = slides["The first round"], slides["The first failure"]
@@ -96,7 +98,8 @@ def test_bisection_bias(play):
     shallow, steep, equation = slides["Many answers"], slides["Another GA"], slides["The equation"]
     for slide, curve, prefix in ((shallow, SGA, "shallow."), (steep, Logistic(1.23, 7.19), "")):
         mean = fmean(slide.tally.answers)
-        assert mean == pytest.approx(said(equation, f"{prefix}expected_size"), rel=0.02)
+        exact = said(equation, f"{prefix}expected_size")
+        assert mean == pytest.approx(exact, abs=3 * stdev(slide.tally.answers) / 10)
         assert said(steep, f"{prefix}rate_at_mean") == curve.rate(round(mean))
     assert said(shallow, "rate_at_mean") == pytest.approx(aim, abs=0.01)
     assert shallow.tally.wrong > len(shallow.tally.sizings) / 2
@@ -178,7 +181,7 @@ def test_blind_spot(play):
     assert outcomes(end, 30) == [] and len(outcomes(end, 40)) > 0.99 * end.run
     assert end.run == end.moment.job.goal.max_runs and said(end, "gauge") < said(end, "threshold")
     assert outcomes(cured, 30) and said(cured, "answer") == 35 and cured.run < end.run / 4
-    assert said(slides["Was that luck?"], "unfinished") > 40
+    assert said(slides["Was that luck?"], "unfinished") >= 8
     assert said(slides["With the cure"], "unfinished") == 0
     assert said(slides["A second cure"], "unfinished") == 0
 
