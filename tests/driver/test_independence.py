@@ -12,8 +12,11 @@ import pytest
 
 import popsizer
 from popsizer.driver.checks import ignored_seed, patterns
+from popsizer.driver.driver import Driver
 from popsizer.errors import NotIndependent
+from popsizer.job import Job
 from popsizer.outcome import Run
+from popsizer.session.session import Session
 from user_programs import write
 
 COARSE = {"seed": 1, "tolerance": "25%"}
@@ -115,6 +118,13 @@ class Remembering:
 def test_state_in_an_object_is_stopped(kind):
     with pytest.raises(NotIndependent, match="keeps state"):
         popsizer.size(kind(), seed=1)
+
+
+def test_a_hall_of_fame_is_stopped_before_the_sizing_has_gone_down_to_tiny_sizes():
+    job = Job.from_options({"function": Remembering(), "seed": 1})
+    session = Session(job.measuring([(10, 2), (200, 25)]))
+    with Driver(session) as driver, pytest.raises(NotIndependent, match="keeps state"):
+        driver.run()
 
 
 def test_state_in_a_programs_file_is_stopped(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from popsizer.driver.checks import ignored_seed
 from popsizer.driver.checks.changes import check_unchanged
 from popsizer.driver.checks.inputs import Inputs, environment_digest
-from popsizer.driver.checks.kept_state import check_state
+from popsizer.driver.checks.kept_state import check_first_failure, check_state
 from popsizer.driver.checks.patterns import check_patterns
 from popsizer.driver.checks.record import CheckRecord, CheckRuns
 from popsizer.driver.checks.redo import SavedRuns
@@ -67,7 +67,12 @@ class Checker:
             self._next_look = max(8, count * 3 // 2)
             self._inputs.forget_written()
             with self._saving_findings():
-                self._check_independence(self._checks.saved_runs(), FEWEST_RUNS_UNDER_WAY)
+                runs = self._checks.saved_runs()
+                self._check_independence(runs, FEWEST_RUNS_UNDER_WAY)
+                # This one can't wait: a study may go on in a new process, which hides the state.
+                if count <= FEWEST_RUNS_UNDER_WAY:
+                    with suppress(RunError):
+                        check_first_failure(self._checks, runs)
 
     def end(self) -> None:
         """Note what the runs since `begin` have written."""

@@ -1,11 +1,13 @@
 """Finding state that outlives a run, by redoing a run from other state than it began with."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 
 from popsizer.driver.checks.patterns import KEEP_NO_STATE
 from popsizer.driver.checks.record import LEAST_ALLOWED, SHARE_ALLOWED, CheckRuns
-from popsizer.driver.checks.redo import SavedRuns, reproduces
+from popsizer.driver.checks.redo import Difference, SavedRuns, reproduces
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
 from popsizer.text import counted
@@ -13,22 +15,19 @@ from popsizer.text import counted
 UNLIKELY = 3e-4  # for an honest GA that seeds itself
 SURE_LUCK = 1e-3
 STREAK = 20
+MOST_TIMES = 25
 
 
 def check_state(checks: CheckRuns, saved: SavedRuns) -> None:
     """Raises NotIndependent. It also learns whether the GA repeats its runs, for a later resume."""
     record, subject = checks.record, checks.subject
-    first_success = next((i for i, run in enumerate(saved.runs) if run.success), len(saved.runs))
-    later = saved.runs[first_success:]
-    # A hall of fame that outlives the run makes every run succeed after the first that does.
-    # Each worker has its own, so with several only the latest runs and smallest size show it.
-    latest = [*saved.runs[-STREAK:], *saved.at[min(saved.at)][-1:]]
-    if any(len(runs) >= STREAK and all(run.success for run in runs) for runs in (later, latest)):
-        if subject.can_run_afresh:
-            _redo(checks, saved, saved.most_run[-1], afresh=True)
-        elif first_success and all(run.success for run in later):
-            order = 1 / math.comb(len(saved.runs), first_success)
-            _redo(checks, saved, saved.runs[0], chance=order)
+    check_first_failure(checks, saved.runs)
+    # With a hall of fame, a sizing goes down to a size where no run would succeed by itself.
+    latest = [*saved.runs[-STREAK:], saved.at[min(saved.at)][-1]]
+    is_due = checks.left > 0 or not record.forgets_success
+    if is_due and all(run.success for run in latest) and subject.can_run_afresh:
+        _redo(checks, saved, saved.most_run[-1], afresh=True)
+        record.forgets_success = True
         return
     afresh = subject.can_run_afresh and not subject.runs_in_caller
     # An early run began with as little state as a fresh process has.
@@ -43,10 +42,37 @@ def check_state(checks: CheckRuns, saved: SavedRuns) -> None:
         _redo(checks, saved, target, afresh)
 
 
-def _redo(
-    checks: CheckRuns, saved: SavedRuns, target: Run, afresh: bool = False, chance: float = 1.0
-) -> None:
-    """`chance` is that of what already raised the suspicion."""
+def check_first_failure(checks: CheckRuns, runs: Sequence[Run]) -> None:
+    """A hall of fame that outlives the run makes every run succeed after the first that does.
+
+    Where it looks so, an early failure is redone for as long as it now succeeds, yet fails in a
+    fresh process.
+    """
+    if checks.record.forgets_success or sum(run.success for run in runs[-STREAK:]) < STREAK:
+        return
+    saved = SavedRuns(runs)
+    largest = max(run.size for run in runs if run.success)
+    early = [r for r in takewhile(lambda run: not run.success, saved.runs) if r.size <= largest]
+    if not early:
+        return
+    target, failures = min(early, key=lambda run: run.size), len(early)
+    successes = sum(run.success for run in saved.runs if run.size <= target.size)
+    for times in range(1, MOST_TIMES + 1):
+        if not (now := checks.redo(target)).success:
+            if reproduces(target, now):
+                checks.record.luck *= saved.chance_of(target)
+            return
+        if times > 1 and checks.subject.can_run_afresh:
+            if checks.redo(target, afresh=True).success:
+                break
+            failures += 1
+        # This is the chance that the failures all come first, were the order random.
+        if times > 1 and 1 / math.comb(failures + successes + times, failures) <= UNLIKELY:
+            raise _kept_state(Difference(target, now, 0.0, times))
+    checks.record.forgets_success = True
+
+
+def _redo(checks: CheckRuns, saved: SavedRuns, target: Run, afresh: bool) -> None:
     now = checks.redo(target, afresh)
     if reproduces(target, now):
         checks.record.luck *= saved.chance_of(target)
@@ -56,11 +82,14 @@ def _redo(
     # A lost success is strong enough a sign to follow up even if the allowance is spent.
     is_lost = afresh and target.success and not now.success
     most = max(checks.left + 1, LEAST_ALLOWED if is_lost else 1)
-    found = saved.repeat(target, now, partial(checks.redo, afresh=afresh), most, UNLIKELY / chance)
-    if found.chance * chance <= UNLIKELY:
-        where = " in a fresh process" if afresh else ""
-        raise NotIndependent(
-            f"The GA keeps state between runs: {found}, {counted(found.times, 'time')} in a "
-            f"row{where}. {KEEP_NO_STATE}"
-        )
+    found = saved.repeat(target, now, partial(checks.redo, afresh=afresh), most, UNLIKELY)
+    if found.chance <= UNLIKELY:
+        raise _kept_state(found, " in a fresh process" if afresh else "")
     checks.record.repeatable = False
+
+
+def _kept_state(found: Difference, where: str = "") -> NotIndependent:
+    return NotIndependent(
+        f"The GA keeps state between runs: {found}, {counted(found.times, 'time')} in a "
+        f"row{where}. {KEEP_NO_STATE}"
+    )

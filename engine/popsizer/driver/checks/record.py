@@ -22,6 +22,7 @@ class CheckRecord:
     since: int = 0  # the session's runs before this one came from another GA
     concluded: int = 0  # how many runs the session had at the last closing check
     seed_matters: bool = False
+    forgets_success: bool = False  # an earlier success was shown not to carry over
     remedy: str | None = None  # the option that would let a stopped session go on
     environment: str = ""  # a digest of the variables, when the GA was last used
     used_at: float = 0.0
@@ -56,7 +57,10 @@ class CheckRuns:
 
     def run(self, size: int, seed: int, afresh: bool = False) -> Run:
         self.record.runs += 1
-        return self._runner.run_unlogged(size, seed, afresh)
+        run = self._runner.run_unlogged(size, seed, afresh)
+        if not (afresh or run.success) and any(each.success for each in self.session.runs):
+            self.record.forgets_success = True
+        return run
 
     def redo(self, run: Run, afresh: bool = False) -> Run:
         assert run.seed is not None  # Only an imported run lacks one.
