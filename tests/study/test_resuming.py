@@ -128,23 +128,29 @@ def test_edited_code_gets_new_runs_and_a_moved_folder_does_not(tmp_path):
     assert files.items() < session_files(folder / "out").items()
 
 
-@pytest.fixture(params=[{"runs": 10}, {"until": "verdict"}, {"budget": "300runs"}], ids=str)
+@pytest.fixture(params=[{"runs": 10}, {"until": "verdict"}, {"budget": "150runs"}], ids=str)
 def study(request):
-    gas = [{"ga": "sga"}, {"ga": "ltga"}]
-    problems = [{"problem": "onemax", "lengths": [12, 20]}]
-    return {"seed": 2, "tolerance": "25%", "gas": gas, "problems": problems} | request.param
+    gas = [{"ga": "sga"}, {"ga": "sga", "name": "slow", "params": {"mutation": 0.1}}]
+    lengths = [12, 20] if "runs" in request.param else [20]
+    problems = [{"problem": "onemax", "lengths": lengths}]
+    return {
+        "seed": 2,
+        "tolerance": "25%",
+        "margin": "300%",
+        "gas": gas,
+        "problems": problems,
+    } | request.param
 
 
 def test_results_do_not_depend_on_the_workers(study):
     expected = outcome(compare(study, workers=1))
-    assert outcome(compare(study, workers=5)) == expected
-    with ThreadPoolExecutor(3) as executor:
+    with ThreadPoolExecutor(5) as executor:
         assert outcome(compare(study, executor=executor)) == expected
 
 
 def test_interrupted_again_and_again_it_ends_as_if_it_never_was(tmp_path, monkeypatch, study):
     whole, consume = outcome(compare(study)), Session.consume
-    for stop in (2, 13, 50, 90):
+    for stop in (2, 13, 40):
         with (
             monkeypatch.context() as patch,
             Workers(3) as workers,

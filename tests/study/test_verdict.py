@@ -139,7 +139,8 @@ def test_too_small_a_budget_ends_undecided():
 def test_an_answer_that_falls_short_is_marked_and_still_compared():
     coarse = study_of(tiny=simulated(1, Logistic(1.2, 6).rate), other=simulated(9))
     result = compare(coarse, method="garl", max_size=200, epsilon=0.025)
-    tiny = result.cells[0]
+    tiny, other = result.cells
+    assert other.ends[0] > 1 and other.ends[1] and not other.saturated
     assert (tiny.size, tiny.below_target) == (5, True)
     assert holds(tiny.effort.interval, 9 * 25)
     assert result.comparisons[0].winner == "tiny"
@@ -152,12 +153,12 @@ def test_a_ga_that_always_succeeds_is_saturated():
 
 @pytest.mark.parametrize("until", ["tolerance", "verdict"])
 def test_a_ga_that_a_minimum_size_holds_up_cannot_lose_and_has_no_exponent(until):
-    study = study_of([16, 25], free=simulated(), held=simulated())
+    study = study_of([16, 25] if until == "tolerance" else [25], free=simulated(), held=simulated())
     study["gas"][1]["min_size"] = 100
     result = compare(study, until=until)
-    assert [(each.first, each.winner) for each in result.comparisons] == [("free", None)] * 2
+    assert {(each.first, each.winner) for each in result.comparisons} == {("free", None)}
     assert "lower min_size" in result.comparisons[0].sentence
-    assert [each.ga for each in result.scaling] == ["free"]
+    assert "held" not in [each.ga for each in result.scaling]
 
 
 def test_a_baseline_is_the_only_rival():

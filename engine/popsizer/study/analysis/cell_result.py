@@ -108,7 +108,8 @@ class CellResult:
     def saturated(self) -> bool:
         """Whether the smallest allowed size may be enough, so that n* is only a bound."""
         smallest, state = self.goal.sizes[0], self.state
-        seems_enough = self.size if state.sizing_ended else state.estimate == smallest
+        near = 2 * self.goal.slack(smallest) if state.sizing_ended else 0
+        seems_enough = state.answer and state.answer <= smallest + near
         return bool(seems_enough and self.ends and self.ends[1] and self.ends[0] <= smallest)
 
     @property

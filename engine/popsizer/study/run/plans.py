@@ -99,6 +99,8 @@ class ComparisonPlan:
             return {**(self._to_verdicts(findings) or self._measurements(findings.cells))}
         steps = _sizing(_unsized(findings), findings)
         steps |= self._measurements([cell for cell in findings.cells if cell not in steps])
+        if not steps and self.runs:  # The paper's methods may end with an end still open.
+            steps = {cell: step for cell in findings.cells if (step := step_to_bound(cell))}
         if steps:
             return steps
         return {**steps_to_settle(filter(self._is_cheap, _open(findings)))}

@@ -11,6 +11,7 @@ from popsizer.study.analysis.contest import Contest, Request
 from popsizer.study.run.steps import Step
 
 CHEAP_LOW_END = 12  # runs
+CHEAP_HIGH_END = 15  # runs for each 1 − p*
 FIXED_RUNS = 20
 FEW_SUCCESSES = 5
 PATIENCE = 5_000  # runs at a fixed size that hardly ever succeeds
@@ -53,14 +54,18 @@ def step_to_bound(cell: CellResult) -> Step | None:
         return grown(cell) if state.runs < FIXED_RUNS else None
     if not state.answer:
         return grown(cell)
-    has_low_end = not cell.ends or cell.ends[0] > cell.goal.sizes[0]
-    if has_low_end or not outlook or state.own_runs >= cell.goal.max_runs:
+    if not (cell.ends and outlook) or state.own_runs >= cell.goal.max_runs:
         return None
-    fewest = outlook.runs_for_low.min()
-    if not 0 < fewest < CHEAP_LOW_END:
+    low, high = cell.ends
+    if high and low > cell.goal.sizes[0]:
         return None
-    size = int(outlook.sizes[outlook.runs_for_low <= fewest + 1].max())
-    return Step(state.own_runs + 1, pin=(size, state.own_runs + math.ceil(fewest)))
+    needed = outlook.runs_for_low if high else outlook.runs_for_high
+    fewest = needed.min()
+    if not 0 < fewest < (CHEAP_LOW_END if high else CHEAP_HIGH_END / (1 - cell.goal.target)):
+        return None
+    sizes = outlook.sizes[needed <= fewest + 1]
+    size, count = (sizes.max(), 1) if high else (sizes.min(), math.ceil(SHARE_OF_PROOF * fewest))
+    return Step(state.own_runs + count, pin=(int(size), state.own_runs + math.ceil(fewest)))
 
 
 def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
