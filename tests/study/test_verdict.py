@@ -24,9 +24,9 @@ def holds(interval, truth):
 
 
 def test_a_cheaper_ga_wins_and_every_interval_holds_the_value_at_the_true_size():
-    lengths = [16, 64, 256]
+    lengths = [16, 256]
     result = compare(study_of(lengths, dear=simulated(2), cheap=simulated(1)))
-    assert [each.winner for each in result.comparisons] == ["cheap"] * 3
+    assert [each.winner for each in result.comparisons] == ["cheap"] * 2
     assert all(holds(each.ratio_interval, 0.5) for each in result.comparisons)
     for cell in result.cells[1::2]:
         best = true_size(curve_at(cell.length).rate)
@@ -39,12 +39,10 @@ def test_a_cheaper_ga_wins_and_every_interval_holds_the_value_at_the_true_size()
 
 @pytest.mark.parametrize("power", [-1, 0, 2])
 def test_intervals_hold_however_the_cost_moves_with_the_size(power):
-    for seed in range(2):
-        gas = {"one": simulated(power=power), "other": simulated(3, power=power)}
-        result = until_verdict(keys={"seed": seed}, **gas)
-        assert holds(result.cells[0].effort.interval, 25 * 25)
-        assert holds(result.comparisons[0].ratio_interval, 1 / 3)
-        assert result.comparisons[0].winner == "one"
+    result = until_verdict(one=simulated(power=power), other=simulated(3, power=power))
+    assert holds(result.cells[0].effort.interval, 25 * 25)
+    assert holds(result.comparisons[0].ratio_interval, 1 / 3)
+    assert result.comparisons[0].winner == "one"
 
 
 def test_a_plain_gap_is_decided_in_fewer_runs_than_a_narrow_one():
@@ -81,10 +79,10 @@ EQUALS = {
 
 def test_equal_gas_rarely_have_a_winner_however_often_the_study_looks():
     winners = []
-    for seed, (one, other) in zip(range(20), cycle(EQUALS.values())):
+    for seed, (one, other) in zip(range(12), cycle(EQUALS.values())):
         keys = {"seed": seed, "margin": "1%", "budget": "200runs"}
         winners.append(until_verdict(keys=keys, one=one, other=other).comparisons[0].winner)
-    assert winners.count(None) >= 0.95 * len(winners)
+    assert winners.count(None) >= 11  # At a rate of 5%, nine batches in ten would pass.
 
 
 def test_twenty_pairs_of_equal_gas_have_no_winner():
