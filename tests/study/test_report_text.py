@@ -35,8 +35,8 @@ def grid():
 
 def test_the_report_opens_with_the_verdict_the_winners_and_the_scaling():
     result = compare(study_of([25, 100], slow=simulated(4), fast=simulated()), **QUICK)
-    verdict, table, figure = result.sections()[0].blocks
-    assert verdict.startswith("On toy: fast needs fewer evaluations than slow at every length")
+    verdict, *_, table, figure = result.sections()[0].blocks
+    assert verdict.startswith("On toy: fast needs fewer evaluations than slow at lengths 25")
     assert table.headings == ["problem", "length", "slow", "fast"]
     assert [[value.winner for value in row[2:]] for row in table.rows] == [[False, True]] * 2
     assert figure.name == "evaluations-1-toy"

@@ -40,13 +40,13 @@ def interrupted(runner: StudyRunner) -> int:
 def _run_with_progress(
     runner: StudyRunner, run: Callable[[StudyRunner, Watcher], Report[Any]]
 ) -> Report[Any]:
-    told: set[int] = set()
+    told: set[str] = set()  # a GA tends to fail alike in all its cells, and the report has them all
     with stopping_on_signals(runner.interrupt), ProgressLine() as line:
 
         def watch(states: list[CellState]) -> None:
-            for index, state in enumerate(states):
-                if state.error and index not in told:
-                    told.add(index)
+            for state in states:
+                if state.error and state.cell.family not in told:
+                    told.add(state.cell.family)
                     new_line = "\n" if sys.stderr.isatty() else ""  # to leave the progress line
                     warn(f"{new_line}Error in {state.cell}: {as_keys(state.error)}")
             line.show(progress_words(states))

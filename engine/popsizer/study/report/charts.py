@@ -15,7 +15,7 @@ from popsizer.study.analysis.summary import Summary
 from popsizer.study.report.document import CaptionedChart
 from popsizer.study.report.grid_charts import grid_charts
 from popsizer.study.report.marks import MARKERS, SeriesMarks, figure, layered
-from popsizer.study.report.overview import Overview, grouped
+from popsizer.study.report.overview import Overview, cell_of, grouped
 from popsizer.study.run.folder import slug
 from popsizer.study.spec.cell import Case
 
@@ -30,13 +30,12 @@ def figures_of(findings: Findings) -> list[CaptionedChart]:
     view = Overview(findings)
     marks = SeriesMarks(view.gas)
     problems = grouped(findings.summaries, lambda each: each.case.problem).items()
-    kinds = (
-        (_cost_chart(view, marks, problem, own) for problem, own in problems),
-        grid_charts(view, marks),
-        (_size_chart(view, marks, problem, own) for problem, own in problems),
-        (_fits_chart(marks, case, list(rivals.values())) for case, rivals in view.by_case.items()),
-    )
-    return [chart for charts in kinds for chart in numbered(charts)]
+    grids = list(numbered(grid_charts(view, marks)))
+    in_grids = {each.problem for each in grids}
+    costs = (_cost_chart(view, marks, problem, own, in_grids) for problem, own in problems)
+    sizes = (_size_chart(view, marks, problem, own) for problem, own in problems)
+    fits = (_fits_chart(marks, case, [*own.values()]) for case, own in view.by_case.items())
+    return [*numbered(costs), *grids, *numbered(sizes), *numbered(fits)]
 
 
 def numbered(charts: Iterable[CaptionedChart | None]) -> Iterator[CaptionedChart]:
@@ -49,10 +48,10 @@ def numbered(charts: Iterable[CaptionedChart | None]) -> Iterator[CaptionedChart
 
 
 def _cost_chart(
-    view: Overview, marks: SeriesMarks, problem: str, summaries: list[Summary]
+    view: Overview, marks: SeriesMarks, problem: str, summaries: list[Summary], in_grids: set[str]
 ) -> CaptionedChart | None:
     laws = {s.ga: s.evaluations for s in view.findings.scaling if s.problem == problem}
-    varies = view.grid_keys or view.study.cells[0].problem_varied
+    varies = in_grids & {problem, cell_of(summaries[0]).problem_family}
     if varies and len({each.case.length for each in summaries}) == 1:
         return None  # the grid's figures show the same costs
     chart, more = _by_length(marks, summaries, view.cost_of, laws, view.cost_label)

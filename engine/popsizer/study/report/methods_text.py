@@ -86,7 +86,8 @@ def _ga_sentence(family: str, cells: Sequence[Cell]) -> str:
     pairs += [(k, v) for s in specs for k, v in s.to_options().items() if k not in TOLD_ELSEWHERE]
     pairs += [("population size", cell.size) for cell in cells if cell.size]
     sizeless = ", and has no population size" if all(spec.no_size for spec in specs) else ""
-    return f"{family} is {what}{_settings(pairs)}{sizeless}."
+    name = family if family[:2] != family[:2].lower() else f"The GA {family}"
+    return f"{name} is {what}{_settings(pairs)}{sizeless}."
 
 
 def _problem_sentence(family: str, cells: Sequence[Cell]) -> str:

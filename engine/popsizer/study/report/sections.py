@@ -121,7 +121,6 @@ def _pairs_table(view: Overview) -> list[Table]:
     outcomes = {
         "within_margin": f"within {margin_words(view.study)}",
         "open": "open",
-        "not_compared": "not compared",
     }
     rows = [
         [
@@ -135,9 +134,8 @@ def _pairs_table(view: Overview) -> list[Table]:
             amount(each.runs_to_settle),
         ]
         for each in view.findings.comparisons
+        if each.outcome != "not_compared"
     ]
-    if not any(each.ratio for each in view.findings.comparisons):
-        return []
     caption = f"The first GA's {view.study.cost} divided by the second's."
     if view.counts_failures:
         caption += " Where a GA has a fixed size or none, both costs include the failed runs."

@@ -31,7 +31,7 @@ def verdict_paragraphs(
         if len(pairs) <= MOST_PAIRS:
             clearest = sorted(pairs.values(), key=lambda pair: sum(not c.winner for c in pair))
             said = [sentence for pair in clearest for sentence in _pair(pair, study)]
-            paragraphs.append(_about(problem, said))
+            paragraphs.append(_about(problem, [*said, *_not_compared(own, view)]))
             continue
         for case, met in grouped(own, lambda each: each.case).items():
             paragraphs.append(_about(str(case), _many(met, rankings.get(case), study)))
@@ -74,13 +74,8 @@ def _pair(comparisons: Sequence[Comparison], study: Study) -> list[str]:
             claim = f"{one.first} and {one.second} need the same {cost}"
             sentences.append(f"{claim} to within {margin_words(study)}{where}.")
         elif outcome == "open":
-            seems = ""
-            if one.ratio_interval and not own[1:]:
-                seems = f": {one.first} needs {span(one.ratio_interval)} times as many {cost}"
-            claim = f"No winner is proven between {one.first} and {one.second}{where}"
-            sentences.append(f"{claim}{seems}.")
-        else:
-            sentences.append(one.sentence.replace("not compared", f"not compared{where}", 1))
+            claim = f"No winner is proven between {one.first} and {one.second}{where}."
+            sentences.append(claim if own[1:] else claim + _estimate(one, cost))
     if paired := [each for each in comparisons if each.instances]:
         total = sum(each.instances or 0 for each in paired)
         first = paired[0].first
@@ -96,6 +91,33 @@ def _pair(comparisons: Sequence[Comparison], study: Study) -> list[str]:
     return sentences
 
 
+def _estimate(comparison: Comparison, cost: str) -> str:
+    if not (interval := comparison.ratio_interval):
+        return ""
+    words = f" {comparison.first} seems to need {span(interval)} times as many {cost}"
+    if interval[1] < 1:
+        words += ", but a win needs more evidence than one interval"
+    return f"{words}."
+
+
+def _not_compared(comparisons: Sequence[Comparison], view: Overview) -> list[str]:
+    """Each cause is given once, however many pairs it keeps out."""
+    cases: dict[tuple[str, str], dict[Case, None]] = defaultdict(dict)
+    for each in comparisons:
+        if each.outcome == "not_compared":
+            pair = (view.by_case[each.case][ga] for ga in (each.first, each.second))
+            causes = {(c.ga, c.exclusion) for s in pair for c in s.cells if c.exclusion}
+            unreported = f"some runs do not report their {view.study.cost}"
+            for ga, cause in sorted(causes):
+                cases[ga, f"it {cause}"][each.case] = None
+            if not causes:
+                cases[f"{each.first} against {each.second}", unreported][each.case] = None
+    return [
+        f"{who} is not compared{_lengths(list(own), everywhere=False)}: {cause}."
+        for (who, cause), own in cases.items()
+    ]
+
+
 def margin_words(study: Study) -> str:
     return f"{100 * study.margin:.3g}%"
 
@@ -104,7 +126,7 @@ def _lengths(cases: Sequence[Case], everywhere: bool) -> str:
     lengths = sorted(case.length for case in cases if case.length)
     if len(lengths) < 2:
         return f" at length {lengths[0]}" if lengths else ""
-    if everywhere:
+    if everywhere and len(lengths) > 2:
         return f" at every length from {lengths[0]} to {lengths[-1]}"
     return f" at lengths {listing(lengths, 8)}"
 

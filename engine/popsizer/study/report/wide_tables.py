@@ -163,7 +163,8 @@ def _key_to_marks(view: Overview, values: dict[tuple[Case, str], str | TableValu
     used = {mark for value in figures for mark in value.marks}
     said = [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
     if any(value.winner for value in figures):
-        beaten = "every GA that it was compared with" if baseline else "every other GA"
+        partly = baseline or any(c.outcome == "not_compared" for c in view.findings.comparisons)
+        beaten = "every GA that it was compared with" if partly else "every other GA"
         said.insert(0, f"Bold is proven cheaper than {beaten}")
     sentences = [
         f"All are compared with the baseline, {baseline}" if baseline else "",
