@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import popsizer
 from popsizer.classroom import DEMO_JOB
-from popsizer.classroom.repeat import Repeater, repeat
+from popsizer.classroom.repeat import Repeater, repeat, size_once
 from popsizer.classroom.tally import Sizing, Tally, spread
 from popsizer.classroom.truth import true_size
 from popsizer.curves import Logistic
@@ -18,7 +18,7 @@ from popsizer.job import Goal, Job
 def test_repeats_are_the_same_on_any_number_of_processes_and_each_is_a_real_sizing():
     one, three = (repeat(**DEMO_JOB, repeats=12, seed=4, workers=count) for count in (1, 3))
     assert one == three and len({sizing.seed for sizing in one.sizings}) == 12
-    for seed, status, size, runs in one.sizings[:3]:
+    for seed, status, size, runs, _ in one.sizings[:3]:
         alone = popsizer.size(**DEMO_JOB, seed=seed)
         assert (alone.status, alone.size, alone.runs) == (status, size, runs)
 
@@ -32,6 +32,14 @@ def test_unfinished_sizings_are_neither_right_nor_wrong():
     assert told["error_interval"] == pytest.approx(proportion_confint(2, 4, method="wilson"))
     assert (told["mean_answer"], told["runs"]["mean"]) == (35, 3.5)
     assert Tally(Job.from_options(DEMO_JOB), None, sizings).wrong == 3
+
+
+def test_a_sizing_that_ends_at_its_budget_is_judged_by_the_tolerance_that_it_reached():
+    job = Job.from_options({"curve": DEMO_JOB["curve"], "budget": "100runs", "seed": 1})
+    sizing = size_once(job, 0)
+    assert sizing.tolerance == popsizer.size(**job.to_options() | {"seed": sizing.seed}).tolerance
+    claims = [Sizing(0, "found", 39, 100, reached) for reached in ("20%", "6", "15%", "5")]
+    assert [Tally(job, 33, ()).is_wrong(claim) for claim in claims] == [False, False, True, True]
 
 
 def test_percentiles_are_values_that_occurred():

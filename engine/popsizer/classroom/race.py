@@ -61,6 +61,8 @@ def options_for_all(goal: Goal, estimate: int) -> dict[str, Any]:
     del options["method"]
     if not METHODS[goal.method].needs_max_size:
         options["max_size"] = min(goal.max_size, max(PAPER_CEILING, HEADROOM * estimate))
+        if goal.only_has_budget:
+            goal = replace(goal, tolerance=Goal.tolerance)
         if goal.tolerance.relative:
             options["tolerance"] = round(goal.slack(estimate))
     return options
@@ -109,17 +111,20 @@ class Race:
         self._done[size, index] = session.runs[-1]._replace(forecast=None)
         return True
 
-    def judge(self, status: str, answer: int | None) -> bool | None:
+    def judge(self, status: str, answer: int | None, reached: str | None) -> bool | None:
         """Whether a conclusion is right, where that can be known."""
         if not self.is_simulated or status not in CONCLUSIONS:
             return None
-        return is_right(self.job.goal, self.true_size, answer)
+        return is_right(self.job.goal, self.true_size, answer, reached)
 
     def standings(self) -> list[RaceResult]:
         """Results with an answer first, then by runs. Don't call it while a thread steps."""
         results = [session.result() for session in self.sessions]
         results.sort(key=lambda result: (result.size is None, result.runs))
-        return [RaceResult(result, self.judge(result.status, result.size)) for result in results]
+        return [
+            RaceResult(result, self.judge(result.status, result.size, result.tolerance))
+            for result in results
+        ]
 
     def interrupt(self) -> None:
         for driver in self._drivers:

@@ -43,7 +43,8 @@ def size_once(job: Job, index: int) -> Sizing:
         driver.run()
     verdict = session.replay.sizer.verdict()
     assert verdict, "a driver runs until there is one"
-    return Sizing(session.job.seed, verdict.status, verdict.size, len(session.runs))
+    reached = str(verdict.tolerance) if verdict.tolerance else None
+    return Sizing(session.job.seed, verdict.status, verdict.size, len(session.runs), reached)
 
 
 class Repeater:

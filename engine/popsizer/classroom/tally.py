@@ -19,6 +19,7 @@ class Sizing(NamedTuple):
     status: str
     size: int | None
     runs: int
+    tolerance: str | None = None  # the one that it reached, if it ended at its budget
 
 
 class RunSpread(NamedTuple):
@@ -73,13 +74,14 @@ class Tally:
         """Sizings that claimed nothing about n*, and so are neither right nor wrong."""
         return len(self.sizings) - self.concluded
 
+    def is_wrong(self, sizing: Sizing) -> bool:
+        if sizing.status not in CONCLUSIONS:
+            return False
+        return not is_right(self.job.goal, self.true_size, sizing.size, sizing.tolerance)
+
     @cached_property
     def wrong(self) -> int:
-        return sum(
-            not is_right(self.job.goal, self.true_size, sizing.size)
-            for sizing in self.sizings
-            if sizing.status in CONCLUSIONS
-        )
+        return sum(map(self.is_wrong, self.sizings))
 
     @property
     def error_rate(self) -> float | None:

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from dataclasses import replace
 
-from popsizer.job import Goal
+from popsizer.job import Goal, Tolerance
 
 CONCLUSIONS = ("found", "out_of_range")  # the statuses that claim something about n*
 MOST_PROBES = 100_000
@@ -21,8 +22,13 @@ def true_size(goal: Goal, rate: Callable[[int], float]) -> int | None:
     return None
 
 
-def is_right(goal: Goal, truth: int | None, answer: int | None) -> bool:
-    """Whether `answer` is within the tolerance of n*. None stands for "above the ceiling"."""
+def is_right(goal: Goal, truth: int | None, answer: int | None, reached: str | None = None) -> bool:
+    """Whether `answer` is within the tolerance of n*. None stands for "above the ceiling".
+
+    A sizing that ended at its budget claims only the tolerance that it `reached`.
+    """
+    if reached and reached != str(goal.tolerance):
+        goal = replace(goal, tolerance=Tolerance(float(reached.rstrip("%")), reached.endswith("%")))
     if truth is None or answer is None:
         return truth == answer
     return abs(answer - truth) <= goal.slack(truth)

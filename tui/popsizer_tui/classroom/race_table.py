@@ -26,7 +26,8 @@ def outcome(race: Race, frame: Frame) -> Piece:
     if verdict is None:
         return f"about {frame.estimate:,}", "muted"
     words = f"{verdict.size:,}" if verdict.size else "none"
-    right = race.judge(verdict.status, verdict.size)
+    reached = str(verdict.tolerance) if verdict.tolerance else None
+    right = race.judge(verdict.status, verdict.size, reached)
     if right is None:
         return words, "bold" if verdict.size else "bold accent"
     return (f"{words} ✓ right", "bold success") if right else (f"{words} ✗ wrong", "bold error")

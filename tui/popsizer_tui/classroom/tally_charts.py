@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from popsizer.chart import Axis, Chart, Columns, Curve, Mark, Rule, round_up
 from popsizer.classroom.tally import Tally
-from popsizer.classroom.truth import CONCLUSIONS, is_right
+from popsizer.classroom.truth import CONCLUSIONS
 from popsizer.stats.intervals import interval
 
 MOST_BINS = 30
@@ -39,11 +39,12 @@ def answers(tally: Tally) -> tuple[str, Chart]:
         return low - 0.5 + position * width
 
     every = Counter((n - low) // width for n in tally.answers)
-    wrong = Counter((n - low) // width for n in tally.answers if not is_right(goal, truth, n))
+    wrong = Counter((s.size - low) // width for s in tally.sizings if s.size and tally.is_wrong(s))
+    allowed = "its tolerance" if goal.budget else goal.tolerance
     # The wrong ones cover the foot of a bin that has both kinds.
     with_right = {index: count for index, count in every.items() if count > wrong[index]}
     marks: list[Mark] = [
-        Columns(f"within {goal.tolerance} of n*", _columns(with_right, edge), "success"),
+        Columns(f"within {allowed} of n*", _columns(with_right, edge), "success"),
         Columns("further off", _columns(wrong, edge), "error", "▓"),
     ]
     if truth:
@@ -87,7 +88,7 @@ def errors(tally: Tally, repeats: int) -> tuple[str, Chart]:
     for number, sizing in enumerate(tally.sizings, start=1):
         if sizing.status in CONCLUSIONS:
             concluded += 1
-            wrong += not is_right(goal, tally.true_size, sizing.size)
+            wrong += tally.is_wrong(sizing)
         if concluded and (number % stride == 0 or number == len(tally.sizings)):
             low, high = interval(wrong, concluded)
             rates.append((number, 100 * wrong / concluded))

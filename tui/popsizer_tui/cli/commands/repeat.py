@@ -81,9 +81,10 @@ def _repeat(job: Job, repeats: int, workers: str | None) -> Tally:
 
 def _print(tally: Tally, origin: str) -> None:
     job, goal = tally.job, tally.job.goal
+    limit = f"budget {goal.budget}" if goal.only_has_budget else f"tolerance {goal.tolerance}"
     facts = {
         "curve": f"{one_line(job.subject.label)}, {words.true_size_words(tally.true_size)}",
-        "goal": f"success rate {goal.target:g}, tolerance {goal.tolerance}",
+        "goal": f"success rate {goal.target:g}, {limit}",
         "method": f"{METHODS[goal.method].title}, seed {job.seed}",
         "runs": words.runs_words(tally),
         "answers": words.answer_words(tally),
