@@ -16,7 +16,7 @@ from types import SimpleNamespace
 import popsizer
 from popsizer.workers import runner
 
-HONEST_SIZINGS, FAULTY_SIZINGS, RESUMES = 400, 42, 100
+HONEST_SIZINGS, FAULTY_SIZINGS, RESUMES = 400, 24, 100
 TOLERANCES = ("10%", "20%", "30%")
 CURVES = [
     lambda x: x,

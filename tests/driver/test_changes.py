@@ -78,7 +78,7 @@ def test_an_attribute_counts_unless_it_is_not_read_and_runs_come_out_the_same():
 
 
 def test_the_digest_decides_for_a_ga_that_seeds_itself():
-    entropy = count()
+    entropy = (number for number in count())  # Like real entropy, it can't be copied.
     popsizer.size(Settable(20, entropy), max_runs=30, seed=1, session="s")
     assert popsizer.resume("s", Settable(20, entropy), max_runs=31).runs == 31
     with pytest.raises(SubjectChanged, match=r"Settable\.scale"):

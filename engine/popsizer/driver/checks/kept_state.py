@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import count, takewhile
 
-from popsizer.driver.checks.patterns import KEEP_NO_STATE
+from popsizer.driver.checks.patterns import KEEP_NO_STATE, RunResult, result_of
 from popsizer.driver.checks.record import LEAST_ALLOWED, SHARE_ALLOWED, CheckRuns
 from popsizer.driver.checks.redo import Difference, SavedRuns, reproduces
 from popsizer.errors import NotIndependent
@@ -57,18 +57,27 @@ def check_first_failure(checks: CheckRuns, runs: Sequence[Run]) -> None:
         return
     target, failures = min(early, key=lambda run: run.size), len(early)
     successes = sum(run.success for run in saved.runs if run.size <= target.size)
-    for times in range(1, MOST_TIMES + 1):
+    afresh = checks.subject.can_run_afresh
+    results: set[RunResult] = set()
+
+    def chance(times: int) -> float:
+        """That the failures all come first in a random order, and that the new details agree."""
+        failed = failures + (times - 1 if afresh else 0)
+        details = saved.chance_of_tie(success=True) ** (times - 1) if len(results) < 2 else 1.0
+        return details / math.comb(failed + successes + times, failed)
+
+    for times in count(1):
+        if chance(MOST_TIMES) > UNLIKELY:
+            return
         if not (now := checks.redo(target)).success:
             if reproduces(target, now):
                 checks.record.luck *= saved.chance_of(target)
-            return
-        if times > 1 and checks.subject.can_run_afresh:
-            if checks.redo(target, afresh=True).success:
-                break
-            failures += 1
-        # This is the chance that the failures all come first, were the order random.
-        if times > 1 and 1 / math.comb(failures + successes + times, failures) <= UNLIKELY:
-            raise _kept_state(Difference(target, now, 0.0, times))
+            break
+        results.add(result_of(now))
+        if times > 1 and afresh and checks.redo(target, afresh=True).success:
+            break
+        if times > 1 and chance(times) <= UNLIKELY:
+            raise _kept_state(Difference(target, now, chance(times), times))
     checks.record.forgets_success = True
 
 

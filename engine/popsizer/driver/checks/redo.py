@@ -102,10 +102,12 @@ class SavedRuns:
         results[result_of(now)] += count
         tied = sum(math.comb(n, count) for each, n in results.items() if each != result_of(saved))
         at_this_size = tied / math.comb(results.total(), count)
-        # All sizes together tell better how often two runs tie, where this size has few.
-        groups = [each for (_, success), each in self._alike.items() if success == now.success]
+        return min(at_this_size, self.chance_of_tie(now.success) ** (count - 1))
+
+    def chance_of_tie(self, success: bool) -> float:
+        """That two runs of one size and outcome agree in every detail, judged from all sizes."""
+        groups = [each for (_, outcome), each in self._alike.items() if outcome == success]
         ties = sum(math.comb(n, 2) for group in groups for n in group.values())
         pairs = sum(math.comb(group.total(), 2) for group in groups)
         # Likely results tie again more often than the average pair does, hence the factor.
-        anywhere = min(1.0, 2 * (ties + 1) / (pairs + 1)) ** (count - 1)
-        return min(at_this_size, anywhere)
+        return min(1.0, 2 * (ties + 1) / (pairs + 1))
