@@ -1,6 +1,5 @@
 """The one loop: ask the plan for a size, get that run, log it."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,13 +8,13 @@ from typing import Self
 
 from popsizer.driver.checks.changes import comparable_fingerprint
 from popsizer.driver.checks.checker import Checker, needs_conclusion
+from popsizer.driver.hints import hint_for
 from popsizer.driver.slow_run import SlowRun, judge_run
 from popsizer.errors import (
     Interrupted,
     PopsizerError,
     RunError,
     SubjectChanged,
-    TimedOut,
     UsageError,
 )
 from popsizer.job import Job
@@ -28,13 +27,6 @@ from popsizer.workers.workers import Workers
 from popsizer_sessions.errors import SessionError
 
 CHECKPOINT_SECONDS = 1.0
-TINY_SIZE = 10
-# The kernel ends a process that takes too much memory with SIGKILL, which a shell reports as 137.
-OUT_OF_MEMORY = re.compile(
-    r"MemoryError|bad_alloc|out of memory|(cannot|unable to) allocate|allocation of \d+ bytes"
-    r"|GB of memory|signal 9\b|status 137\b",
-    re.IGNORECASE,
-)
 
 
 class Driver:
@@ -127,14 +119,14 @@ class Driver:
         if job == self.session.job:
             return
         if job.subject.command:
-            build_subject(job.subject).close()  # so that a pattern that makes no sense is not saved
+            build_subject(job.subject).close()  # A senseless pattern must not be saved.
         if self.session.has_file:
             self.lock()
         if job.subject != self.session.job.subject:
             try:
                 self.session.check_patterns(job.subject, self.accept_changes)
             except SubjectChanged:
-                self.session.close()  # nothing will run, and so nothing else gives up the lock
+                self.session.close()  # Nothing will run, so nothing else frees the lock.
                 raise
             before = self.session.job.subject
             if any(getattr(job.subject, name) != getattr(before, name) for name in PATTERNS):
@@ -223,34 +215,11 @@ class Driver:
         try:
             return self.runner.fetch(size, self.session.state.consumed[size])
         except RunError as error:
-            hint = self._memory_hint(size, error) or self._size_hint(size)
-            if hint and not isinstance(error, TimedOut):
+            if hint := hint_for(error, size, self.session):
                 raise RunError(f"{error}\n{hint}") from error.__cause__
             raise
         finally:
             self._fetching = None
-
-    def _memory_hint(self, size: int, error: RunError) -> str | None:
-        largest = max(+self.session.state.consumed, default=size)
-        if self.session.job.schedule or size <= largest or not OUT_OF_MEMORY.search(str(error)):
-            return None
-        return (
-            f"It seems to have run out of memory at size {size:,}. Size {largest:,} ran, so "
-            f"`max_size={largest}` keeps to sizes that fit."
-        )
-
-    def _size_hint(self, size: int) -> str | None:
-        job = self.session.job
-        worked = [tried for tried, runs in self.session.state.consumed.items() if runs]
-        if job.schedule or not job.subject.users_code or size in worked:
-            return None
-        tiny = size <= TINY_SIZE or size < min(worked, default=2 * TINY_SIZE)
-        if tiny or (size % 2 and not any(tried % 2 for tried in worked)):
-            return (
-                f"If the GA can't run with a population of {size}, rule such sizes out with "
-                "`min_size` and `size_step`."
-            )
-        return None
 
     def _consume(self, run: Run) -> None:
         self._error = None
