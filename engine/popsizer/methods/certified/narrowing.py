@@ -27,8 +27,8 @@ PRICE = 250  # and for other ends
 HIGH_DISCOUNT = 0.5  # Runs far above n* say little about it, and cost more evaluations.
 PRICE_SHARE = 0.15  # of all the runs that the sizing will take, where that is more
 LARGEST_SHARE = 0.25  # of the runs left: a dearer proof had better go straight for the goal
-BUDGET_SHARE = 1.0
-OPEN_BUDGET_SHARE = 0.95
+BUDGET_SHARE = 0.85  # of what is left; the rest is kept in hand for bad luck
+LAST_CHANCE = 0.65  # A first high end is played safe once its shortest proof needs this share.
 LOW_LEAD = 0.3  # of the budget, which may go to the low end before there is a high end
 
 
@@ -105,7 +105,10 @@ class Narrowing:
         highs = np.flatnonzero(np.append(self.is_high, self.high is not None))
         if not highs.size:
             return None
-        fits = shares[lows] + shares[highs] <= (BUDGET_SHARE if self.high else OPEN_BUDGET_SHARE)
+        # A short proof mostly ends sooner than its mean, so a small budget can aim higher.
+        shortest = 1.0 if self.high else float(shares[highs].min())
+        allowance = BUDGET_SHARE + (shortest / 2 if shortest < LAST_CHANCE else 0)
+        fits = shares[lows] + shares[highs] <= allowance
         worth = (gains[lows] + gains[highs]) * fits
         if worth.max() <= 0:
             useful = (self.gains > 0) & (self.is_high | (self.high is not None))

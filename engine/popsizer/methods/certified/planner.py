@@ -17,6 +17,7 @@ from popsizer.text import size_range
 
 SHORTFALL = 0.1  # how far under the target the fitted rate at an answer may be
 MOST_TRIES = 40  # runs at an answer that falls short, in case the fit never comes round
+SMALLEST_TRIES, DOUBTFUL_FAILURES = 300, 3
 LOCATED = 1.25  # Proofs wait until the fit's 80% range for n* spans no more than this ratio,
 LOCATING_SUCCESSES = 12  # or until this many runs have succeeded.
 BUDGET_SUCCESSES = 2  # A budget's proofs locate n* as they go, so they start sooner.
@@ -78,6 +79,17 @@ class Planner:
             return None
         return Step(high, "large enough") if self.fit.rate(high) > self.goal.target else None
 
+    def _smallest_may_do(self, high: int) -> bool:
+        """One size step is always within the tolerance, but 2 is a poor answer if 1 is good."""
+        goal, low = self.goal, self.low
+        if low > goal.sizes[0] or high != low + 2 * goal.size_step or not goal.tolerance.relative:
+            return False
+        successes, failures = self.fit.counts.get(low, (0, 0))
+        looks_good = failures < DOUBTFUL_FAILURES or successes >= goal.target * (
+            successes + failures
+        )
+        return looks_good and successes + failures < SMALLEST_TRIES
+
     def _answer(self, high: int) -> Step | Verdict | None:
         """On a steep curve, a size within the tolerance may rarely succeed. That is no answer to
         give, and takes only a few runs to rule out."""
@@ -85,6 +97,8 @@ class Planner:
         lowest, highest = lowest_answer(goal, high), highest_answer(goal, low)
         if lowest > highest:
             return None
+        if self._smallest_may_do(high):
+            return Step(low, "large enough")
         likeliest = min(max(fit.quantiles([0.5])[0], lowest), highest)
         choices = range(likeliest, min(highest, high) + 1, goal.size_step)
         least_rate = goal.target - SHORTFALL

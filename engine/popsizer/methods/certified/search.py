@@ -83,6 +83,10 @@ class Search:
         if rate(best) < self.goal.target / 2:
             widest = max(widest, GAP)
         size = self._fill(beside, widest) if widest < math.inf else None
+        if not size and sum(bar.failures for bar in self.in_play if bar.successes) >= POOR_FAILURES:
+            # On a broad hump the top may lie well away from the size that leads so far.
+            fair = {bar.size for bar in self.in_play if bar.successes}
+            size = self._fill((gap for gap in self._gaps if fair.intersection(gap)), GAP)
         return self._step(size or self._most_hopeful(self.in_play) or self._confirm(fall))
 
     def _confirm(self, fall: Fall) -> int | None:
