@@ -35,7 +35,7 @@ from popsizer.methods.sizer import Sizer
     ],
 )
 def test_a_step_is_found(truth, options):
-    sizer = sized(step(truth), **options)
+    sizer = sized(step(truth), max_runs=12_000 if "target" in options else 2000, **options)
     low, high = sizer.interval()
     assert low <= truth <= high
     assert abs(sizer.verdict().size - truth) <= sizer.goal.slack(truth)

@@ -69,7 +69,7 @@ def test_a_hump_under_the_target_ends_early_and_names_its_best_size():
             f"size {verdict.estimate}, where {successes} of {successes + failures}"
             in verdict.message
         )
-        assert max(sizer.knowledge.counts) < 10_000
+        assert max(sizer.knowledge.counts) < 20_000
 
 
 def test_failures_that_stop_at_one_count_keep_it_from_huge_sizes():

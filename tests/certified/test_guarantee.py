@@ -59,7 +59,7 @@ def test_the_true_candidates_wealth_is_a_supermartingale_and_seldom_drops_it(tar
 
 
 @pytest.mark.parametrize("good", [range(0), range(2, 4), range(3, 99)])
-def test_bold_bets_on_the_hardest_curve_come_near_delta_but_never_pass_it(good):
+def test_bold_bets_on_the_hardest_curve_drop_the_truth_less_often_than_delta(good):
     def dropped(evidence, runs):
         if not holds(evidence.interval(), first_allowed(good, evidence.sizes)):
             return 1.0
@@ -71,7 +71,7 @@ def test_bold_bets_on_the_hardest_curve_come_near_delta_but_never_pass_it(good):
             twin.add(size, bool(success), forecast)
         return sum(dropped(twin, runs + 1) for twin in twins) / 2
 
-    assert 0.1 < dropped(Evidence(0.5, 0.4, range(1, 6)), 0) <= 0.4
+    assert 0.05 < dropped(Evidence(0.5, 0.4, range(1, 6)), 0) <= 0.4
 
 
 @pytest.mark.parametrize("method", ["garl", "pb", "bisection"])

@@ -23,7 +23,7 @@ def limit_reached(goal: Goal, knowledge: Knowledge, next_size: int) -> Verdict |
         )
         return Verdict("undecided", None, message)
     if budget and spent.runs_left(budget, next_size) < (1 if budget.unit == "runs" else MARGIN):
-        return _budget_spent(goal, budget, knowledge.interval())
+        return _budget_spent(goal, budget, knowledge)
     if spent.runs < goal.max_runs:
         return None
     other = "a wider `tolerance`" if METHODS[goal.method].proves else f'`method="{DEFAULT_METHOD}"`'
@@ -35,15 +35,16 @@ def limit_reached(goal: Goal, knowledge: Knowledge, next_size: int) -> Verdict |
     )
 
 
-def _budget_spent(goal: Goal, budget: Budget, interval: tuple[int, int | None]) -> Verdict:
-    low, high = interval
+def _budget_spent(goal: Goal, budget: Budget, knowledge: Knowledge) -> Verdict:
+    low, high = interval = knowledge.interval()
     opening = f"The budget of {budget} is spent"
     advice = "resume with a larger `budget`, which counts what the session has spent already."
     if high is None:
         message = f"{opening}, and no size is proven to reach the target yet. To go on, {advice}"
         return Verdict("undecided", None, message)
-    # The harmonic mean is the same share away from both ends.
-    size = goal.nearest_size(2 * low * high / (low + high))
+    # The harmonic mean is the same share away from both ends, but the answer must be likely too.
+    lower, upper = knowledge.fit.quantiles([0.25, 0.75])
+    size = min(max(goal.nearest_size(2 * low * high / (low + high)), lower), upper)
     share = max((size - low) / low, (high - size) / high)
     reached = Tolerance(math.ceil(1000 * share - 1e-9) / 10, relative=True)
     return Verdict(

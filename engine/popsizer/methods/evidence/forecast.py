@@ -175,11 +175,15 @@ class Fit:
         return CurvePosterior(edges, below, crossings[cell], kept, weights, ranks)
 
     def _merged(self, bars: list[Bar]) -> list[Bar]:
-        """About MOST_BARS at most: neighbours are pooled, the more so the further from n*."""
+        """Past MOST_BARS, neighbours are pooled, the more so the further they are from n*."""
         if len(bars) <= MOST_BARS:
             return bars
         centre, error = self._rough_guess(bars)
-        cells = np.searchsorted(centre + error * GRID, np.log([bar.size for bar in bars]))
+        log_sizes = np.log([bar.size for bar in bars])
+        cells = np.searchsorted(centre + error * GRID, log_sizes)
+        # The nearest bars each get a cell of their own, as a step may lie between any two.
+        nearest = np.abs(log_sizes - centre).argsort()[: MOST_BARS // 2]
+        cells[nearest] = -1 - nearest
         merged = []
         for _, members in groupby(zip(cells.tolist(), bars, strict=True), key=lambda pair: pair[0]):
             group = [bar for _, bar in members]
