@@ -54,8 +54,8 @@ def waves(repeats: int) -> None:
     """The sizings are those of the first seeds that take from 450 to 650 runs."""
     for name, curve, goal in (
         ("n* 77, to ±5", logistic(77, 7.58), {"max_size": 200, "tolerance": 5}),
-        ("n* 60, to 10%", logistic(60, 4), {}),
-        ("n* 400, to 10%", logistic(400, 28), {}),
+        ("n* 60, to 10%", logistic(60, 6), {}),
+        ("n* 400, to 10%", logistic(400, 40), {}),
     ):
         ga = simulated_ga(curve)
         sizings = (popsizer.size(ga, seed=seed, **goal) for seed in count(1))

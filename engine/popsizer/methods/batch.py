@@ -20,8 +20,7 @@ FORECAST_WEIGHT = 3  # runs' worth; the rest of a rollout's belief comes from it
 LONGEST_ROLLOUT = 16  # horizons; bounds the work piled up behind one missing run
 WAVE_REACH = 4
 ROLLOUTS = 48
-FEWEST_ROLLOUTS = 4
-ROLLOUT_STEPS = 30_000  # in all, which keeps a large batch quick
+LONGEST_HORIZON = 500  # runs; a larger batch is filled up with more runs at the same sizes
 
 
 class Rollouts:
@@ -84,8 +83,8 @@ class Rollouts:
         # A wave costs a wait in a queue, so it reaches further than a worker's guess does.
         largest = max(WAVE_REACH * self._safe_sizes.stop, self._next_size or 0)
         worth: dict[RunKey, float] = defaultdict(float)
-        horizon = count
-        for _ in range(max(FEWEST_ROLLOUTS, min(ROLLOUTS, ROLLOUT_STEPS // count))):
+        horizon = min(count, LONGEST_HORIZON)
+        for _ in range(ROLLOUTS):
             keys = takewhile(lambda key: key[0] <= largest, self.roll(horizon))
             for place, key in enumerate(keys):
                 worth[key] += 1 - place / horizon
