@@ -10,14 +10,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, islice, takewhile
 from typing import TYPE_CHECKING
 
+from popsizer.job.methods import METHODS
 from popsizer.methods.reach import largest_safe_size, smallest_safe_size
 from popsizer.outcome import RunKey
 
 if TYPE_CHECKING:
     from popsizer.methods.sizer import Sizer
 
-FORECAST_WEIGHT = 3  # runs' worth; the rest of a rollout's belief comes from its own draws
+FORECAST_WEIGHT = 12  # runs' worth; the rest of a rollout's belief comes from its own draws
 LONGEST_ROLLOUT = 16  # horizons; bounds the work piled up behind one missing run
+STRETCH_GROWTH = 0.3
 WAVE_REACH = 4
 ROLLOUTS = 48
 LONGEST_HORIZON = 500  # runs; a larger batch is filled up with more runs at the same sizes
@@ -47,6 +49,7 @@ class Rollouts:
             self._belief.add(size, success, forecast=goal.target)  # This forecast bets nothing.
         self._belief.change(goal)  # This fits the curve afresh.
         self._next_size = sizer.ask()
+        self._stays_at_sizes = METHODS[goal.method].proves
         smallest = smallest_safe_size(goal, self._belief.counts) if avoid_small else 1
         self._safe_sizes = range(smallest, largest_safe_size(goal, self._belief) + 1)
 
@@ -61,17 +64,22 @@ class Rollouts:
     def _missing_runs(self, steps: int) -> Iterator[RunKey]:
         sizer = self._sizer.copy()
         taken, drawn, won = Counter[int](), Counter[int](), Counter[int]()
-        for _ in range(steps):
-            if (size := sizer.ask()) is None:
-                return
-            key = size, self._consumed.get(size, 0) + taken[size]
-            taken[size] += 1
-            if (success := self._ahead.get(key)) is None:
-                yield key
-                success = self._draw(size, drawn[size], won[size])
-                drawn[size] += 1
-                won[size] += success
-            sizer.tell(size, success)
+        guessed, last = 0, sizer.knowledge.runs + steps
+        while sizer.knowledge.runs < last and (size := sizer.ask()):
+            # The certified method stays at a size for long, and asking it is what costs time. So
+            # the more outcomes a rollout has made up, the less often it asks.
+            stretch = 1 + int(STRETCH_GROWTH * guessed) if self._stays_at_sizes else 1
+            forecast = sizer.forecast(size)
+            for _ in range(stretch):
+                key = size, self._consumed.get(size, 0) + taken[size]
+                taken[size] += 1
+                if (success := self._ahead.get(key)) is None:
+                    yield key
+                    success = self._draw(size, drawn[size], won[size])
+                    guessed += 1
+                    drawn[size] += 1
+                    won[size] += success
+                sizer.tell(size, success, forecast)
 
     def _draw(self, size: int, drawn: int, won: int) -> bool:
         weight = FORECAST_WEIGHT + sum(self._belief.counts.get(size, ()))
@@ -90,7 +98,7 @@ class Rollouts:
                 worth[key] += 1 - place / horizon
         batch = sorted(worth, key=lambda key: -worth[key])[:count]
         return batch + list(
-            islice(self._further_runs(batch), max(self._room(count) - len(batch), 0))
+            islice(self.further_runs(batch), max(self._room(count) - len(batch), 0))
         )
 
     def _room(self, count: int) -> int:
@@ -98,8 +106,8 @@ class Rollouts:
         left = spent.runs_left(goal.budget, self._next_size or 1) if goal.budget else count
         return int(min(count, left, goal.max_runs - spent.runs))
 
-    def _further_runs(self, batch: list[RunKey]) -> Iterator[RunKey]:
-        """More runs at the batch's sizes, in the same proportions."""
+    def further_runs(self, batch: list[RunKey]) -> Iterator[RunKey]:
+        """More runs at the batch's sizes, in the same proportions, without end."""
         last = dict(sorted(batch))
         for size, _ in cycle(batch):
             last[size] += 1

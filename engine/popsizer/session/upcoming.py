@@ -30,6 +30,9 @@ class ScheduledRuns:
             taken[size] += 1
             plan.tell(size, True)
 
+    def further_runs(self, batch: list[RunKey]) -> Iterator[RunKey]:
+        return iter(())
+
     def best_batch(self, count: int) -> list[RunKey]:
         return list(self.roll(count))
 

@@ -5,7 +5,7 @@ A run is worth more the more rollouts ask for it, and the sooner they do.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from popsizer.outcome import RunKey
@@ -13,6 +13,7 @@ from popsizer.session.session import Session
 from popsizer.session.upcoming import upcoming_runs
 
 MOST_TRUST = 0.7
+FEWEST_RANKED = 2  # horizons
 NEGLIGIBLE = 0.02
 
 
@@ -50,4 +51,10 @@ class Lookahead:
         safe = [
             SpeculativeRun(w, key) for key, w in worths.items() if self._upcoming.is_safe(key[0])
         ]
-        return sorted(safe, key=lambda run: -run.worth)
+        safe.sort(key=lambda run: -run.worth)
+        if self._broken:
+            return safe
+        # Early on, a few rollouts name too few runs for all the workers.
+        further = self._upcoming.further_runs([run.key for run in safe])
+        spare = islice(further, max(FEWEST_RANKED * self._horizon - len(safe), 0))
+        return safe + [SpeculativeRun(0, key) for key in spare]
