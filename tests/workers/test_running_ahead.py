@@ -20,6 +20,7 @@ from popsizer_sessions.errors import SessionError
 from user_programs import wait_until
 
 CURVE = Logistic.parse("logistic:3,30")
+CHECK_RUNS = 3  # The checks of a GA may redo this many.
 
 
 class StandIn(Subject):
@@ -82,14 +83,14 @@ def test_any_number_of_workers_consumes_the_same_runs(ga, method):
         together = drive(Session(sizing), count)
         assert consumed(together) == consumed(alone)
         assert together.result().size == alone.result().size
-        assert len(set(ga.calls)) == len(ga.calls)
+        assert len(ga.calls) - len(set(ga.calls)) <= CHECK_RUNS
     assert ga.most_at_once > 2
 
 
 def test_measuring_does_no_run_to_spare(ga):
     session = drive(Session(job().measuring([(30, 40), (50, 25)])), 16)
-    assert sorted(ga.calls) == sorted((run.size, run.seed) for run in session.runs)
-    assert len(ga.calls) == 65
+    assert set(ga.calls) == {(run.size, run.seed) for run in session.runs}
+    assert 65 <= len(ga.calls) <= 65 + CHECK_RUNS
 
 
 def test_an_error_matters_only_when_its_run_is_consumed(ga):
@@ -125,8 +126,9 @@ def test_runs_that_end_during_a_pause_are_saved_and_never_done_again(ga, tmp_pat
         driver.rest()
         gate.set()
         wait_until(lambda: is_idle(workers))
-        assert 3 <= len(Session.read(path).state.ahead) == len(ga.calls) - 1 <= 4
-    assert len(drive(Session.read(path), 1).runs) == len(ga.calls) == 20
+        assert 3 <= len(Session.read(path).state.ahead) == len(set(ga.calls)) - 1 <= 4
+    assert len(drive(Session.read(path), 1).runs) == len(set(ga.calls)) == 20
+    assert len(ga.calls) <= 20 + 2  # Only the checks redo a run.
 
 
 def test_guesses_stay_near_the_sizes_that_runs_have_earned():

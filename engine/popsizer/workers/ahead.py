@@ -58,7 +58,11 @@ class AheadRunner(Runner):
         return self.session.state.ahead.get(key) or self._wait_for(key)
 
     def run_unlogged(self, size: int, seed: int, afresh: bool) -> Run:
-        (result,) = self._backend.do([(size, seed, afresh)])
+        self.pool.borrow_slot(give_up=lambda: self.closed)
+        try:
+            (result,) = self._backend.do([(size, seed, afresh)])
+        finally:
+            self.pool.return_slot()
         if isinstance(result, Run):
             return result
         raise result
