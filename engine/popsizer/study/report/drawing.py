@@ -67,6 +67,9 @@ def draw(chart: Chart) -> Figure:
     looks = {dots.name: _look(dots.marker, step) for dots in series}
     shifts = {dots.name: step * (at - (len(series) - 1) / 2) for at, dots in enumerate(series)}
     keys = {name: Line2D([], [], **look) for name, look in looks.items()}
+    # The caps show a bar that is shorter than its marker.
+    cap = min(step or WIDEST_SHIFT, WIDEST_SHIFT)
+    bar: dict[str, Any] = {"marker": "_", "markersize": cap, "markeredgewidth": 0.5, "lw": 0.7}
     for mark in chart.marks:
         if isinstance(mark, Rule):
             keys[mark.name] = axes.axhline(mark.at, color="0.55", linewidth=0.6)
@@ -74,10 +77,10 @@ def draw(chart: Chart) -> Figure:
         look = looks[mark.name]
         shifted = offset_copy(axes.transData, figure, shifts[mark.name], units="points")
         if isinstance(mark, Spans):
-            top = axes.get_ylim()[1]
+            bottom, top = axes.get_ylim()
             for x, low, high in mark.spans:
-                ends = [max(low, axes.get_ylim()[0]), min(high, top)]
-                axes.plot([x, x], ends, color=look["color"], linewidth=0.7, transform=shifted)
+                ends = [max(low, bottom), min(high, top)]
+                axes.plot([x, x], ends, color=look["color"], transform=shifted, **bar)
         elif isinstance(mark, Dots | Curve) and mark.points:
             without: dict[str, Any] = (
                 {"linestyle": ""} if isinstance(mark, Dots) else {"marker": ""}
