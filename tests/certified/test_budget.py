@@ -89,12 +89,19 @@ def test_a_budget_of_time_goes_by_the_clock(monkeypatch):
     assert sizer.verdict().status == "found"
 
 
+def test_a_slow_start_is_not_taken_for_the_cost_of_every_run(monkeypatch):
+    ticks = itertools.chain([0], itertools.count(40, 0.1))
+    monkeypatch.setattr("popsizer.methods.sizer.time.monotonic", lambda: next(ticks))
+    assert 190 <= sized(CURVE, budget="60s").knowledge.runs <= 201
+
+
 def test_a_new_limit_replaces_the_one_that_would_end_the_sizing_at_once():
     default, fine = Goal(), Goal.from_options({"tolerance": "5%"})
     assert default.changed(budget="8h").only_has_budget
     assert fine.changed(budget="8h").tolerance == fine.tolerance
     assert default.changed(budget="8h").changed(tolerance="5%") == fine
     assert default.changed(budget="1e5runs").max_runs == 100_000
+    assert default.changed(budget="1e5runs").changed(budget="2e5runs").max_runs == 200_000
 
 
 def test_a_pin_or_a_budget_that_is_lifted_leaves_no_trace():

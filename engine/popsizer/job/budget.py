@@ -25,7 +25,7 @@ class Budget(NamedTuple):
     def __str__(self) -> str:
         """In a form that `parse_budget` reads back, such as `300 runs` or `8 h`."""
         if self.unit != "seconds":
-            return f"{self.amount:.12g} {self.unit}"
+            return f"{self.amount:.0f} {self.unit}"
         name = next((name for name, length in SECONDS_IN.items() if self.amount % length == 0), "s")
         return f"{self.amount / SECONDS_IN[name]:.12g} {name}"
 

@@ -25,6 +25,7 @@ LARGEST_SIZE = 100_000_000
 MOST_RUNS = 10_000_000
 MOST_BARS = 10_000
 DEFAULT_CEILING = 100_000
+DEFAULT_MAX_RUNS = 50_000
 PAPER_EPSILON = 0.025
 GARL, BISECTION = ("garl",), ("bisection",)
 
@@ -52,6 +53,12 @@ def parse_tolerance(value: Any) -> Tolerance:
         return Tolerance(number(0.5, LARGEST_SIZE, closed=True)(written))
     except ValueError:
         raise ValueError("a number of individuals, like 5, or a share of n*, like 10%") from None
+
+
+def _default_max_runs(budget: Budget | None) -> int:
+    """High enough not to cut a budget of runs short."""
+    runs = int(budget.amount) if budget and budget.unit == "runs" else 0
+    return min(max(runs, DEFAULT_MAX_RUNS), MOST_RUNS)
 
 
 def parse_pin(value: Any) -> tuple[int, int]:
@@ -98,7 +105,9 @@ class Goal:
     )
     min_size: int = option(1, whole(1, LARGEST_SIZE), "N", "smallest size to try")
     size_step: int = option(1, whole(1, LARGEST_SIZE), "N", "try only multiples of this")
-    max_runs: int = option(50_000, whole(1, MOST_RUNS), "R", "give up after this many runs")
+    max_runs: int = option(
+        DEFAULT_MAX_RUNS, whole(1, MOST_RUNS), "R", "give up after this many runs"
+    )
     prior: Logistic | None = option(
         None, parse_prior, "linear|logistic:A,X0", "expected curve", ("garl", "certified")
     )
@@ -141,9 +150,7 @@ class Goal:
             values["tolerance"] = Tolerance(max(0.5, round(epsilon * values["max_size"], 3)))
         if "budget" in values:
             values.setdefault("tolerance", FINEST_TOLERANCE)
-            if values["budget"].unit == "runs":
-                runs = min(values["budget"].amount, MOST_RUNS)
-                values["max_runs"] = values.get("max_runs", max(cls.max_runs, runs))
+            values.setdefault("max_runs", _default_max_runs(values["budget"]))
         goal = cls(**values)
         goal._check()
         return goal
@@ -194,7 +201,7 @@ class Goal:
         kept = {k: current[k] for k in declared if k in current and declared[k].applies_to(method)}
         if "tolerance" in changes or "epsilon" in changes:
             kept.pop("budget", None)
-        if "budget" in changes and self.max_runs == Goal.max_runs:
+        if "budget" in changes and self.max_runs == _default_max_runs(self.budget):
             del kept["max_runs"]
         replaced = "budget" in changes and not self.budget and self.tolerance == DEFAULT_TOLERANCE
         unusable = METHODS[method].needs_max_size and (

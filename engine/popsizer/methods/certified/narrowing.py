@@ -26,7 +26,8 @@ FIRST_PRICE = 150  # the runs worth paying to take 1 off that, for the first hig
 PRICE = 250  # and for other ends
 HIGH_DISCOUNT = 0.5  # Runs far above n* say little about it, and cost more evaluations.
 PRICE_SHARE = 0.15  # of all the runs that the sizing will take, where that is more
-LARGEST_SHARE = 0.25  # of the runs left: a dearer proof had better go straight for the goal
+# A proof that needs more than this share of the runs left had better go straight for the goal.
+FIRST_SHARE, LARGEST_SHARE = 0.25, 0.09
 BUDGET_SHARE = 0.85  # of what is left; the rest is kept in hand for bad luck
 LAST_CHANCE = 0.65  # A first high end is played safe once its shortest proof needs this share.
 LOW_LEAD = 0.3  # of the budget, which may go to the low end before there is a high end
@@ -89,10 +90,9 @@ class Narrowing:
         worth -= self.runs * self._new_size_costs()
         if self.high is None:
             worth[~self.is_high] = 0
+        worth[self.runs > (LARGEST_SHARE if self.high else FIRST_SHARE) * runs_left] = 0
         best = int(worth.argmax())
-        if worth[best] <= 0 or self.runs[best] > LARGEST_SHARE * runs_left:
-            return None
-        return self._step(best)
+        return self._step(best) if worth[best] > 0 else None
 
     def budget_step(self, budget: Budget) -> Step | None:
         """Towards the narrowest pair of ends that the rest of the budget should prove."""

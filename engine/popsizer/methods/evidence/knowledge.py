@@ -48,8 +48,11 @@ class Knowledge:
         new_runs, budget = self.runs - self._fitted_runs, self.goal.budget
         if new_runs < max(len(self.counts) // BARS_PER_RUN, LEAST_GROWTH * self.runs):
             return size not in self.fit.counts and len(self.counts) < 2 * BARS_PER_RUN
-        if budget and self.spent.left(budget) < (1 - REFIT_GROWTH) * self.fit.spent.left(budget):
-            return True
+        if budget:
+            # This also holds once the first run's cost is known, as the budget seemed endless.
+            now, then = (spent.runs_left(budget, 1) for spent in (self.spent, self.fit.spent))
+            if now < (1 - REFIT_GROWTH) * then:
+                return True
         return (
             new_runs >= REFIT_GROWTH * self._fitted_runs
             or abs(self._winnings) > REFIT_WEALTH

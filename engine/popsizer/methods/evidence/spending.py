@@ -12,7 +12,8 @@ class Spending(NamedTuple):
     evaluations: int = 0
     seconds: float = 0.0
     counted_sizes: int = 0  # the sum of the sizes of the runs that reported evaluations
-    timed_sizes: int = 0  # and of those that were timed
+    timed_sizes: int = 0  # and of those that were timed, but for the first
+    start_up: float | None = None  # the first timed run's seconds, which include loading the GA
 
     def after(self, size: int, evaluations: int | None, seconds: float | None) -> "Spending":
         return Spending(
@@ -20,7 +21,8 @@ class Spending(NamedTuple):
             self.evaluations + (evaluations or 0),
             self.seconds + (seconds or 0),
             self.counted_sizes + (0 if evaluations is None else size),
-            self.timed_sizes + (0 if seconds is None else size),
+            self.timed_sizes + (0 if seconds is None or self.start_up is None else size),
+            seconds if self.start_up is None else self.start_up,
         )
 
     def left(self, budget: Budget) -> float:
@@ -32,7 +34,7 @@ class Spending(NamedTuple):
         if budget.unit == "runs":
             return 1.0
         if budget.unit == "seconds":
-            return size * self.seconds / max(self.timed_sizes, 1)
+            return size * (self.seconds - (self.start_up or 0)) / max(self.timed_sizes, 1)
         return size * self.evaluations / max(self.counted_sizes, 1)
 
     def runs_left(self, budget: Budget, size: float) -> float:
