@@ -64,15 +64,14 @@ async def test_the_grid_names_the_winner_and_a_double_click_opens_a_cell(app_on)
 
 
 async def test_a_verdict_shows_while_the_study_still_runs(app_on):
-    hold, calls = threading.Event(), []
-    cheap = simulated(calls=calls)
+    hold, cheap = threading.Event(), simulated()
 
-    def held_after_a_while(size, seed, length):
-        if len(calls) > 400:
+    def held_once_it_has_won(size, seed, length):
+        if seed % 10 == 0 and any(each.winner for each in running.runner.findings.comparisons):
             hold.wait(60)
         return cheap(size, seed, length)
 
-    study = study_of(dear=simulated(4), cheap=held_after_a_while) | {"tolerance": "3%"}
+    study = study_of(dear=simulated(4), cheap=held_once_it_has_won) | {"tolerance": "3%"}
     app, running = app_on(study)
     async with app.run_test(size=(80, 24)):
         try:
@@ -131,8 +130,7 @@ async def test_a_detached_study_ends_by_itself_with_its_report(tmp_path, monkeyp
 
 
 async def test_quitting_saves_a_study_that_then_resumes(app_on, tmp_path):
-    flat = "logistic:1e7,-21972246"  # on the target at every size, so it never ends
-    slow = {"gas": [{"curve": flat}], "max_runs": 10**7, "seed": 1}
+    slow = {"gas": [{"curve": "logistic:3000,20000"}], "tolerance": 1, "max_runs": 10**7, "seed": 1}
     app, study = app_on(slow)
     async with app.run_test() as pilot:
         await shown(app, "~")
