@@ -40,6 +40,10 @@ def test_the_examples_run(page, language, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stderr
+    if page.name == "tutorial.md":
+        shown = blocks(page, "text")
+        assert shown
+        assert [text for text in shown if text not in done.stdout] == []
 
 
 @each_page
