@@ -21,7 +21,7 @@ SizeRange = tuple[int, int | None]  # None where the high end is open
 Phase = Literal["waiting", "sizing", "measuring", "paused", "done"]
 
 
-class Outlook(NamedTuple):
+class ProofCosts(NamedTuple):
     """What more runs could prove about n*, if the fitted success curve is right."""
 
     sizes: Array  # those worth running at; the next three have an entry for each
@@ -45,7 +45,7 @@ class CellState:
     sizing_runs: Sequence[Run] = ()
     measured: Sequence[Run] = ()
     proven: SizeRange = (1, None)  # for n*, at the confidence that a verdict needs
-    outlook: Outlook | None = None
+    outlook: ProofCosts | None = None
     remarks: Sequence[str] = ()
     error: str | None = None
 

@@ -8,7 +8,7 @@ import numpy as np
 from popsizer.errors import UsageError
 from popsizer.job.budget import Budget
 from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.run.steps import Step
+from popsizer.study.run.steps import CellStep
 from popsizer.workers.workers import Workers
 
 SECONDS_OVERHEAD = 3e-4  # of a run
@@ -16,7 +16,7 @@ CLOSING_RUNS = 5  # for each 1 − p*: about what an interval with two ends take
 USUAL_DOUBT = 0.6  # in log n*, times the root of the runs
 
 
-def _added_runs(cell: CellResult, step: Step) -> int:
+def _added_runs(cell: CellResult, step: CellStep) -> int:
     if step.schedule:
         ((size, runs),) = step.schedule
         return runs - sum(run.size == size for run in cell.state.measured)
@@ -29,13 +29,13 @@ def seconds_of_run(cell: CellResult, workers: Workers) -> float:
     return cell.state.cost_of_run("seconds") / at_once + SECONDS_OVERHEAD
 
 
-class Spending:
+class BudgetLeft:
     """The budget as it stands before one round."""
 
     def __init__(
         self, budget: Budget, cells: Sequence[CellResult], seconds: float, workers: Workers
     ) -> None:
-        self.unit, self._workers = budget.unit, workers
+        self.total, self.unit, self._workers = budget.amount, budget.unit, workers
         timed = self.unit == "seconds"
         self.left = budget.amount - (seconds if timed else sum(map(self._spent, cells)))
 
@@ -74,7 +74,7 @@ class Spending:
         totals = np.ceil(np.maximum(least, low * weights)).astype(int)
         return dict(zip(cells, totals.tolist(), strict=True))
 
-    def trimmed(self, steps: Mapping[CellResult, Step]) -> dict[CellResult, Step]:
+    def trimmed(self, steps: Mapping[CellResult, CellStep]) -> dict[CellResult, CellStep]:
         """As much of each step as can be paid for. Where prices are guesses, half is held back."""
         counts = {cell: _added_runs(cell, step) for cell, step in steps.items()}
         total = sum(count * self.price(cell) for cell, count in counts.items())
@@ -98,7 +98,7 @@ def _width(cell: CellResult) -> float:
     return outlook.doubt * math.sqrt(cell.state.runs)
 
 
-def _shortened(step: Step, fewer: int) -> Step:
+def _shortened(step: CellStep, fewer: int) -> CellStep:
     if step.schedule:
         return step._replace(schedule=tuple((size, runs - fewer) for size, runs in step.schedule))
     return step._replace(until=step.until - fewer)

@@ -7,7 +7,7 @@ from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.evidence.wealth import Evidence
 from popsizer.methods.reach import largest_safe_size, smallest_safe_size
 from popsizer.stats.cost_curve import Array
-from popsizer.study.analysis.state import Outlook
+from popsizer.study.analysis.state import ProofCosts
 
 DISTANCES = np.geomspace(0.015, 0.8, 16)  # from the crossing, in log size
 PLACES = 3  # on the lattice, at least, between the crossing and a size
@@ -17,7 +17,7 @@ MOST_TRIED = 6
 ONE_SIGMA = (0.16, 0.5, 0.84)
 
 
-def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook | None:
+def outlook_of(knowledge: Knowledge, evidence: Evidence) -> ProofCosts | None:
     """`evidence` is that of the same runs, at the confidence that a verdict needs."""
     goal, fit = knowledge.goal, knowledge.fit
     if fit.fall and knowledge.interval()[1] is None:
@@ -49,7 +49,7 @@ def outlook_of(knowledge: Knowledge, evidence: Evidence) -> Outlook | None:
     runs_for_low = _runs(to_low, np.minimum(rates, goal.target), goal.target)
     runs_for_high = _runs(to_high, np.maximum(rates, goal.target), goal.target)
     doubt = float(np.log(upper / lower)) / 2
-    return Outlook(np.array(sizes, float), rates, runs_for_low, runs_for_high, crossing, doubt)
+    return ProofCosts(np.array(sizes, float), rates, runs_for_low, runs_for_high, crossing, doubt)
 
 
 def _medians(rates: Array, weights: Array) -> Array:

@@ -10,7 +10,7 @@ from popsizer.study.analysis.contest import Contest, risks_of
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.state import CellState
 from popsizer.study.analysis.verdict import DETOURS
-from popsizer.study.run.budget import Spending, seconds_of_run
+from popsizer.study.run.budget import BudgetLeft, seconds_of_run
 from popsizer.study.run.settling import (
     grown,
     more_runs,
@@ -18,7 +18,7 @@ from popsizer.study.run.settling import (
     step_to_bound,
     steps_to_settle,
 )
-from popsizer.study.run.steps import Round, Step
+from popsizer.study.run.steps import CellStep, Round
 from popsizer.study.run.warm_start import warm_started
 from popsizer.study.spec.cell import DEFAULT_RUNS, Study
 from popsizer.workers.workers import Workers
@@ -27,7 +27,7 @@ FIRST_STAGE = 100  # runs
 STAGE_GROWTH = 3
 CHEAP_VERDICT = 5  # runs for each 1 − p*, and for each unit of log-evidence that a verdict needs
 
-Steps = dict[CellResult, Step]
+Steps = dict[CellResult, CellStep]
 
 
 def measurement_runs(study: Study) -> int:
@@ -37,11 +37,11 @@ def measurement_runs(study: Study) -> int:
     return 0 if study.until == "verdict" or study.budget else DEFAULT_RUNS
 
 
-def _measuring(cell: CellResult, sizes: Sequence[int], runs: int) -> Step | None:
+def _measuring(cell: CellResult, sizes: Sequence[int], runs: int) -> CellStep | None:
     """None if it has those runs."""
     if all(size in cell.points and cell.points[size].runs >= runs for size in sizes) or not runs:
         return None
-    return Step(schedule=tuple((size, runs) for size in sizes))
+    return CellStep(schedule=tuple((size, runs) for size in sizes))
 
 
 def _sizing(cells: Sequence[CellResult], findings: Findings) -> Round:
@@ -52,7 +52,9 @@ def _sizing(cells: Sequence[CellResult], findings: Findings) -> Round:
         while stage <= len(cell.state.sizing_runs):
             stage *= STAGE_GROWTH
         # The paper's methods show nothing until they end.
-        steps[cell] = Step(stage if METHODS[cell.goal.method].proves else cell.goal.max_runs + 1)
+        steps[cell] = CellStep(
+            stage if METHODS[cell.goal.method].proves else cell.goal.max_runs + 1
+        )
     coarsest = min((step.until for step in steps.values()), default=0)
     started = warm_started(steps, findings.cells) if findings.study.warm_start else steps
     return {
@@ -93,7 +95,7 @@ class ComparisonPlan:
 
     def next_round(self, findings: Findings, seconds: float) -> Round:
         if budget := self.study.budget:
-            spending = Spending(budget, findings.cells, seconds, self.workers)
+            spending = BudgetLeft(budget, findings.cells, seconds, self.workers)
             return {**self._within(spending, findings)}
         if self.study.until == "verdict":
             return {**(self._to_verdicts(findings) or self._measurements(findings.cells))}
@@ -140,13 +142,15 @@ class ComparisonPlan:
                 steps[cell] = step
         return steps | searching
 
-    def _within(self, spending: Spending, findings: Findings) -> Steps:
-        """What measurement will take is set aside until the rest is spent."""
+    def _within(self, spending: BudgetLeft, findings: Findings) -> Steps:
+        """What measurement will take, up to half, is set aside until the rest is spent."""
         whole = spending.left
-        for cell in findings.cells:
-            if not (cell.state.hopeless or cell.state.measured):
-                spending.left -= self.runs * spending.price(cell)
-        spending.left = max(spending.left, 0 if findings.cells[0].state.runs else whole / 2)
+        reserve = sum(
+            max(0, self.runs - len(cell.state.measured)) * spending.price(cell)
+            for cell in findings.cells
+            if not cell.state.hopeless
+        )
+        spending.left -= min(reserve, spending.total / 2)
         if self.study.until == "verdict":
             steps = spending.trimmed(self._to_verdicts(findings))
         else:
@@ -157,7 +161,7 @@ class ComparisonPlan:
     def work_left(self, findings: Findings, seconds: float) -> tuple[int, float] | None:
         budget, left = self.study.budget, self._runs_left(findings)
         if budget and left:
-            spending = Spending(budget, findings.cells, seconds, self.workers)
+            spending = BudgetLeft(budget, findings.cells, seconds, self.workers)
             if (cost := sum(runs * spending.price(c) for c, runs in left.items())) > spending.left:
                 left = {cell: runs * max(spending.left, 0) / cost for cell, runs in left.items()}
         if left is None:
@@ -200,7 +204,7 @@ def _searching(findings: Findings) -> Steps:
     return {cell: step for cell in cells if (step := grown(cell))}
 
 
-def _narrowing(spending: Spending, findings: Findings) -> Steps:
+def _narrowing(spending: BudgetLeft, findings: Findings) -> Steps:
     """First the verdicts that a fair share of the budget can buy, then the widest intervals."""
     contests = findings.contests
 

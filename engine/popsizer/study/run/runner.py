@@ -21,7 +21,7 @@ from popsizer.study.analysis.state import CellState, progress_words
 from popsizer.study.run.folder import Folder
 from popsizer.study.run.plans import ComparisonPlan, SweepPlan, measurement_runs
 from popsizer.study.run.saved import SavedSessions
-from popsizer.study.run.steps import Journal, Step, StudyPlan
+from popsizer.study.run.steps import CellStep, Journal, StudyPlan
 from popsizer.study.run.work import CellWork, Shared
 from popsizer.study.spec.cell import Cell, Study
 from popsizer.workers.workers import Workers
@@ -164,13 +164,13 @@ class StudyRunner:
         work.load(shared)
         self._take(work, *(journal.steps.get(work.files.name, ()) if work.files else ()))
 
-    def _take(self, work: CellWork, *steps: Step) -> None:
+    def _take(self, work: CellWork, *steps: CellStep) -> None:
         for step in steps:
             work.take(step)
         if work.one_at_a_time or work not in self._kept_open:
             work.release()
 
-    def _next_steps(self, plan: StudyPlan, moved: bool) -> dict[CellWork, Step]:
+    def _next_steps(self, plan: StudyPlan, moved: bool) -> dict[CellWork, CellStep]:
         """After a round that changed nothing, as at a deadline, the plan would only repeat it."""
         findings = self.findings
         planned = plan.next_round(findings, self._seconds()) if moved else {}

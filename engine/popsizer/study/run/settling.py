@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.analysis.contest import Contest, Request
-from popsizer.study.run.steps import Step
+from popsizer.study.run.steps import CellStep
 
 CHEAP_LOW_END = 12  # runs
 CHEAP_HIGH_END = 15  # runs for each 1 − p*
@@ -25,13 +25,15 @@ MOST_DOUBT = 1.0  # in n*, as a share of the distance at which its high end is t
 TELLING_LOG_ODDS = 1.2  # under the target's: where a run says most about n*
 
 
-def more_runs(cell: CellResult, count: int) -> Step:
+def more_runs(cell: CellResult, count: int) -> CellStep:
     """At the cell's fixed size, or where its own method wants them."""
     total = cell.state.own_runs + count
-    return Step(schedule=((cell.state.cell.size or 1, total),)) if cell.fixed else Step(total)
+    return (
+        CellStep(schedule=((cell.state.cell.size or 1, total),)) if cell.fixed else CellStep(total)
+    )
 
 
-def grown(cell: CellResult) -> Step | None:
+def grown(cell: CellResult) -> CellStep | None:
     """None if its method has ended."""
     state = cell.state
     if state.error or state.sizing_ended or state.own_runs >= cell.goal.max_runs:
@@ -47,7 +49,7 @@ def needs_own_method(cell: CellResult) -> bool:
     return state.runs < SEARCH_RUNS or state.outlook is None or not cell.costs.success.any()
 
 
-def step_to_bound(cell: CellResult) -> Step | None:
+def step_to_bound(cell: CellResult) -> CellStep | None:
     """A verdict may need only one end of an interval, or none, but a report needs both."""
     state, outlook = cell.state, cell.state.outlook
     if cell.fixed:
@@ -65,10 +67,10 @@ def step_to_bound(cell: CellResult) -> Step | None:
         return None
     sizes = outlook.sizes[needed <= fewest + 1]
     size, count = (sizes.max(), 1) if high else (sizes.min(), math.ceil(SHARE_OF_PROOF * fewest))
-    return Step(state.own_runs + count, pin=(int(size), state.own_runs + math.ceil(fewest)))
+    return CellStep(state.own_runs + count, pin=(int(size), state.own_runs + math.ceil(fewest)))
 
 
-def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, Step]:
+def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, CellStep]:
     """A cell takes the step for its closest contest, as that proof serves the others too."""
     wanted: dict[CellResult, Request] = {}
     unpriced: list[CellResult] = []
@@ -99,7 +101,7 @@ def _is_vague(request: Request) -> bool:
     return 0 < MOST_DOUBT * math.log(batch.size / outlook.crossing) < outlook.doubt
 
 
-def _step(request: Request) -> Step | None:
+def _step(request: Request) -> CellStep | None:
     cell, _, batch = request
     assert batch is not None
     state, needed = cell.state, math.ceil(batch.runs)
@@ -116,4 +118,4 @@ def _step(request: Request) -> Step | None:
         # Runs at a high end say little about n*, and a failure there is dear to win back.
         misses = np.abs(logit(outlook.rates) - logit(cell.goal.target) + TELLING_LOG_ODDS)
         size, needed = int(outlook.sizes[misses.argmin()]), count
-    return Step(done + count, pin=(size, done + needed))
+    return CellStep(done + count, pin=(size, done + needed))

@@ -20,7 +20,7 @@ from popsizer_sessions.errors import explained
 Schedule = tuple[tuple[int, int], ...]  # sizes, each with its number of runs
 
 
-class Step(NamedTuple):
+class CellStep(NamedTuple):
     """Counts are totals for the cell, so a step that is taken twice adds nothing."""
 
     until: int = 0  # sizing runs
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 
 # A cell with None waits for a later round. One that is left out needs no more runs for now.
-Round = dict[CellResult, Step | None]
+Round = dict[CellResult, CellStep | None]
 
 
 class StudyPlan(Protocol):
@@ -56,7 +56,9 @@ class Journal:
         """Steps that were planned under other `settings` are not taken up again."""
         self._path = path
         self._settings = sha256(ascii(settings).encode()).hexdigest()[:12]
-        self.steps: dict[str, list[Step]] = defaultdict(list)  # by the name of a cell's sessions
+        self.steps: dict[str, list[CellStep]] = defaultdict(
+            list
+        )  # by the name of a cell's sessions
         self.seconds = 0.0
         if path and path.exists():
             with explained("read", path), path.open("rb") as file:
@@ -68,9 +70,9 @@ class Journal:
         self.seconds = float(line["seconds"])
         if line["settings"] == self._settings:
             for name, fields in line["steps"].items():
-                self.steps[name].append(Step.from_json(fields))
+                self.steps[name].append(CellStep.from_json(fields))
 
-    def add(self, steps: Mapping[str, Step], seconds: float) -> None:
+    def add(self, steps: Mapping[str, CellStep], seconds: float) -> None:
         if self._path:
             line = {"settings": self._settings, "seconds": round(seconds, 3), "steps": steps}
             # The line break comes first, to end any line that a kill has torn.

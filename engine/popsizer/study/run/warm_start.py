@@ -8,7 +8,7 @@ from popsizer.job.methods import METHODS
 from popsizer.methods.evidence.shapes import USUAL_SLOPE
 from popsizer.stats.fits import extrapolate
 from popsizer.study.analysis.cell_result import CellResult
-from popsizer.study.run.steps import Round, Step
+from popsizer.study.run.steps import CellStep, Round
 from popsizer.study.spec.expand import GOAL_KEYS
 
 STARTED_PER_NEW = 4  # a long series starts several lengths at once, or it would take many rounds
@@ -19,7 +19,7 @@ def _starts_warm(cell: CellResult) -> bool:
     return takes_prior and bool(cell.length) and not (cell.fixed or cell.instance)
 
 
-def warm_started(steps: Mapping[CellResult, Step], cells: Sequence[CellResult]) -> Round:
+def warm_started(steps: Mapping[CellResult, CellStep], cells: Sequence[CellResult]) -> Round:
     """A cell's first step waits for that of the shorter lengths, and gets its prior from them."""
     series: dict[tuple[str, str], list[CellResult]] = defaultdict(list)
     for cell in sorted(filter(_starts_warm, cells), key=lambda cell: cell.length or 0):

@@ -19,7 +19,7 @@ from popsizer.session.summary import notes_on
 from popsizer.study.analysis.state import CellState
 from popsizer.study.run.saved import CellFiles, SavedSessions
 from popsizer.study.run.sizing import SizingReader
-from popsizer.study.run.steps import Schedule, Step
+from popsizer.study.run.steps import CellStep, Schedule
 from popsizer.study.spec.cell import Cell
 from popsizer.study.spec.expand import located
 from popsizer.subjects import build_subject
@@ -99,7 +99,7 @@ class CellWork:
             driver.verify()
             self._verified = True
             if sizing:
-                self._steer(driver, Step())
+                self._steer(driver, CellStep())
                 self._read_sizing(sizing)
             self.update(phase="paused")
 
@@ -138,7 +138,7 @@ class CellWork:
             raise Interrupted
         return self.driver
 
-    def take(self, step: Step) -> None:
+    def take(self, step: CellStep) -> None:
         if not self.state.error:
             with self._catching():
                 if step.schedule:
@@ -146,7 +146,7 @@ class CellWork:
                 elif step.until > self.state.own_runs and (step.pin or not self.state.sizing_ended):
                     self._size(step)
 
-    def _size(self, step: Step) -> None:
+    def _size(self, step: CellStep) -> None:
         if not (session := self._session(measures=False)):
             self._reader.goal = self._warmed(step.prior)
             job = replace(self.cell.job, goal=self._reader.goal)
@@ -155,15 +155,15 @@ class CellWork:
         self.update(phase="sizing")
         try:
             # The method may find that its budget buys no more; the step's runs are made anyway.
-            for steering in dict.fromkeys([step, Step()]):
+            for steering in dict.fromkeys([step, CellStep()]):
                 self._steer(driver, steering)
                 self._run(driver, step.until, lambda: self._read_sizing(session, midway=True))
         finally:
             with suppress(SessionError):  # a full disk has been reported by then
-                self._steer(driver, Step())
+                self._steer(driver, CellStep())
             self._read_sizing(session)
 
-    def _steer(self, driver: Driver, step: Step) -> None:
+    def _steer(self, driver: Driver, step: CellStep) -> None:
         budget = Budget(step.budget, "runs") if step.budget else None
         goal = replace(self._reader.goal, pin=step.pin, budget=budget)
         self._change(driver, replace(self.cell.job, goal=goal))
