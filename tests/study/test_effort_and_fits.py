@@ -59,6 +59,13 @@ def test_costs_that_follow_no_power_law_widen_the_band():
     assert curve.log_mean(math.log(60)) - curve.misfit < math.log(100) + 0.05
 
 
+@pytest.mark.parametrize("ends", [(50.0, 190.0), (30.0, 90.0), (60.0, 85.0)])
+def test_a_dip_between_two_sizes_is_allowed_for(ends):
+    sizes = np.repeat(ends, 20)
+    curve = fit_cost_curve(sizes, (sizes / 72 + 72 / sizes) / 2)
+    assert curve.log_mean(np.log(ends)).min() - curve.dip(*np.log(ends)) < 1e-6
+
+
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(1, 10**6), st.integers(0, 10**15)), min_size=1, max_size=15))
 def test_any_costs_give_a_finite_curve(runs):

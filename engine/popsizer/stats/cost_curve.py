@@ -21,6 +21,7 @@ USUAL_VARIATION = 0.25  # assumed, less and less, until there are FEW_RUNS
 FEW_RUNS = 10
 LEAST_VARIANCE = 1e-18
 MISFIT_ERRORS = 3.5  # standard errors by which one size's mean may be off the curve by chance
+MOST_BEND = 1.0  # the second derivative on log-log axes; a·n + b/n has at most this
 MOST_STEPS = 50
 
 
@@ -43,6 +44,12 @@ class CostCurve(NamedTuple):
         variance = self.variation**2
         precision = self.scatter / variance + POWER_DOUBT**-2
         return np.sqrt(variance / self.runs + (log_size - self.centre) ** 2 / precision)
+
+    def dip(self, log_low: Any, log_high: Any) -> Any:
+        """How far under the cheaper of two sizes a U-shaped cost could sink between them."""
+        return np.maximum(MOST_BEND * (log_high - log_low) / 2 - abs(self.power), 0) ** 2 / (
+            2 * MOST_BEND
+        )
 
     def with_more(self, runs: Any, log_size: Any) -> "CostCurve":
         """The same curve, as sure as it would be after more runs at one size."""

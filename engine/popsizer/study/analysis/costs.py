@@ -86,6 +86,11 @@ class CellCosts:
     def _ends(self, for_verdict: bool) -> SizeRange:
         return self.state.proven if for_verdict and self.state.cell.sized else self.interval
 
+    def log_ends(self, for_verdict: bool) -> Array:
+        """Of the interval for n*, with the estimate in place of an open end."""
+        low, high = self._ends(for_verdict)
+        return np.log([low, high or self.size])
+
     def _near(self, chosen: Any, ends: SizeRange, fewest: int) -> Any:
         """Those of the chosen runs that are near an interval for n*."""
         low, high = ends
@@ -118,12 +123,12 @@ class CellCosts:
         if measure == "expected":
             risk /= 2  # the other half is for the success rate
             shift, least, most = self._restarts(curve, (low, high), risk)
-        log_ends = np.log([low, high or self.size])
+        log_ends = self.log_ends(for_verdict)
         return Bounds(
             curve.log_mean(math.log(self.size)) + shift,
             curve.log_mean(log_ends) + shift,
             margins_of(curve, log_ends, risk) if high else np.full(2, np.inf),
-            curve.misfit + shift - least,
+            curve.misfit + curve.dip(*log_ends) + shift - least,
             curve.misfit + most - shift,
         )
 

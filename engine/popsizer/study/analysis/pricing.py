@@ -121,15 +121,18 @@ def frontiers_of(cell: CellResult, measure: Measure, risk: float) -> Frontiers |
     # At a fixed size the allowances are for the success rate, which more runs pin down.
     shrinkage = np.sqrt(cell.state.runs / (cell.state.runs + (runs if cell.fixed else 0 * runs)))
     rows = np.arange(len(runs))
+    dips = curve.dip(*log_ends[:, 0])
+    below = now.below - curve.dip(*cell.costs.log_ends(True))
 
     def best(sign: int, margins: Any) -> Frontier:
-        way = (sign * ends + MARGIN_WEIGHT * margins).max(axis=0).argmin(axis=1)
+        worst = (sign * ends + MARGIN_WEIGHT * margins).max(axis=0)
+        way = (worst + dips if sign < 0 else worst).argmin(axis=1)
         # The end that decides the bound comes first.
         batches = [
             [end.sizes[way], end.runs[way], extra[rows, way]]
             for end, extra in ((low, extra_low), (high, extra_high))[::-sign]
         ]
-        allowances = now.below * shrinkage, now.above * shrinkage
+        allowances = below * shrinkage + dips[way], now.above * shrinkage
         bounds = Bounds(now.value, ends[:, 0, way].T, margins[:, rows, way].T, *allowances)
         return Frontier(runs, bounds, np.array(batches).transpose(2, 0, 1))
 

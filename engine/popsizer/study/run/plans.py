@@ -25,6 +25,7 @@ from popsizer.workers.workers import Workers
 
 FIRST_STAGE = 100  # runs
 STAGE_GROWTH = 3
+LONG_PROOF = 60  # runs for each 1 − p*
 CHEAP_VERDICT = 5  # runs for each 1 − p*, and for each unit of log-evidence that a verdict needs
 
 Steps = dict[CellResult, CellStep]
@@ -137,6 +138,12 @@ class ComparisonPlan:
         contests = _open(findings)
         steps = steps_to_settle(c for c in contests if searching.keys().isdisjoint(c.cells()))
         contested = {cell for contest in contests for cell in contest.cells()}
+        # A proof that is long, or that a budget may cut short, is begun from a coarse interval.
+        for contest in contests:
+            for cell, runs in (contest.runs_to_settle or {}).items():
+                is_long = runs * (1 - cell.goal.target) > LONG_PROOF
+                if (is_long or self.study.budget) and not (cell.fixed or cell.state.answer):
+                    contested.discard(cell)
         for cell in findings.cells:
             if cell not in contested and (step := step_to_bound(cell)):
                 steps[cell] = step

@@ -54,17 +54,16 @@ def step_to_bound(cell: CellResult) -> CellStep | None:
     state, outlook = cell.state, cell.state.outlook
     if cell.fixed:
         return grown(cell) if state.runs < FIXED_RUNS else None
-    if not state.answer:
-        return grown(cell)
+    own_way = None if state.answer else grown(cell)
     if not (cell.ends and outlook) or state.own_runs >= cell.goal.max_runs:
-        return None
+        return own_way
     low, high = cell.ends
     if high and low > cell.goal.sizes[0]:
         return None
     needed = outlook.runs_for_low if high else outlook.runs_for_high
     fewest = needed.min()
     if not 0 < fewest < (CHEAP_LOW_END if high else CHEAP_HIGH_END / (1 - cell.goal.target)):
-        return None
+        return own_way
     sizes = outlook.sizes[needed <= fewest + 1]
     size, count = (sizes.max(), 1) if high else (sizes.min(), math.ceil(SHARE_OF_PROOF * fewest))
     return CellStep(state.own_runs + count, pin=(int(size), state.own_runs + math.ceil(fewest)))
