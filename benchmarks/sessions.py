@@ -1,9 +1,10 @@
 """What popsizer itself costs: a run, opening a session, and the quick commands.
 
-Each is timed at the usual size and at ten times that.
+Each is timed in CPU seconds, at the usual size and at ten times that.
 """
 
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -19,8 +20,8 @@ from popsizer.session.session import Session
 from popsizer.session.timeline import Timeline
 
 PAPER = {"curve": "logistic:5.41,38", "max_size": 200, "tolerance": 5, "workers": 1}
-# So shallow that no method can finish: every session runs to its budget.
-ENDLESS = {"curve": "logistic:2000000,-4389449", "max_size": 10_000, "tolerance": 5, "workers": 1}
+# The curve is so shallow, and δ so small, that every session runs to its limit.
+ENDLESS = PAPER | {"curve": "logistic:1000,2803", "max_size": 10_000, "delta": 1e-12}
 MEASURE = "import os,sys; _,_,u = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
 MEASURE += "; print(u.ru_maxrss, file=sys.stderr)"
 
@@ -29,10 +30,15 @@ def row(what: str, figure: str, target: str = "") -> None:
     print(f"{what:<58}{figure:>18}   {target}", flush=True)
 
 
+def cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds_of(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
+    started = cpu_time()
     action()
-    return time.perf_counter() - started
+    return cpu_time() - started
 
 
 def command(*arguments: object, repeats: int = 3) -> str:
@@ -49,14 +55,14 @@ def command(*arguments: object, repeats: int = 3) -> str:
 def cost_of_a_run(folder: Path) -> None:
     for method in METHODS:
         popsizer.size(method=method, seed=0, **PAPER)
-        started = time.perf_counter()
+        started = cpu_time()
         runs = sum(
             popsizer.size(
                 method=method, seed=seed, session=folder / f"{method}{seed}", **PAPER
             ).runs
             for seed in range(1, 21)
         )
-        each = (time.perf_counter() - started) / runs
+        each = (cpu_time() - started) / runs
         row(f"a run, {method}: driver, method, evidence and log", f"{each * 1e6:.0f} µs", "200 µs")
 
 
@@ -72,11 +78,15 @@ def long_session(folder: Path, method: str, runs: int) -> None:
     options = {"method": method, "max_runs": runs, "seed": 1, "session": path, **ENDLESS}
     took = seconds_of(lambda: popsizer.size(**options))
     done = popsizer.show(path).runs
-    name = f"{done:,} runs, {method}" + ", 1,001 bars" * (method == "garl")
+    name = f"{done:,} runs, {method}" + (", 1,001 bars" if method == "garl" else "")
     row(f"{name}: a run", f"{took / done * 1e6:.0f} µs", "200 µs")
-    row(f"{name}: open", f"{seconds_of(lambda: open_for_viewing(path)):.2f} s", "1 s" * usual)
+    row(
+        f"{name}: open",
+        f"{seconds_of(lambda: open_for_viewing(path)):.2f} s",
+        "1 s" if usual else "",
+    )
     if method == "garl":
-        row(f"{name}: show", command("show", path), "0.4 s" * usual)
+        row(f"{name}: show", command("show", path), "0.4 s" if usual else "")
         row(f"{name}: export", command("export", path, repeats=1))
 
 
@@ -89,7 +99,7 @@ def quick_commands(home: Path) -> None:
     for count in (200, 2000):
         for number in range(len(list(home.glob("*.popsizer"))), count):
             shutil.copy(path, home / f"{number}.popsizer")
-        row(f"list, {count:,} sessions", command("list"), "0.4 s" * (count == 200))
+        row(f"list, {count:,} sessions", command("list"), "0.4 s" if count == 200 else "")
 
 
 def main() -> None:
