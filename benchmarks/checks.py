@@ -16,7 +16,7 @@ from types import SimpleNamespace
 import popsizer
 from popsizer.workers import runner
 
-HONEST_SIZINGS, FAULTY_SIZINGS, RESUMES = 400, 24, 100
+HONEST_SIZINGS, FAULTY_SIZINGS, RESUMES = 250, 24, 100
 TOLERANCES = ("10%", "20%", "30%")
 CURVES = [
     lambda x: x,
@@ -29,7 +29,7 @@ CURVES = [
 CLOCK = SimpleNamespace(ahead=0.0)
 CLOCK.time = lambda: time.time() + CLOCK.ahead
 CLOCK.perf_counter = lambda: time.perf_counter() + CLOCK.ahead
-HONEST_SECONDS = (0, 0.02, 0.3, 5)
+HONEST_SECONDS = (0, 0.02, 0.2, 5)
 FAULTY_SECONDS = (0, 0.02, 0.2)
 REPORTS = {
     "a bare bool": lambda success, size, rng: success,

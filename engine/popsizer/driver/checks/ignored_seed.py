@@ -22,10 +22,11 @@ from popsizer.outcome import Run
 
 STEEPEST = 6.0  # the rise in a success rate for each e-fold of size; 0.57 for a size 10% larger
 WIDEST_RISE = 0.55  # over one step of size; with more, the two kinds of GA can't be told apart
-UNLIKELY = 1e-3
+UNLIKELY = 3e-4
 ENOUGH_FOR_CLOCK = math.log(1e4)
-MOST_RUNS = 30
-QUICK_SECONDS = 0.4  # Such runs share a second of the clock with others.
+MOST_RUNS = 60
+QUICK_SECONDS = 0.25  # Such runs share a second of the clock with others.
+VERY_QUICK_SECONDS = 0.04
 
 
 def looks_fixed(runs: Sequence[Run], second_of: Mapping[int, int]) -> bool:
@@ -43,37 +44,60 @@ def probe(
     runs: Sequence[Run], step: int, run_at: Callable[[int], Run], second_of: Mapping[int, int]
 ) -> bool:
     """Do runs where failure turns into success. True once a size varies. Raises NotIndependent."""
-    known = {size: here[-1] for size, here in by_size(runs).items()}
-    counts = Counter({n: len(here) if all_alike(here) else 1 for n, here in by_size(runs).items()})
-    is_quick = fmean(run.seconds for run in runs) <= QUICK_SECONDS
-    runs, size = list(runs), runs[-1].size
+    sizes = by_size(runs)
+    known = {size: here[-1] for size, here in sizes.items()}
+    counts = Counter({size: len(here) if all_alike(here) else 1 for size, here in sizes.items()})
+    varied = [size for size, here in sizes.items() if not all_alike(here)]  # as the clock went on
+    seconds, runs = fmean(run.seconds for run in runs), list(runs)
     for done in range(MOST_RUNS):
-        if is_quick:
+        if seconds <= QUICK_SECONDS:
             _check_clock(runs, second_of)
         edges = [(a, b) for a, b in pairwise(sorted(known)) if known[a].success != known[b].success]
-        # The clock may have taken away the last edge. Then the same size is tried again.
-        low, high = min(edges, key=lambda edge: edge[1] / edge[0], default=(size, size))
-        if not (edges or done) or _rise(low, min(high, low + step)) > WIDEST_RISE:
+        if varied and (seconds > VERY_QUICK_SECONDS or not edges):
+            # Too few runs fit in one second to prove an edge, so the clock is tested instead.
+            size = _most_uncertain(runs, min(varied))
+        elif not edges:
             return False
-        if edges and _chance_of_edge(counts[low], counts[high], _rise(low, high)) < UNLIKELY:
-            raise NotIndependent(
-                "The GA seems to ignore its seed. At each size, every seed gave the same result: "
-                f"always {_word(known[low])} at {low:,} and always {_word(known[high])} at "
-                f"{high:,}. It may use a fixed seed, the clock or its process id. {USE_THE_SEED} "
-                "If it is meant to be deterministic, give `deterministic=True`.",
-                "deterministic",
-            )
-        size = min(low, high, key=counts.__getitem__)
-        if high - low > step and done >= 2 and counts[size] >= 2:
-            size = low + (high - low) // (2 * step) * step
+        else:
+            low, high = min(edges, key=lambda edge: edge[1] / edge[0])
+            if _rise(low, low + step) > WIDEST_RISE:
+                return False
+            # Each variation that is put down to the clock could have cleared an honest GA.
+            chance = _chance_of_edge(counts[low], counts[high], _rise(low, high))
+            if chance < UNLIKELY / 10 ** len(varied):
+                raise _ignored_seed(known[low], known[high])
+            size = min(low, high, key=counts.__getitem__)
+            if high - low > step and done >= 2 and counts[size] >= 2:
+                size = low + (high - low) // (2 * step) * step
         runs.append(run := run_at(size))
-        before = known.setdefault(size, run)
+        before, known[size] = known.get(size, run), run
         counts[size] += 1
         if not all_alike([before, run]):
-            if not is_quick or second_of.get(before.seed or 0) == second_of.get(run.seed or 0):
+            same_second = second_of.get(before.seed or 0) == second_of.get(run.seed or 0)
+            if same_second or seconds > QUICK_SECONDS:
                 return True
-            known[size], counts[size] = run, 1  # The clock may have made the difference.
-    return False
+            counts[size] = 1
+            varied.append(size)
+    return bool(varied)
+
+
+def _most_uncertain(runs: Sequence[Run], near: int) -> int:
+    """The size, not far below `near`, whose success rate seems closest to a half."""
+    sizes = {size: here for size, here in by_size(runs).items() if 2 * size > near}
+    rates = {
+        size: (sum(r.success for r in here) + 1) / (len(here) + 2) for size, here in sizes.items()
+    }
+    return min(rates, key=lambda size: (abs(rates[size] - 0.5), abs(size - near)))
+
+
+def _ignored_seed(low: Run, high: Run) -> NotIndependent:
+    return NotIndependent(
+        "The GA seems to ignore its seed. At each size, every seed gave the same result: always "
+        f"{_word(low)} at {low.size:,} and always {_word(high)} at {high.size:,}. It may use a "
+        f"fixed seed, the clock or its process id. {USE_THE_SEED} If it is meant to be "
+        "deterministic, give `deterministic=True`.",
+        "deterministic",
+    )
 
 
 def _check_clock(runs: Sequence[Run], second_of: Mapping[int, int]) -> None:
