@@ -22,6 +22,7 @@ FEW_RUNS = 10
 LEAST_VARIANCE = 1e-18
 MISFIT_ERRORS = 3.5  # standard errors by which one size's mean may be off the curve by chance
 MOST_BEND = 1.0  # the second derivative on log-log axes; a·n + b/n has at most this
+RUNS_SPAN = 1.5  # standard deviations of the runs' log sizes, on each side of their centre
 MOST_STEPS = 50
 
 
@@ -46,10 +47,15 @@ class CostCurve(NamedTuple):
         return np.sqrt(variance / self.runs + (log_size - self.centre) ** 2 / precision)
 
     def dip(self, log_low: Any, log_high: Any) -> Any:
-        """How far under the cheaper of two sizes a U-shaped cost could sink between them."""
-        return np.maximum(MOST_BEND * (log_high - log_low) / 2 - abs(self.power), 0) ** 2 / (
-            2 * MOST_BEND
-        )
+        """How far a U-shaped cost could sink under the curve's least value between two sizes.
+
+        Runs just outside them lift the curve too, so the span that counts includes those.
+        """
+        width, spread = log_high - log_low, RUNS_SPAN * math.sqrt(self.scatter / self.runs)
+        first = np.clip(self.centre - spread, log_low - width, log_low)
+        last = np.clip(self.centre + spread, log_high, log_high + width)
+        steepest = MOST_BEND * (last - first) / 2
+        return np.maximum(steepest - abs(self.power), 0) ** 2 / (2 * MOST_BEND)
 
     def with_more(self, runs: Any, log_size: Any) -> "CostCurve":
         """The same curve, as sure as it would be after more runs at one size."""
