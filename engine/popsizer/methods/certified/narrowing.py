@@ -22,15 +22,17 @@ from popsizer.methods.reach import sizes_to_try
 DISTANCES = [0.9 * 0.8**k for k in range(32)]  # from the likeliest n*, as logarithms of the ratio
 RUNGS = 14  # the most that are weighed on each side
 OPEN_WIDTH = 3.0  # what an open high end adds to ln(high / low)
-FIRST_PRICE = 150  # the runs worth paying to take 1 off that, for the first high end
-PRICE = 250  # and for other ends
-HIGH_DISCOUNT = 0.5  # Runs far above n* say little about it, and cost more evaluations.
-PRICE_SHARE = 0.15  # of all the runs that the sizing will take, where that is more
+FIRST_PRICE = 135  # the runs worth paying to take 1 off that, for the first high end
+PRICE = 320  # and for other ends
+HIGH_PREMIUM = 1.7  # A high end moves in few, long steps, so each is worth more.
+PRICE_SHARE = 0.08  # of all the runs that the sizing will take, where that is more
 # A proof that needs more than this share of the runs left had better go straight for the goal.
-FIRST_SHARE, LARGEST_SHARE = 0.25, 0.09
-BUDGET_SHARE = 0.85  # of what is left; the rest is kept in hand for bad luck
+FIRST_SHARE, LARGEST_SHARE = 0.3, 0.14
+BUDGET_SHARE = 0.8  # of what is left; the rest is kept in hand for bad luck
+NEARLY_SHORTEST = 1.3
 LAST_CHANCE = 0.65  # A first high end is played safe once its shortest proof needs this share.
-LOW_LEAD = 0.3  # of the budget, which may go to the low end before there is a high end
+# Before there is a high end, the low end may have this many runs, and this share of the budget.
+LEAD_RUNS, LEAD_SHARE = 30, 0.3
 
 
 class Narrowing:
@@ -85,7 +87,7 @@ class Narrowing:
     def cheap_step(self, runs_left: float) -> Step | None:
         """A proof that is worth a detour on the way to a goal `runs_left` away."""
         price = max(PRICE, PRICE_SHARE * (runs_left + self.fit.spent.runs))
-        high_price = FIRST_PRICE if self.high is None else HIGH_DISCOUNT * price
+        high_price = FIRST_PRICE if self.high is None else HIGH_PREMIUM * price
         worth = self.gains * np.where(self.is_high, high_price, price)
         worth -= self.runs * self._new_size_costs()
         if self.high is None:
@@ -108,6 +110,9 @@ class Narrowing:
         # A short proof mostly ends sooner than its mean, so a small budget can aim higher.
         shortest = 1.0 if self.high else float(shares[highs].min())
         allowance = BUDGET_SHARE + (shortest / 2 if shortest < LAST_CHANCE else 0)
+        if not self.high:
+            # The safest size is far out, and hardly quicker to prove than a much nearer one.
+            allowance = max(allowance, min(NEARLY_SHORTEST * shortest, 1.0))
         fits = shares[lows] + shares[highs] <= allowance
         worth = (gains[lows] + gains[highs]) * fits
         if worth.max() <= 0:
@@ -118,6 +123,6 @@ class Narrowing:
         row, column = np.unravel_index(worth.argmax(), worth.shape)
         low, high = int(lows[row, 0]), int(highs[column])
         # Runs under n* say more about where it is, so they go first, but a high end is a must.
-        is_early = spent.left(budget) > (1 - LOW_LEAD) * budget.amount
+        is_early = spent.runs < LEAD_RUNS and spent.left(budget) > (1 - LEAD_SHARE) * budget.amount
         has_low = low < len(self.sizes) and self.gains[low] > 0
         return self._step(low if has_low and (self.high or is_early) else high)
