@@ -25,6 +25,7 @@ from popsizer.workers.workers import Workers
 
 FIRST_STAGE = 100  # runs
 STAGE_GROWTH = 3
+CHEAP_SHARE = 0.25  # of the runs that a pair has had
 LONG_PROOF = 60  # runs for each 1 − p*
 CHEAP_VERDICT = 5  # runs for each 1 − p*, and for each unit of log-evidence that a verdict needs
 
@@ -125,7 +126,8 @@ class ComparisonPlan:
         if not (price := contest.runs_to_settle):
             return False
         ends = contest.ratio.interval if contest.ratio else None
-        if ends and ends[1] < 1 and sum(price.values()) < sum(cell.state.runs for cell in price):
+        share = sum(price.values()) / sum(cell.state.runs for cell in price)
+        if ends and ends[1] < 1 and share < CHEAP_SHARE:
             return True
         # With `runs = 0` the sizings may be the point, so only a plain gap adds runs to them.
         if self.study.runs == 0 and not (ends and ends[1] < 1):
