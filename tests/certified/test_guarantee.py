@@ -92,27 +92,28 @@ def test_the_interval_spans_the_survivors_of_a_search_through_every_range(seed):
     draws = random.Random(seed)
     step_size = draws.choice([1, 1, 2, 3])
     sizes = range(step_size * draws.randint(1, 2), draws.randint(6, 11), step_size) or range(2, 9)
-    evidence, log, expected = Evidence(0.5, 0.2, sizes), [], (sizes[0], math.inf)
+    evidence, log, never_rich = Evidence(0.5, 0.2, sizes), [], RANGES
     truth = draws.choice(RANGES[20:50])
     for _ in range(30):
         size = draws.randint(1, 10)
         rate = 0.85 if size in truth else 0.15
         log.append((size, draws.random() < rate, draws.choice([rate, rate, draws.random()])))
         evidence.add(*log[-1])
-        survivors = [first_allowed(good, sizes) for good in RANGES if wealth(good, 0.5, log) < 5]
-        survivors = [size for size in survivors if expected[0] <= size <= expected[1]]
-        if not survivors or min(survivors) == math.inf:
+        poor = [good for good in RANGES if wealth(good, 0.5, log) < 5]
+        never_rich = [good for good in never_rich if good in poor]
+        if not never_rich:
             break
-        expected = min(survivors), max(survivors)
-        assert (evidence.low, evidence.high) == expected
-        for size, missing in zip(sizes, evidence.missing(sizes)[1], strict=True):
-            above = [
-                good
-                for good in RANGES
-                if max(size, expected[0] - 1) < first_allowed(good, sizes) <= expected[1]
-            ]
-            least = min((math.log(wealth(good, 0.5, log)) for good in above), default=math.inf)
-            assert missing == pytest.approx(max(0, math.log(5) - least), abs=1e-9)
+        # Nothing is dropped without cause, and each end has a candidate that is still poor.
+        assert all(holds(evidence.interval(), first_allowed(good, sizes)) for good in never_rich)
+        low = evidence.low if evidence.low in sizes else math.inf
+        assert {low, evidence.high} <= {first_allowed(good, sizes) for good in poor}
+
+
+def test_ranges_stay_dropped_when_later_bets_lose():
+    evidence = Evidence(0.9, 0.05, range(1, 201))
+    for run in [(100, True, 0.99)] * 32 + [(50, False, 0.99)] * 2 + [(40, False, 0.01)] * 4:
+        evidence.add(*run)
+    assert evidence.interval() == (41, 100)
 
 
 def test_failures_alone_prove_nothing_about_the_sizes_between_them():

@@ -46,8 +46,9 @@ class Knowledge:
 
     def _fit_is_stale(self, size: int) -> bool:
         new_runs, budget = self.runs - self._fitted_runs, self.goal.budget
-        if new_runs < max(len(self.counts) // BARS_PER_RUN, LEAST_GROWTH * self.runs):
-            return size not in self.fit.counts and len(self.counts) < 2 * BARS_PER_RUN
+        bars, fitted = len(self.counts), self.fit.counts.get(size)
+        if new_runs < LEAST_GROWTH * self.runs or new_runs < bars // BARS_PER_RUN:
+            return fitted is None and bars < 2 * BARS_PER_RUN
         if budget:
             # This also holds once the first run's cost is known, as the budget seemed endless.
             now, then = (spent.runs_left(budget, 1) for spent in (self.spent, self.fit.spent))
@@ -56,7 +57,8 @@ class Knowledge:
         return (
             new_runs >= REFIT_GROWTH * self._fitted_runs
             or abs(self._winnings) > REFIT_WEALTH
-            or sum(self.counts[size]) >= 2 * sum(self.fit.counts.get(size, ()))
+            or fitted is None
+            or sum(self.counts[size]) >= 2 * sum(fitted)
         )
 
     def bars(self) -> list[Bar]:
@@ -90,7 +92,8 @@ class Knowledge:
         won, lost = self.counts.get(size, (0, 0))
         self.counts[size] = won + successes, lost + failures
         self.runs += successes + failures
-        self._winnings += payout
+        if self.evidence.low <= size < self.evidence.high:
+            self._winnings += payout
         if len(self._bets) != self._bet_count:
             self._bets = self._bets[: self._bet_count]
         self._bets.append(bet := (size, forecast < target, payout))

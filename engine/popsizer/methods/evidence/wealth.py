@@ -40,11 +40,6 @@ class Candidate(NamedTuple):
     first: int
     last: int
 
-    def after_bet(self, size: int, too_small: bool, payout: float) -> "Candidate":
-        if (self.first <= size <= self.last) != too_small:
-            return self
-        return Candidate(self.wealth + payout, self.first, self.last)
-
 
 class Evidence:
     """n* is from `low` to `high`. `high` is infinite while no allowed size need be good."""
@@ -55,10 +50,12 @@ class Evidence:
         self.sizes = sizes
         self.low = sizes[0]
         self.high: float = math.inf
+        self.least_last = 0  # Every range that ends under this size has been dropped.
         # The log wealth against a candidate is `against_empty` plus `extra` at each size in it.
         self.against_empty = 0.0
         self.extra: dict[int, float] = {}
         self._watched = Candidate(0.0, self.low, self.low), Candidate(0.0, 1, 0)
+        self._against_lowest = self._against_highest = 0.0
         self._bets_since_scan = 0
         self._lacking: Lacking | None = None  # kept until the next bet
 
@@ -72,13 +69,13 @@ class Evidence:
         if not too_small:
             self.against_empty += payout
         lowest, highest = self._watched
-        self._watched = lowest, highest = (
-            lowest.after_bet(size, too_small, payout),
-            highest.after_bet(size, too_small, payout),
-        )
+        if (lowest.first <= size <= lowest.last) == too_small:
+            self._against_lowest += payout
+        if (highest.first <= size <= highest.last) == too_small:
+            self._against_highest += payout
         self._bets_since_scan += 1
         self._lacking = None
-        if lowest.wealth < self.threshold and highest.wealth < self.threshold:
+        if self._against_lowest < self.threshold and self._against_highest < self.threshold:
             return False
         return self._bets_since_scan > len(self.extra) // SIZES_PER_BET and self._drop()
 
@@ -93,12 +90,24 @@ class Evidence:
         self.low = int(min(survivors[0], self.sizes[-1] + self.sizes.step))
         self.high = survivors[-1]
         self._watched = poorest[survivors[0]], poorest[survivors[-1]]
+        self._against_lowest, self._against_highest = (each.wealth for each in self._watched)
+        if self.high < math.inf and self.against_empty >= self.threshold:
+            self.least_last = max(self.least_last, self._first_ending(points))
         return (self.low, self.high) != before
+
+    def _first_ending(self, points: list[int]) -> int:
+        """The first point at which a surviving range may end."""
+        total = 0.0
+        for size in points:
+            total = min(total, 0.0) + self.extra.get(size, 0.0)
+            if self.against_empty + total < self.threshold:
+                return size
+        return 0
 
     def _points(self) -> list[int]:
         """The sizes at which wealth can change: those tried, and the allowed ones next to them."""
         first, last, step = self.sizes[0], self.sizes[-1], self.sizes.step
-        points = {first, last, self.low, *self.extra}
+        points = {first, last, self.low, self.least_last or first, *self.extra}
         beside = [(size - 1) // step * step for size in points]
         beside += [(size // step + 1) * step for size in points]
         return sorted(points.union(size for size in beside if first < size < last))
@@ -107,7 +116,7 @@ class Evidence:
         """For a range that starts at each point: the least sum of `extra`, and where it ends."""
         endings, total, last = [], 0.0, 0
         for size in reversed(points):
-            if total >= 0:
+            if total >= 0 and size >= self.least_last:
                 total, last = 0.0, size
             total += self.extra.get(size, 0.0)
             endings.append((total, last))
@@ -150,7 +159,11 @@ class Evidence:
     def _lacking_wealth(self) -> Lacking:
         points, to_low, lead = self._points(), [], 0.0
         endings = self._best_endings(points)
+        rest = sum(self.extra.values())
         for size, (total, _) in zip(points, endings, strict=True):
+            if self.high == math.inf:
+                total = max(total, rest)  # The ranges that end early will fall with the high end.
+                rest -= self.extra.get(size, 0.0)
             to_low.append(max(0.0, self.threshold - self.against_empty - lead - total))
             if size > self.low - self.sizes.step or self.low == self.sizes[0]:
                 lead = min(0.0, lead + self.extra.get(size, 0.0))
