@@ -78,7 +78,7 @@ def test_a_file_reads_the_same_however_it_was_saved_or_typed(read, saved):
             '50]\n[[problems]]\nproblem = "onemax"\nlength = 9',
             "cannot tell onemax from trap",
         ),
-        ("runs = 100", "max_evaluations = 100", r"belongs under each \[\[gas"),
+        ("runs = 100", "max_generations = 100", r"belongs under each \[\[gas"),
         ("runs = 100", "a" + ".a" * 50_000 + " = 1", "nested far too deeply"),
         ("100", "[" * 50_000, "nested far too deeply"),
     ],

@@ -161,3 +161,38 @@ GRID = SGA | {"params": {"tournament": [2, 4]}}
 def test_a_mistake_is_named(ga, top, problem, message):
     with pytest.raises(UsageError, match=message):
         cells_of(ga, top, **problem)
+
+
+TRAP_AND_SAT = [{"problem": "trap", "length": 10}, {"problem": "maxsat", "instances": "f5_*"}]
+
+
+def test_one_command_serves_problems_with_and_without_instances():
+    mine = {"name": "mine", "command": "./ga {instance} {{instance}} {size} {length}"}
+    trap, sat = read_study({"gas": [mine], "problems": TRAP_AND_SAT}).cells
+    assert trap.job.subject.command == "./ga none {{instance}} {size} {length}"
+    assert sat.job.subject.command == mine["command"]
+    (alone,) = cells_of(mine, problem="trap", length=10)
+    assert alone.job.subject.command == mine["command"]  # which the program's own check refuses
+
+
+def test_tables_may_share_a_name_if_their_problems_differ():
+    def study(*second):
+        first = {"name": "mine", "command": "./trap {size} {length}", "problems": "trap"}
+        other = {"name": "mine", "command": "./sat {size} {instance}", "problems": second}
+        return read_study({"gas": [first, SGA, other], "problems": TRAP_AND_SAT})
+
+    cells = study("maxsat").cells
+    assert [cell.ga for cell in cells] == ["mine", "sga", "mine", "sga"]
+    assert [cell.job.subject.command[:5] for cell in cells[::2]] == ["./tra", "./sat"]
+    with pytest.raises(UsageError, match="Two GAs are called 'mine'"):
+        study("maxsat", "trap")
+
+
+def test_a_limit_on_evaluations_is_inherited():
+    study = {
+        "max_evaluations": 1000,
+        "gas": [SGA, {"ga": "ltga", "max_evaluations": 30}],
+        "problems": [TRAP_AND_SAT[0], TRAP_AND_SAT[1] | {"max_evaluations": 200}],
+    }
+    limits = [cell.job.subject.max_evaluations for cell in read_study(study).cells]
+    assert limits == [1000, 30, 200, 30]

@@ -27,7 +27,11 @@ from popsizer.study.spec.variants import GaVariant, variants_of
 
 # A study's budget is the total for all its cells, so no cell's goal has one.
 GOAL_KEYS = {key: option for key, option in options_of(Goal).items() if key != "budget"}
+# These may stand at the top, under a problem or under a GA, and the last of those wins.
+INHERITED_KEYS = (*GOAL_KEYS, "max_evaluations")
 PROBLEM_MARK = "{problem}"
+INSTANCE_MARK = re.compile(r"(?<![{$])\{instance\}")
+NO_INSTANCE = "none"
 
 
 class StudyEntry(NamedTuple):
@@ -47,32 +51,38 @@ def located(place: str) -> Iterator[None]:
 
 
 def cross(
-    gas: list[StudyEntry], entries: list[StudyEntry], goal: Options, directory: Path
+    gas: list[StudyEntry], entries: list[StudyEntry], top: Options, directory: Path
 ) -> list[Cell]:
-    """The cells, by problem and then by GA."""
+    """The cells, by problem and then by GA. `top` holds the study's inherited keys."""
     problems = _problems(entries, directory)
-    variants: dict[str, tuple[GaVariant, set[str]]] = {}
+    # Several tables may share a name if each is for other problems.
+    variants: dict[str, dict[str, GaVariant]] = {}
     count = 0
     for entry in gas:
         with located(entry.place):
             own = variants_of(entry.options)
             chosen = _chosen_problems(own[0], problems)
+            runs_on = [problem for problem in problems if problem.family in chosen]
+            on_instances = any(problem.options["instance"] for problem in runs_on)
             for variant in own:
-                if variant.name in variants:
+                by_problem = variants.setdefault(variant.name, {})
+                if by_problem and (not problems or by_problem.keys() & chosen):
                     raise UsageError(
-                        f'Two GAs are called {variant.name!r}. Give each its own name = "...".'
+                        f'Two GAs are called {variant.name!r}. Give each its own name = "...", '
+                        'or its own problems = ["..."].'
                     )
-                variants[variant.name] = variant, chosen
-        count += len(own) * (sum(problem.family in chosen for problem in problems) or 1)
+                variant = variant._replace(on_instances=on_instances)
+                by_problem |= dict.fromkeys(chosen or [""], variant)
+        count += len(own) * (len(runs_on) or 1)
         if count > MOST_CELLS:
             raise UsageError(TOO_MANY_CELLS)
     if not problems:
-        return [_cell(variant, None, goal, directory) for variant, _ in variants.values()]
+        return [_cell(by_problem[""], None, top, directory) for by_problem in variants.values()]
     return [
-        _cell(variant, problem, goal, directory)
+        _cell(by_problem[problem.family], problem, top, directory)
         for problem in problems
-        for variant, chosen in variants.values()
-        if problem.family in chosen
+        for by_problem in variants.values()
+        if problem.family in by_problem
     ]
 
 
@@ -142,13 +152,20 @@ def _check_told_apart(ga: GaVariant, problems: list[ProblemCase]) -> None:
         )
 
 
-def _cell(ga: GaVariant, problem: ProblemCase | None, goal: Options, directory: Path) -> Cell:
+def _cell(ga: GaVariant, problem: ProblemCase | None, top: Options, directory: Path) -> Cell:
     subject = {key: value for key, value in ga.options.items() if key in SUBJECT_KEYS}
+    layers = top, problem.options if problem else {}, ga.options
+    limits = [layer["max_evaluations"] for layer in layers if "max_evaluations" in layer]
+    if limits and "curve" not in subject:
+        subject["max_evaluations"] = limits[-1]
     with located(f"{ga.name} on {problem.case}" if problem else ga.name):
         if problem:
             subject = _on_problem(subject, problem)
+            if ga.on_instances and "command" in subject and "instance" not in subject:
+                # One command serves problems with and without files, its arguments in place.
+                subject["command"] = INSTANCE_MARK.sub(NO_INSTANCE, subject["command"])
         spec = SubjectSpec.from_options(subject, directory)
-        settings = _goal_options(goal, problem.options if problem else {}, ga.options)
+        settings = _goal_options(*layers)
         job = Job(spec, Goal.from_options(settings), seed=0)
     if problem is None:
         case = Case(problem_name(subject), spec.length, None)
@@ -180,6 +197,7 @@ def _on_problem(ga: Options, problem: ProblemCase) -> Options:
         key: value
         for key, value in problem.options.items()
         if key in SUBJECT_KEYS and value is not None and SUBJECT_KEYS[key].applies_to(kind)
+        if key not in INHERITED_KEYS
     }
     if kind == "command" and "fitness" not in ga:
         taken = {key: value for key, value in taken.items() if key not in ("optimum", "minimize")}

@@ -23,7 +23,7 @@ from popsizer.job.options import (
     whole,
 )
 from popsizer.study.spec.cell import Cell, CostKind, Study, Until
-from popsizer.study.spec.expand import GOAL_KEYS, StudyEntry, cross, located
+from popsizer.study.spec.expand import GOAL_KEYS, INHERITED_KEYS, StudyEntry, cross, located
 from popsizer.study.spec.values import as_list
 
 MOST_GAS = 200
@@ -76,16 +76,16 @@ SETTINGS = {
 }
 # GAs are comparable only at one target.
 STUDY_ONLY = ("target", "delta", *SETTINGS, "gas")
-OWN_GOAL = [key for key in GOAL_KEYS if key not in STUDY_ONLY]
-STUDY_KEYS = [*STUDY_ONLY, *OWN_GOAL, "problems"]
+ANYWHERE = [key for key in INHERITED_KEYS if key not in STUDY_ONLY]
+STUDY_KEYS = [*STUDY_ONLY, *ANYWHERE, "problems"]
 GA_KEYS = [
     *("name", "problems", "size"),
     *(key for key in options_of(SubjectSpec) if key != "manual"),
-    *OWN_GOAL,
+    *ANYWHERE,
 ]
 PROBLEM_KEYS = [
     *("name", "problem", "length", "lengths", "instance", "instances", "pooled"),
-    *("trap_size", "optimum", "minimize", "shuffle", *OWN_GOAL),
+    *("trap_size", "optimum", "minimize", "shuffle", *ANYWHERE),
 ]
 PLACES = (
     (("sizes",), "is a sweep's population sizes and goes at the top; a problem has lengths"),
@@ -131,8 +131,8 @@ def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Pa
     if not gas:
         raise UsageError('A study needs a GA: add [[gas]] and, under it, say ga = "ltga".')
     problems = _entries(values, "problems", PROBLEM_KEYS, MOST_PROBLEMS)
-    goal = {key: value for key, value in values.items() if key in GOAL_KEYS}
-    cells = cross(gas, problems, goal, directory)
+    top = {key: value for key, value in values.items() if key in INHERITED_KEYS}
+    cells = cross(gas, problems, top, directory)
     for (ga, case), count in Counter((cell.ga, cell.case) for cell in cells).items():
         if count > 1:
             raise UsageError(

@@ -28,6 +28,7 @@ class GaVariant(NamedTuple):
     varied: Params
     size: int | None
     options: Options
+    on_instances: bool = False  # whether any of its problems has instances
 
 
 def variants_of(given: Options) -> list[GaVariant]:
