@@ -16,6 +16,7 @@ from popsizer.driver.driver import Driver
 from popsizer.driver.slow_run import SlowRun
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.outcome import Outcome
+from popsizer.session.changes import changed_job
 from popsizer.session.history import History
 from popsizer.session.result import Result
 from popsizer_sessions.errors import SessionError
@@ -97,8 +98,8 @@ class BackgroundDriver:
 
     def change(self, **changes: Any) -> None:
         """Carry on with other options. Raises UsageError at once if they make no sense."""
-        self.session.job.changed(**changes)
-        self._submit(lambda: self.driver.change(self.session.job.changed(**changes)))
+        changed_job(self.session, changes)
+        self._submit(lambda: self.driver.change(changed_job(self.session, changes)))
 
     def enter(self, outcome: Outcome) -> None:
         self._submit(lambda: self.driver.enter(outcome))
