@@ -4,7 +4,7 @@ import math
 import os
 import random
 import time
-from itertools import count, permutations
+from itertools import combinations, count, permutations
 from statistics import fmean
 from types import SimpleNamespace
 
@@ -161,6 +161,17 @@ def test_one_failure_in_a_new_second_is_not_taken_for_an_edge():
     second_of = {seed: seed // 99 for seed in range(101)}
     assert ignored_seed.looks_fixed(runs, second_of)
     assert ignored_seed.probe(runs, 1, lambda size: runs[1]._replace(seed=100), second_of)
+
+
+@pytest.mark.parametrize("rate", [0.5, 0.9])
+def test_leaving_a_size_at_its_second_failure_wins_no_bet_on_streaks(rate):
+    """The exact mean wealth, over every way that the runs can go."""
+    mean = 0
+    for first, second in combinations(range(60), 2):
+        outcomes = [place not in (first, second) for place in range(second + 1)]
+        evidence = patterns.evidence_of_streaks(outcomes, [0.6] * len(outcomes))
+        mean += rate ** (second - 1) * (1 - rate) ** 2 * math.exp(evidence)
+    assert 0.1 < mean <= 1
 
 
 @pytest.mark.parametrize("values", [(0, 0, 0, 1, 1, 1), (0, 0, 1, 1, 2, 3), (0, 0, 0, 0, 0, 1)])

@@ -13,8 +13,10 @@ from statistics import fmean
 from popsizer.driver.checks.patterns import (
     USE_THE_SEED,
     all_alike,
+    by_outcome,
     by_size,
     evidence_of_cause,
+    evidence_of_streaks,
     grouped,
 )
 from popsizer.errors import NotIndependent
@@ -101,7 +103,15 @@ def _ignored_seed(low: Run, high: Run) -> NotIndependent:
 
 
 def _check_clock(runs: Sequence[Run], second_of: Mapping[int, int]) -> None:
-    evidence = evidence_of_cause(by_size(runs).values(), lambda seed: second_of.get(seed, -seed))
+    def second(seed: int | None) -> int:
+        return second_of.get(seed or 0, -(seed or 0))
+
+    sizes = by_size(runs).values()
+    evidence = evidence_of_cause(by_outcome(sizes), second)
+    for here in sizes:
+        in_turn = sorted(here, key=lambda run: second(run.seed))
+        copying = [0, *(second(a.seed) == second(b.seed) for a, b in pairwise(in_turn))]
+        evidence += evidence_of_streaks([run.success for run in in_turn], copying)
     if evidence > ENOUGH_FOR_CLOCK:
         raise NotIndependent(
             "The GA seems to seed from the clock: runs that start in the same second give the same "

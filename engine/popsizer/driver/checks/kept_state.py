@@ -56,7 +56,8 @@ def check_first_failure(checks: CheckRuns, runs: Sequence[Run]) -> None:
     if not early:
         return
     target, failures = min(early, key=lambda run: run.size), len(early)
-    successes = sum(run.success for run in saved.runs if run.size <= target.size)
+    later = [run.success for run in runs[len(early) :] if run.size <= target.size]
+    successes = len(later) if all(later) else 0
     afresh = checks.subject.can_run_afresh
     results: set[RunResult] = set()
 

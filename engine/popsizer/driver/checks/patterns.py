@@ -1,12 +1,14 @@
 """Patterns in a session's runs that independent runs would not show. These tests cost no runs.
 
-Independent runs at one size are equally likely to come in any order, whatever the GA. So each test
-asks how unlikely the order of the results is, and assumes nothing about their values.
+Each test is a bet whose mean wealth is at most 1 for independent runs. Among the runs of one size
+and outcome, the details, such as the evaluations, are equally likely to come in any order. The
+outcomes are not, as a method tends to leave a size just after a failure. So a bet on those is
+weighed against the success rate that fits them best, which is fair whenever the runs stop.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
@@ -42,6 +44,10 @@ def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Ru
 
 def by_size(runs: Iterable[Run]) -> dict[int, list[Run]]:
     return grouped(runs, lambda run: run.size)
+
+
+def by_outcome(groups: Iterable[Sequence[Run]]) -> list[list[Run]]:
+    return [part for runs in groups for part in grouped(runs, lambda run: run.success).values()]
 
 
 def all_alike(runs: Sequence[Run]) -> bool:
@@ -83,21 +89,45 @@ def check_patterns(runs: Sequence[Run], process_of: Mapping[int, int], uses_seed
         )
 
 
-def _evidence_of_repeats(groups: Iterable[Sequence[Run]]) -> float:
-    """The log of the wealth that is won by betting that each result repeats the one before.
-
-    The odds are fair for a random order of each group's results, so the mean wealth is 1.
-    """
-    payouts: list[float] = []
-    for runs in groups:
-        results = [result_of(run) for run in runs]
-        left = Counter(results)
-        for place, (before, after) in enumerate(pairwise(results), start=1):
-            left[before] -= 1
-            if left[before]:
-                payouts.append((len(results) - place) / left[before] if after == before else 0)
-    best = max(sum(math.log(1 - s + s * payout) for payout in payouts) for s in STAKES)
+def _evidence_of_repeats(groups: Sequence[Sequence[Run]]) -> float:
+    """The log of the wealth that is won by betting that each result repeats the one before."""
+    payouts = [payout for runs in by_outcome(groups) for payout in _payouts_on_details(runs)]
+    outcomes = [[run.success for run in runs] for runs in groups]
+    best = max(
+        sum(math.log(1 - stake + stake * payout) for payout in payouts)
+        + sum(evidence_of_streaks(each, [stake] * len(each)) for each in outcomes)
+        for stake in STAKES
+    )
     return best - math.log(len(STAKES))
+
+
+def _payouts_on_details(runs: Sequence[Run]) -> Iterator[float]:
+    """For each run, the fair payout on its repeating the one before, were the order random."""
+    results = [result_of(run) for run in runs]
+    left = Counter(results)
+    for place, (before, after) in enumerate(pairwise(results), start=1):
+        left[before] -= 1
+        if left[before]:
+            yield (len(results) - place) / left[before] if after == before else 0
+
+
+def evidence_of_streaks(outcomes: Sequence[bool], copying: Sequence[float]) -> float:
+    """The log of how much likelier the outcomes are if each copies the one before with its chance
+    in `copying`, than if they are independent with the rate that fits them best."""
+    counts = Counter(outcomes)
+    if len(counts) < 2:
+        return 0.0
+    evidence = -sum(count * math.log(count / len(outcomes)) for count in counts.values())
+    drawn = {True: 0.5, False: 0.5}  # the outcomes that were no copies, which give their rate
+    for place, outcome in enumerate(outcomes):
+        copy = copying[place] if place else 0.0
+        as_new = (1 - copy) * drawn[outcome] / (drawn[True] + drawn[False])
+        chance = as_new + (copy if outcome == outcomes[place - 1] else 0.0)
+        if not chance:
+            return -math.inf
+        evidence += math.log(chance)
+        drawn[outcome] += as_new / chance
+    return evidence
 
 
 def _evidence_of_counting(groups: Iterable[Sequence[Run]]) -> bool:
