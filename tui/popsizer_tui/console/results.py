@@ -106,12 +106,14 @@ def print_result(result: Result, as_json: bool = False) -> None:
     if result.error:
         say(f"Paused by an error: {result.error}")
     if result.status == "unfinished" and result.session:
-        watched = result.subject == MANUAL_LABEL or is_locked(Path(result.session))
-        command = "open" if watched else "resume"
         name = session_word(result.session)
-        say(f"Carry on with: popsizer {command} {name}")
         if result.subject == MANUAL_LABEL:
+            say(f"Carry on with your GA: popsizer resume {name} --command 'PROG {{size}} {{seed}}'")
             say(f"Or list runs to do elsewhere: popsizer plan {name} --runs 100")
+            say(f"Or type outcomes in: popsizer open {name}")
+        else:
+            command = "open" if is_locked(Path(result.session)) else "resume"
+            say(f"Carry on with: popsizer {command} {name}")
 
 
 def _measurement_json(measured: Measurement, simulated: bool) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from popsizer.outcome import Bar
 from popsizer.text import counted
 
 SEARCH_RUNS, PROOFS_ALLOWED = 60, 4
+HOPEFUL, LONG_PATIENCE = 0.3, 8  # Patience lasts longer while the larger sizes promise this much.
 BARREN_RATIO = 32
 HUGE_SIZE = 1000
 HUGE_RATIO = 16  # to the size at which the rate came near the target
@@ -55,8 +56,11 @@ def without_good_size(fit: Fit) -> Step | Verdict | None:
 def _patience(fit: Fit) -> float:
     """The runs after which the fitted curve is no longer trusted to lead to a good size."""
     shortest_proof = fit.evidence.threshold / -math.log(fit.goal.target)
-    is_on_its_way = fit.evidence.against_empty > fit.evidence.threshold / 4
-    return (SEARCH_RUNS + PROOFS_ALLOWED * shortest_proof) * (3 if is_on_its_way else 1)
+    runs = SEARCH_RUNS + PROOFS_ALLOWED * shortest_proof
+    (middle,) = fit.quantiles([0.5])
+    above = [bar for bar in fit.bars if bar.size > middle]
+    is_on_its_way = bool(above) and _promise(fit.goal, pooled(above)) > HOPEFUL
+    return runs * (LONG_PATIENCE if is_on_its_way else 1)
 
 
 def _is_long_past(bars: list[Bar]) -> bool:

@@ -4,13 +4,13 @@ They are weighed by what they take off ln(high / low), against the runs that the
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from popsizer.job.budget import Budget
 from popsizer.methods.certified.plan import Step, stride
 from popsizer.methods.certified.windows import (
-    CURVES,
     LEAST_MISSING,
     NEVER,
     NEW_SIZE_HANDICAP,
@@ -20,7 +20,7 @@ from popsizer.methods.evidence.forecast import Fit, clipped
 from popsizer.methods.reach import sizes_to_try
 
 DISTANCES = [0.9 * 0.8**k for k in range(32)]  # from the likeliest n*, as logarithms of the ratio
-RUNGS = 14  # the most that are weighed on each side
+MOST_SIZES = 14  # the most that are weighed on each side
 OPEN_WIDTH = 3.0  # what an open high end adds to ln(high / low)
 FIRST_PRICE = 135  # the runs worth paying to take 1 off that, for the first high end
 PRICE = 320  # and for other ends
@@ -35,6 +35,17 @@ LAST_CHANCE = 0.65  # A first high end is played safe once its shortest proof ne
 LEAD_RUNS, LEAD_SHARE = 30, 0.3
 
 
+@lru_cache(maxsize=1024)
+def _sizes_around(middle: int, size_step: int, side: int) -> list[int]:
+    """Round sizes at each of DISTANCES, under `middle` for a side of -1 and over it for 1."""
+    sizes = []
+    for distance in DISTANCES:
+        size = middle * math.exp(side * distance)
+        gap = stride(size_step, size * distance / 3)
+        sizes.append(round(size / gap) * gap)
+    return sizes
+
+
 class Narrowing:
     """The proofs that could move each end of the interval, with the runs that each needs."""
 
@@ -43,11 +54,11 @@ class Narrowing:
         self.low, self.high = fit.evidence.interval()
         lower, self.middle, upper = fit.quantiles([0.25, 0.5, 0.75])
         nearest = math.log(upper / lower) / 3
-        distances = [distance for distance in DISTANCES if distance >= nearest] or DISTANCES[:1]
+        count = max(1, sum(distance >= nearest for distance in DISTANCES))
         allowed = sizes_to_try(fit)
-        rungs = [*self._rungs(distances, -1), *self._rungs(distances, 1)]
-        self.sizes = sorted({min(max(n, allowed[0]), allowed[-1]) for n in rungs})
-        curves = fit.posterior.thinned(CURVES)
+        sizes = [*self._candidates(count, -1), *self._candidates(count, 1)]
+        self.sizes = sorted({min(max(n, allowed[0]), allowed[-1]) for n in sizes})
+        curves = fit.curves
         self.forecasts = fit.rates(curves, self.sizes) @ curves.weights
         self.is_high = self.forecasts > goal.target
         to_low, to_high = fit.evidence.missing(self.sizes)
@@ -61,21 +72,17 @@ class Narrowing:
         high = self.high or self.middle * math.exp(OPEN_WIDTH)
         self.gains = np.log(np.where(self.is_high, high / sizes, (sizes + goal.size_step) / low))
 
-    def _rungs(self, distances: list[float], side: int) -> list[int]:
+    def _candidates(self, count: int, side: int) -> list[int]:
         """Sizes at growing distances from n*, and the busiest ones tried, within the interval."""
-        rungs = []
-        for distance in distances:
-            size = self.middle * math.exp(side * distance)
-            gap = stride(self.fit.goal, size * distance / 3)
-            rungs.append(round(size / gap) * gap)
-        inside = [size for size in rungs if self.low <= size < (self.high or math.inf)]
+        sizes = _sizes_around(self.middle, self.fit.goal.size_step, side)[:count]
+        inside = [size for size in sizes if self.low <= size < (self.high or math.inf)]
         tried = [
             bar
             for bar in self.fit.bars
             if side * (bar.size - self.middle) >= 0 and bar.size in self.fit.goal.sizes
         ]
         busiest = sorted(tried, key=lambda bar: -bar.runs)[:3]
-        return [*inside[:RUNGS], rungs[0], *(bar.size for bar in busiest)]
+        return [*inside[:MOST_SIZES], sizes[0], *(bar.size for bar in busiest)]
 
     def _step(self, place: int) -> Step:
         size, forecast = self.sizes[place], clipped(float(self.forecasts[place]))

@@ -46,6 +46,6 @@ def window_bottom(goal: Goal, high: int) -> int:
     return bottom
 
 
-def stride(goal: Goal, spacing: float) -> int:
+def stride(size_step: int, spacing: float) -> int:
     """A power of two of size steps. Sizes on such a lattice recur, so runs done ahead get used."""
-    return goal.size_step << max(0, int(math.log2(max(spacing, 1) / goal.size_step)))
+    return size_step << max(0, int(math.log2(max(spacing, 1) / size_step)))

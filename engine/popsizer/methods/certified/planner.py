@@ -22,6 +22,7 @@ LOCATED = 1.25  # Proofs wait until the fit's 80% range for n* spans no more tha
 LOCATING_SUCCESSES = 11  # or until this many runs have succeeded.
 BUDGET_SUCCESSES = 2  # A budget's proofs locate n* as they go, so they start sooner.
 BUDGET_DETOURS = 0.25  # They also end with a narrow interval anyway, so detours must be cheaper.
+LONG_SIZING = 500  # runs
 LAST_RUNS = 20  # a guess at the runs left, where no window says
 
 
@@ -75,7 +76,14 @@ class Planner:
         """Narrow ranges between the sizes tried may be all that holds the low end back. Only more
         successes at a good size rule those out."""
         under = window_bottom(self.goal, high) - self.goal.size_step
-        if under < self.low or self.fit.evidence.missing([under])[0][0] > 0:
+        evidence = self.fit.evidence
+        is_last_obstacle = under >= self.low and evidence.missing([under])[0][0] == 0
+        is_long_obstacle = (
+            evidence.against_empty < evidence.threshold
+            and evidence.least_last < high
+            and self.fit.spent.runs > LONG_SIZING
+        )
+        if under < self.low or not (is_last_obstacle or is_long_obstacle):
             return None
         return Step(high, "large enough") if self.fit.rate(high) > self.goal.target else None
 

@@ -17,7 +17,6 @@ from popsizer.methods.evidence.forecast import Fit, clipped
 from popsizer.methods.evidence.shapes import Array
 from popsizer.methods.reach import sizes_to_try
 
-CURVES = 120
 PLACES_IN_WINDOW = 4
 MOST_PLACES = 8
 NEVER = 1e12  # runs
@@ -43,7 +42,7 @@ class Windows:
 
     def __init__(self, fit: Fit, goal: Goal) -> None:
         self.fit, self.goal = fit, goal
-        self.curves = fit.posterior.thinned(CURVES)
+        self.curves = fit.curves
         self.allowed = sizes_to_try(fit)
         unders = self._unders()
         ceiling = goal.sizes[-1]
@@ -69,7 +68,7 @@ class Windows:
         self.least_costs = self.costs.min(axis=0)
 
     def _lattice(self, start: float, stop: float, spacing: float, most: int) -> range:
-        gap = stride(self.goal, max(spacing, (stop - start) / most))
+        gap = stride(self.goal.size_step, max(spacing, (stop - start) / most))
         return range(int(max(0, start)) // gap * gap, int(stop) + gap + 1, gap)
 
     def _unders(self) -> list[int]:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -26,11 +26,15 @@ GRID = np.sinh([k * (0.3 + 0.003 * abs(k)) for k in range(-40, 41)])
 WIDEST_ERROR = 0.25
 PRIOR_WIDTH = 0.1  # of a given prior's crossing, as a share
 MOST_BARS = 48
+PLANNING_CURVES = 96
 NEGLIGIBLE = 8.0  # Curves this far under the best, in log-probability, are left out.
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
-MODEL_RUNS = 1000  # A bar with this many runs trusts them as much as the fit, which may be wrong.
+NEAR, LOCAL_RUNS = 0.9, 500
+MODEL_RUNS = 500  # A bar with this many runs trusts them as much as the fit, which may be wrong.
 NEUTRAL_RUNS = 1.5  # of the rarer outcome: how firmly a bar without a fit expects the target
 MIN_PROBABILITY = 1e-12
+
+Numbers = TypeVar("Numbers", float, Array)
 
 
 def clipped(chance: float) -> float:
@@ -41,6 +45,11 @@ def neutral_forecast(target: float, counts: tuple[int, int]) -> float:
     """From a bar's own runs alone. It starts at the target, where nothing is bet."""
     weight = NEUTRAL_RUNS / min(target, 1 - target)
     return clipped((counts[0] + weight * target) / (sum(counts) + weight))
+
+
+def _correction(successes: Numbers, runs: Numbers, fitted: Numbers) -> Numbers:
+    """What moves a fitted rate towards a bar's own, the more so the more runs that has."""
+    return (successes - runs * fitted) / (runs + MODEL_RUNS)
 
 
 class CurvePosterior(NamedTuple):
@@ -103,13 +112,18 @@ class Fit:
     @cached_property
     def fall(self) -> Fall | None:
         """A sign of a hump. It matters only until some size is proven good."""
+        if not self.bars or rate(self.bars[-1]) >= self.goal.target:
+            return None
         return likeliest_fall(self.bars, self.goal.target)
 
     @cached_property
     def rising_bars(self) -> list[Bar]:
         """The bars that a rising curve should fit."""
         if (high := self.evidence.high) < math.inf:
-            return [bar for bar in self.bars if bar.size <= high or rate(bar) >= self.goal.target]
+            bars = [bar for bar in self.bars if bar.size <= high or rate(bar) >= self.goal.target]
+            # With many runs near n*, the sizes far under it only get in the way of an odd shape.
+            near = [bar for bar in bars if bar.size >= NEAR * self.evidence.low]
+            return near if sum(bar.runs for bar in near) >= LOCAL_RUNS else bars
         return [bar for bar in self.bars if not self.fall or bar.size <= self.fall.peak.size]
 
     def is_past_hump(self, size: float) -> bool:
@@ -120,11 +134,11 @@ class Fit:
         return self.forecast(size, self.counts.get(size, (0, 0)))
 
     def rates(self, posterior: CurvePosterior, sizes: Sequence[int]) -> Array:
-        """p by size and curve, moved towards a bar's own rate where that has very many runs."""
+        """p by size and curve."""
         rates = posterior.rates(sizes)
         successes, failures = np.array([self.counts.get(size, (0, 0)) for size in sizes]).T
         runs = successes + failures
-        rates += ((successes - runs * (rates @ posterior.weights)) / (runs + MODEL_RUNS))[:, None]
+        rates += _correction(successes, runs, rates @ posterior.weights)[:, None]
         return rates.clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY, out=rates)
 
     def forecast(self, size: int, counts: tuple[int, int]) -> float:
@@ -141,17 +155,19 @@ class Fit:
         if self.is_past_hump(size):
             weight = sum(counts) + NEUTRAL_RUNS / min(target, 1 - target)
             return neutral_forecast(target, counts), weight
-        weights = self.posterior.weights
-        rates = self.rates(self.posterior, [size])[0]
-        mean = float(rates @ weights)
-        variance = float((rates - mean) ** 2 @ weights) + MIN_PROBABILITY
+        posterior = self.posterior
+        rates = posterior.shapes.rates(size / posterior.crossings)
+        mean = float(rates @ posterior.weights)
+        variance = float((rates - mean) ** 2 @ posterior.weights) + MIN_PROBABILITY
+        mean = clipped(mean + _correction(counts[0], sum(counts), mean))
         return mean, min(max(0.5, mean * (1 - mean) / variance - 1), MODEL_RUNS + sum(counts))
 
     def quantiles(self, shares: Sequence[float]) -> list[int]:
         """Of n*, as allowed sizes inside the guaranteed interval."""
-        step, low, high = self.goal.size_step, self.evidence.low, self.evidence.high
+        step, ceiling = self.goal.size_step, self.goal.sizes[-1]
+        low, high = self.evidence.low, int(min(self.evidence.high, ceiling))
         return [
-            self.goal.nearest_size(min(max(math.ceil(crossing / step) * step, low), high))
+            min(max(math.ceil(crossing / step) * step, low), high)
             for crossing in self.posterior.quantiles(shares)
         ]
 
@@ -173,6 +189,11 @@ class Fit:
         ranks = (below[1:] + below[:-1])[cell] / 2
         kept = Shapes(*(column[shape] for column in shapes))
         return CurvePosterior(edges, below, crossings[cell], kept, weights, ranks)
+
+    @cached_property
+    def curves(self) -> CurvePosterior:
+        """A sample of the posterior that is small enough to plan with."""
+        return self.posterior.thinned(PLANNING_CURVES)
 
     def _merged(self, bars: list[Bar]) -> list[Bar]:
         """Past MOST_BARS, neighbours are pooled, the more so the further they are from n*."""

@@ -10,10 +10,11 @@ from popsizer.methods.evidence.wealth import Evidence, log_payout
 from popsizer.outcome import Bar
 
 # The curve is fitted again when the interval moves, when the bets have won or lost this much log
-# wealth, when the runs have grown or the budget has shrunk by this share, and when a bar's runs
-# have doubled. The log holds all that, so a replay arrives at the fit that the live session had.
-REFIT_WEALTH = 1.0
-REFIT_GROWTH = 0.15
+# wealth, when the runs have grown or the budget has shrunk by this share, and when a bar is new
+# or keeps failing. The log holds all that, so a replay arrives at the live session's fit.
+REFIT_WEALTH = 1.25
+REFIT_GROWTH = 0.2
+EARLY_RUNS = 12
 BARS_PER_RUN = 32  # A fit's cost grows with the bars, so many bars make it wait a few runs.
 LEAST_GROWTH = 0.004  # Large blocks of imported runs move the wealth far, but the fit little.
 LIKELY = 0.9
@@ -43,6 +44,7 @@ class Knowledge:
         )
         self._fitted_runs = self.runs
         self._winnings = 0.0
+        self._is_unbeaten = True
 
     def _fit_is_stale(self, size: int) -> bool:
         new_runs, budget = self.runs - self._fitted_runs, self.goal.budget
@@ -54,11 +56,13 @@ class Knowledge:
             now, then = (spent.runs_left(budget, 1) for spent in (self.spent, self.fit.spent))
             if now < (1 - REFIT_GROWTH) * then:
                 return True
+        # A winning streak of successes gives no cause to change plan, except at the very start.
+        is_streak = self._is_unbeaten and self._winnings > 0 and self._fitted_runs > EARLY_RUNS
         return (
-            new_runs >= REFIT_GROWTH * self._fitted_runs
+            (new_runs >= REFIT_GROWTH * self._fitted_runs and not is_streak)
             or abs(self._winnings) > REFIT_WEALTH
             or fitted is None
-            or sum(self.counts[size]) >= 2 * sum(fitted)
+            or self.counts[size][1] >= 2 * fitted[1] > 2 * fitted[0]
         )
 
     def bars(self) -> list[Bar]:
@@ -87,6 +91,7 @@ class Knowledge:
         target = self.goal.target
         payout = successes * log_payout(target, forecast, True) if successes else 0.0
         if failures:
+            self._is_unbeaten = False
             payout += failures * log_payout(target, forecast, False)
             self.largest_failed = max(size, self.largest_failed)
         won, lost = self.counts.get(size, (0, 0))
