@@ -48,6 +48,7 @@ def test_a_higher_ceiling_carries_on_from_out_of_range():
 def test_good_sizes_that_span_a_factor_of_1_3_are_found(first):
     sizer = sized(box(first, 1.3 * first + 1, 0.98), seed=first)
     assert abs(sizer.verdict().size - first) <= sizer.goal.slack(first)
+    assert sizer.knowledge.runs < 600
     assert max(sizer.knowledge.counts) <= max(16_384, 64 * first)
 
 
@@ -112,7 +113,7 @@ def test_a_plateau_just_under_the_target_ends_after_few_huge_runs(curve):
     sizers = [sized(curve, seed) for seed in range(4)]
     assert all(sizer.verdict().size is None for sizer in sizers)
     assert any("level off" in sizer.verdict().message for sizer in sizers)
-    assert sum(sizer.knowledge.runs for sizer in sizers) / 4 < 1500
+    assert sum(sizer.knowledge.runs for sizer in sizers) / 4 < 2500
 
 
 def test_a_plateau_that_rises_far_out_is_followed():

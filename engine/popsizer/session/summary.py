@@ -17,7 +17,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
     status: Status = verdict.status if verdict else "unfinished"
     message = verdict.message if verdict else "The method wants more runs."
     if verdict and job.subject.success and bars and not any(bar.successes for bar in bars):
-        message += " No run was read as a success, so the cause may be `success` and not the GA."
+        message += " The cause may be the pattern for `success`, not the GA."
     if not state.guaranteed:
         message = without_confidence(message, job.goal.delta)
     fall = [verdict.fall] if verdict and verdict.fall else []

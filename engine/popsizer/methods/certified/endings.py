@@ -81,9 +81,9 @@ def _best_seen(bars: list[Bar]) -> str:
 
 def _out_of_range(goal: Goal, bars: list[Bar], cause: str) -> Verdict:
     """`cause` says why larger sizes would not help, and is empty if they might."""
-    advice = "Start a new session with a lower `target`, or with a higher limit for the GA."
+    advice = "Try a lower `target`, or a higher limit for the GA."
     if not cause:
-        advice = "Resume with a higher `max_size`, or start a new session with a lower `target`."
+        advice = "Try a higher `max_size`, or a lower `target`."
     sentences = [
         f"No size was found that reaches a success rate of {goal.target:g}.",
         f"{counted(sum(bar.runs for bar in bars), 'run')} tried {counted(len(bars), 'size')} "
@@ -111,8 +111,8 @@ def _peak_at_target(goal: Goal, bars: list[Bar]) -> Verdict | None:
         "undecided",
         None,
         f"Success rises and then falls with size, and its peak is too near the target of "
-        f"{goal.target:g} to tell whether it gets there. {_best_seen(bars)} Start a new session "
-        "with a lower `target`, or with a higher limit for the GA.",
+        f"{goal.target:g} to tell whether it gets there. {_best_seen(bars)} "
+        "Try a lower `target`, or a higher limit for the GA.",
         best_bar(bars).size,
     )
 
@@ -151,7 +151,7 @@ def _levelled_off(fit: Fit, bars: list[Bar]) -> Verdict | None:
         f"The success rate seems to level off just under the target of {goal.target:g}: it is "
         f"near it at size {start:,}, yet only {seen.successes:,} of {seen.runs:,} runs succeeded "
         f"from size {seen.size:,} to {bars[-1].size:,}. Settling that would take hundreds more "
-        f"runs at huge sizes. Start a new session with a lower `target`, or resume with "
+        f"runs at huge sizes. Try a lower `target`, or "
         f"`max_size={seen.size // 2}` to settle the smaller sizes.",
         estimate=start,
     )

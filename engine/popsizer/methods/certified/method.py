@@ -11,6 +11,7 @@ from popsizer.methods.base import Method, Verdict
 from popsizer.methods.certified import view as certified_view
 from popsizer.methods.certified.plan import Step
 from popsizer.methods.certified.planner import Planner
+from popsizer.methods.evidence.forecast import neutral_forecast
 from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.view import Gauge, View
 
@@ -37,9 +38,11 @@ class Certified(Method):
 
     def forecast(self, size: int) -> float:
         step = self.planner.step
-        if isinstance(step, Step) and step.size == size and step.forecast:
-            return step.forecast
-        return super().forecast(size)
+        if isinstance(step, Verdict) or step.size != size:
+            return super().forecast(size)
+        if not step.trusts_fit:
+            return neutral_forecast(self.goal.target, self.knowledge.counts.get(size, (0, 0)))
+        return step.forecast or super().forecast(size)
 
     def tell(self, size: int, success: bool) -> bool:
         interval = self.knowledge.interval()

@@ -13,6 +13,7 @@ class Step(NamedTuple):
     # It locates n*, proves this size too small or large enough, or looks for a missed good size.
     purpose: Literal["locate", "too small", "large enough", "check"]
     forecast: float | None = None  # None leaves it to the fit
+    trusts_fit: bool = True  # False leaves it to the size's own runs instead
 
 
 def highest_answer(goal: Goal, low: int) -> int:

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from popsizer.methods.certified.plan import Step
 from popsizer.methods.evidence.falls import Fall, is_ruled_out, rate
-from popsizer.methods.evidence.forecast import Fit, neutral_forecast
+from popsizer.methods.evidence.forecast import Fit
 from popsizer.methods.reach import FIRST_SIZE, REACH
 from popsizer.outcome import Bar
 
@@ -37,9 +37,9 @@ class Search:
         return self._step_at(size) if size else None
 
     def _step_at(self, size: int) -> Step:
-        forecast = neutral_forecast(self.goal.target, self.counts.get(size, (0, 0)))
-        is_promising = forecast > self.goal.target and sum(self.counts[size]) >= 8
-        return Step(size, "large enough" if is_promising else "check", forecast)
+        successes, failures = self.counts.get(size, (0, 0))
+        is_promising = successes >= max(8, self.goal.target * (successes + failures))
+        return Step(size, "large enough" if is_promising else "check", trusts_fit=False)
 
     def _hope(self, bar: Bar) -> float:
         """An optimistic guess at a bar's rate."""
