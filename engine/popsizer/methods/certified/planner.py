@@ -22,7 +22,7 @@ LOCATED = 1.25  # Proofs wait until the fit's 80% range for n* spans no more tha
 LOCATING_SUCCESSES = 11  # or until this many runs have succeeded.
 BUDGET_SUCCESSES = 2  # A budget's proofs locate n* as they go, so they start sooner.
 BUDGET_DETOURS = 0.25  # They also end with a narrow interval anyway, so detours must be cheaper.
-LONG_SIZING = 500  # runs
+LONG_SIZING = 1000  # runs
 LAST_RUNS = 20  # a guess at the runs left, where no window says
 
 

@@ -26,11 +26,11 @@ GRID = np.sinh([k * (0.3 + 0.003 * abs(k)) for k in range(-40, 41)])
 WIDEST_ERROR = 0.25
 PRIOR_WIDTH = 0.1  # of a given prior's crossing, as a share
 MOST_BARS = 48
-PLANNING_CURVES = 96
+PLANNING_CURVES = 120
 NEGLIGIBLE = 8.0  # Curves this far under the best, in log-probability, are left out.
 DROPPED = 3.0  # the handicap, in log-probability, of crossings outside the guaranteed interval
-NEAR, LOCAL_RUNS = 0.9, 500
-MODEL_RUNS = 500  # A bar with this many runs trusts them as much as the fit, which may be wrong.
+NEAR, LOCAL_RUNS = 0.8, 1500
+MODEL_RUNS = 1000  # A bar with this many runs trusts them as much as the fit, which may be wrong.
 NEUTRAL_RUNS = 1.5  # of the rarer outcome: how firmly a bar without a fit expects the target
 MIN_PROBABILITY = 1e-12
 

@@ -12,8 +12,8 @@ from popsizer.outcome import Bar
 # The curve is fitted again when the interval moves, when the bets have won or lost this much log
 # wealth, when the runs have grown or the budget has shrunk by this share, and when a bar is new
 # or keeps failing. The log holds all that, so a replay arrives at the live session's fit.
-REFIT_WEALTH = 1.25
-REFIT_GROWTH = 0.2
+REFIT_WEALTH = 1.0
+REFIT_GROWTH = 0.15
 EARLY_RUNS = 12
 BARS_PER_RUN = 32  # A fit's cost grows with the bars, so many bars make it wait a few runs.
 LEAST_GROWTH = 0.004  # Large blocks of imported runs move the wealth far, but the fit little.
