@@ -15,6 +15,8 @@ from popsizer.methods.evidence.forecast import neutral_forecast
 from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.view import Gauge, View
 
+MOST_ODDS = 50  # One lost bet divides the wealth by no more than this.
+
 
 class Certified(Method):
     milestone = "narrowing"
@@ -40,9 +42,13 @@ class Certified(Method):
         step = self.planner.step
         if isinstance(step, Verdict) or step.size != size:
             return super().forecast(size)
+        target, (successes, failures) = self.goal.target, self.knowledge.counts.get(size, (0, 0))
         if not step.trusts_fit:
-            return neutral_forecast(self.goal.target, self.knowledge.counts.get(size, (0, 0)))
-        return step.forecast or super().forecast(size)
+            return neutral_forecast(target, (successes, failures))
+        # A fit can be sure and wrong, as past a hump, so a size's own runs must earn a bold bet.
+        least = target / min(4 + 8 * failures, MOST_ODDS)
+        most = 1 - (1 - target) / min(2 + 4 * successes, MOST_ODDS)
+        return min(max(step.forecast or super().forecast(size), least), most)
 
     def tell(self, size: int, success: bool) -> bool:
         interval = self.knowledge.interval()

@@ -27,7 +27,7 @@ PRICE = 320  # and for other ends
 HIGH_PREMIUM = 1.7  # A high end moves in few, long steps, so each is worth more.
 PRICE_SHARE = 0.08  # of all the runs that the sizing will take, where that is more
 # A proof that needs more than this share of the runs left had better go straight for the goal.
-FIRST_SHARE, LARGEST_SHARE = 0.3, 0.14
+FIRST_SHARE, LARGEST_SHARE = 0.24, 0.12
 BUDGET_SHARE = 0.8  # of what is left; the rest is kept in hand for bad luck
 NEARLY_SHORTEST = 1.3
 LAST_CHANCE = 0.65  # A first high end is played safe once its shortest proof needs this share.
