@@ -15,6 +15,7 @@ from popsizer.elsewhere.planning import consume_done_runs
 from popsizer.elsewhere.reading import MOST_IMPORTED, Row, read_runs
 from popsizer.elsewhere.sorting import RowSorter
 from popsizer.errors import PopsizerError
+from popsizer.job.goal import DEFAULT_TOLERANCE
 from popsizer.outcome import Run
 from popsizer.seeds import derive_seed
 from popsizer.session.records import gc_paused
@@ -66,7 +67,8 @@ def import_files(session: Session, paths: Sequence[Path], all_new: bool = False)
 
 def _price_of_more(session: Session) -> list[str]:
     """What the goal's tolerance, and half of it, would still cost."""
-    sizer, tolerance = session.replay.sizer, session.job.goal.tolerance
+    sizer, goal = session.replay.sizer, session.job.goal
+    tolerance = DEFAULT_TOLERANCE if goal.only_has_budget else goal.tolerance
     prices = []
     for amount in (tolerance.amount, tolerance.amount / 2, tolerance.amount / 4):
         tighter = str(tolerance._replace(amount=amount))

@@ -68,7 +68,7 @@ class Session(StoredSession):
         now, elapsed = time.monotonic(), None
         budget = self.job.goal.budget
         if budget and budget.unit == "seconds":
-            elapsed = now - self._consumed_at
+            elapsed = run.seconds if self._consumed_at is None else now - self._consumed_at
         self._consumed_at = now
         run = run._replace(forecast=self.plan.forecast(run.size), elapsed=elapsed)
         self.record(["run", *run_fields(run)])
@@ -84,11 +84,14 @@ class Session(StoredSession):
 
     def change(self, job: Job) -> None:
         """Carry on under another job, as `Job.changed` gives. Claim a saved session first."""
+        gets_subject = self.job.subject.manual and not job.subject.manual
         if job_fields(job) != job_fields(self.job):
             self.record(["job", job_fields(job)])
         # A record names a Python object only by text.
         stages = self.state.history.stages
         stages[-1] = stages[-1]._replace(job=job)
+        if gets_subject:
+            self.approve()  # This user has just named the code.
 
     def check_fingerprint(self, fingerprint: dict[str, str], accept_changes: bool) -> None:
         """Refuse to add runs of a changed subject to those of the old one, unless told to."""
@@ -144,6 +147,8 @@ class Session(StoredSession):
 
     def checkpoint(self, error: str | None = None, closing: bool = False) -> None:
         """Note where the session stands, for `list` and `show`, and sync the log."""
+        if closing:
+            self._consumed_at = None  # A pause is not charged to a time budget.
         if self._writer is None:
             return
         obstacle = error or self.state.properties.get("not_independent")
@@ -151,7 +156,8 @@ class Session(StoredSession):
             self.record(["progress", progress_fields(self.state, None, obstacle)])
         else:
             result = replace(summarise(self.state, self.replay, self.remarks), error=error)
-            self.record(["progress", progress_fields(self.state, result, obstacle)])
+            subject = {"subject": result.subject}  # Imported runs may be given one later.
+            self.record(["progress", progress_fields(self.state, result, obstacle) | subject])
             if closing:
                 self.record(["result", result.to_json()])
         self._writer.sync()

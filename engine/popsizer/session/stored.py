@@ -34,7 +34,7 @@ class StoredSession:
         self.state = State(History.starting(job))
         self.origin: Origin | None = None  # set for a fork
         self.created = time.time()
-        self._consumed_at = time.monotonic()
+        self._consumed_at: float | None = time.monotonic()
         self._pending: list[Record] | None = None
         self._listed = listed
         self._approved = trust.what_runs(job.subject)
