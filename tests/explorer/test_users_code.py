@@ -1,8 +1,10 @@
 import shutil
 
+import popsizer
 from explorer_kit import CURVE, GARL, exploring, new_session, saved_session
 from popsizer.driver.background import BackgroundDriver
 from popsizer.driver.driver import Driver
+from popsizer.session.listing import list_sessions
 from popsizer.session.session import Session
 from popsizer_sessions.lock import stop_writer
 
@@ -93,3 +95,31 @@ async def test_a_session_that_is_only_watched_cannot_be_run():
         await user.press("right", "e", "h", "a", "d", "n", "left")
         await user.sees("run 4 of 5")
     assert path.read_bytes() == before
+
+
+async def test_runs_that_are_all_alike_prove_nothing_until_that_is_said_to_be_meant(tmp_path):
+    (tmp_path / "ga.py").write_text("def run(size, seed):\n    return size >= 70, size\n")
+    async with exploring(new_session({"function": "ga.py:run", "seed": 1}, tmp_path)) as user:
+        await user.press("space")
+        await user.sees("The runs are all alike", "y does that")
+        await user.press("escape")
+        await user.sees("with no guarantee")
+        assert "% sure" not in user.text and "Answer:" not in user.text
+        await user.press("exclamation_mark", "y")
+        await user.sees("Answer:", "95% sure")
+
+
+async def test_imported_runs_are_given_their_ga_and_a_budget(tmp_path):
+    (tmp_path / "ga.py").write_text(
+        "import random\ndef run(size, seed):\n    return random.Random(seed).random() < size / 40\n"
+    )
+    (tmp_path / "old.csv").write_text("size,successes,runs\n20,15,30\n60,30,30\n")
+    path = popsizer.import_runs(tmp_path / "old.csv", name="old", seed=1).session
+    async with exploring(Session.read(path)) as user:
+        await user.sees("press a to name your GA")
+        await user.press("a")
+        await user.fill(function=f"{tmp_path}/ga.py:run", budget="10runs")
+        await user.press("enter")
+        await user.sees("run 70", "finished", "budget")
+    assert not Session.read(path).needs_approval
+    assert list_sessions()[0].subject.endswith("ga.py:run")

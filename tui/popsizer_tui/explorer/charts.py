@@ -53,7 +53,7 @@ def _note(moment: Moment) -> str:
 
 
 def _by_run(moment: Moment) -> Axis:
-    return Axis(0, round_up(max(moment.frame.run, 10)), whole=True)
+    return Axis(0, round_up(max(moment.frame.run, 10)), whole=True, label="run")
 
 
 def _spread(numbers: Sequence[int], most: int = MOST_DOTS) -> list[int]:
@@ -64,12 +64,19 @@ def _spread(numbers: Sequence[int], most: int = MOST_DOTS) -> list[int]:
     return [*(numbers[place] for place in places), *numbers[-1:]]
 
 
+def _found_no_size(moment: Moment) -> bool:
+    verdict = moment.frame.verdict
+    return verdict is not None and verdict.status == "out_of_range"
+
+
 def _sizes_that_matter(moment: Moment) -> Axis:
     """Round the recent runs, with room for the curve to rise on their left."""
     frame = moment.frame
     recent = _spread(range(max(0, frame.run - max(20, frame.run // 3)), frame.run))
     sizes = [frame.focus, frame.estimate, *(moment.runs[index].size for index in recent)]
-    if not frame.proves:
+    if _found_no_size(moment):
+        sizes = [bar.size for bar in frame.bars if bar.successes] or sizes
+    elif not frame.proves:
         sizes += frame.view.bracket or ()
     margin = 2 * frame.job.goal.slack(frame.estimate)
     low, high = max(0, min(sizes) - 2 * margin), max(sizes) + margin
@@ -92,7 +99,7 @@ def _rates_that_matter(target: float, zoom: int) -> Axis:
 def rate(moment: Moment, lens: Lens) -> Titled:
     frame, target = moment.frame, moment.frame.job.goal.target
     x = _sizes_that_matter(moment) if lens.zoom else _all_sizes(moment)
-    y = _rates_that_matter(target, lens.zoom)
+    y = _rates_that_matter(target, 0 if _found_no_size(moment) else lens.zoom)
     low, high, floor, ceiling = x.low or 0, x.high or 1, y.low or 0, y.high or 1
     bars = [bar for bar in frame.bars if bar.runs and low <= bar.size <= high]
     marks: list[Mark] = [Rule(f"target {percent(target)}", target, "muted")]
@@ -113,7 +120,8 @@ def rate(moment: Moment, lens: Lens) -> Titled:
         Dots("seen", rates, "secondary"),
         Dots("", [point for point in rates if point[0] == frame.focus], "bold accent", "◆"),
     ]
-    return Titled("Success rate by size", Chart(marks, x, y))
+    chart = Chart(marks, x._replace(label="size"), y._replace(label="success rate"))
+    return Titled("Success rate by size", chart)
 
 
 def sizes(moment: Moment, lens: Lens) -> Titled:
@@ -134,7 +142,7 @@ def sizes(moment: Moment, lens: Lens) -> Titled:
         Dots("ok", [at for at, share in shares.items() if share == 1], "success", "■"),
         Dots("mixed", [at for at, share in shares.items() if 0.5 <= share < 1], "accent", "▒"),
     ]
-    y = Axis(low / 1.1, top, log=True, whole=True)
+    y = Axis(low / 1.1, top, log=True, whole=True, label="size")
     return Titled("Size tried by run", Chart(marks, x, y, _note(moment)))
 
 
@@ -171,7 +179,7 @@ def widths(moment: Moment, lens: Lens) -> Titled:
         Curve(f"size {size:,}", list(_widths_of(size, moment, lens.interval)), tone)
         for size, tone in zip(sorted(bar.size for bar in bars[:3]), CURVE_TONES, strict=False)
     ]
-    chart = Chart(marks[::-1], _by_run(moment), Axis(0, 1), _note(moment))
+    chart = Chart(marks[::-1], _by_run(moment), Axis(0, 1, label="width"), _note(moment))
     return Titled(f"{INTERVALS[lens.interval].title} interval widths by run", chart)
 
 
@@ -189,7 +197,7 @@ def _round_the_interval(moment: Moment, lens: Lens) -> Axis:
 
 def closing_in(moment: Moment, lens: Lens) -> Titled:
     frame, trace = moment.frame, moment.trace
-    x, y = _by_run(moment), _round_the_interval(moment, lens)
+    x, y = _by_run(moment), _round_the_interval(moment, lens)._replace(label="size")
     beyond = 1000 * (y.high or 0)  # stands for an open end
     lows = [(point.run, point.interval[0]) for point in trace]
     highs = [(point.run, point.interval[1] or beyond) for point in trace]

@@ -13,7 +13,7 @@ from popsizer_tui.explorer.player import Player
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.clock import speed_label
-from popsizer_tui.widgets.lines import Line, Piece, line_width, shortened
+from popsizer_tui.widgets.lines import Line, Piece, line_width, percent, shortened
 from popsizer_tui.widgets.title_bar import goal_words
 
 NAME = "popsizer  "
@@ -82,6 +82,8 @@ class Header(Canvas):
         subject = "imported runs" if is_import else one_line(job.subject.label)
         label = f"{METHODS[job.goal.method].title} · {subject}"
         aim, *details = [*goal_words(job).split("  ")[:2], f"seed {job.seed}"]
+        if cell_len(f"{label}   {aim}, {details[0]}  not saved") > width:
+            aim = f"{percent(job.goal.target)} success"  # leaves room for when it stops
         room = width - len(f"   {aim}  not saved")
         name = NAME if width >= 100 and cell_len(NAME + label) <= room else ""
         line = [(name, "bold primary"), (shortened(label, room), "bold"), (f"   {aim}", "")]

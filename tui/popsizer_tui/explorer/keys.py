@@ -61,7 +61,7 @@ BINDINGS = (
     _key("home", "control('go_to', 0)", "Go back to the start"),
     _key("g", "ask_for_run", "Go to a run by its number"),
     _key("c", "control('certify')", "Certify: carry on to a guaranteed answer", "certify"),
-    _key("a", "adjust", "Adjust the tolerance, the budget or the sizes", "adjust"),
+    _key("a", "adjust", "Adjust the tolerance, budget or sizes; give imported runs a GA", "adjust"),
     _key("d", "detach", "Detach: quit, and leave the job running", "detach"),
     _key("N", "rename", "Name or rename this session"),
     _key("r", "visit('race')", "Race the methods on this subject", "race"),

@@ -27,13 +27,15 @@ def narration(moment: Moment, lens: Lens, player: Player, possible: Mapping[str,
             return delay, "bold accent"
     if frame.verdict:
         notes = snapshot.result.notes if snapshot.result else ()
-        parts = [frame.sentence, *notes, fork_effect(moment) or _way_on(frame, possible)]
+        parts = [frame.sentence, *notes, fork_effect(moment) or _way_on(moment, possible)]
         return " ".join(
             filter(None, parts)
         ), f"bold {'success' if frame.verdict.size else 'accent'}"
     text = frame.sentence if frame.run else _purpose(frame)
     if possible["enter"] and frame.next_size:
         text += f" Run your GA at size {frame.next_size:,}: y if it succeeds, x if not."
+        if frame.last and frame.last.imported:
+            text += " Or press a to name your GA, and popsizer runs it."
     elif possible["play"] and frame.run == 0:
         text += " Press space to play, → for one run, l for lessons or ? for help."
     elif possible["play"] and moment.parent and frame.run == moment.parent.forked_at:
@@ -48,8 +50,9 @@ def _purpose(frame: Frame) -> str:
     )
 
 
-def _way_on(frame: Frame, possible: Mapping[str, bool]) -> str:
-    if possible["certify"] and frame.interval[0] <= frame.job.goal.max_size:
+def _way_on(moment: Moment, possible: Mapping[str, bool]) -> str:
+    frame = moment.frame
+    if possible["certify"] and moment.guaranteed and frame.interval[0] <= frame.job.goal.max_size:
         return "Press c to carry on to a guaranteed answer."
     return "Press a to carry on with another goal." if possible["adjust"] else ""
 

@@ -8,6 +8,7 @@ from textual.message import Message
 from popsizer.driver.background import BackgroundDriver, Snapshot
 from popsizer.driver.driver import Driver
 from popsizer.job.methods import DEFAULT_METHOD
+from popsizer.job.subject import USERS_CODE
 from popsizer.outcome import Outcome
 from popsizer.session.session import Session
 from popsizer.workers.options import WorkerOptions
@@ -207,9 +208,13 @@ class Player:
 
     def carry_on(self, changes: dict[str, Any]) -> None:
         """With another goal, from the newest run."""
+        was_manual = self.session.job.subject.manual
         self.engine.change(**changes)
         self._to_the_newest()
-        if not self.session.job.subject.manual:
+        if was_manual and changes.keys() & set(USERS_CODE):
+            self.clock.speed = None
+            self._play_on()
+        elif not was_manual:
             self.when_approved(self._play_on)
 
     def certify(self) -> None:

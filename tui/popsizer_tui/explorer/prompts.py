@@ -3,12 +3,16 @@
 from typing import Any
 
 from popsizer.errors import UsageError
-from popsizer.job import Goal, Job, SubjectSpec
+from popsizer.job import Goal, SubjectSpec
 from popsizer.job.methods import METHODS
 from popsizer.job.options import Option, options_of, whole
+from popsizer.session.changes import changed_job
+from popsizer.session.session import Session
+from popsizer.subjects import build_subject
 from popsizer_tui.screens.form import OptionsForm
 
 ADJUSTABLE = ("tolerance", "budget", "max_runs", "max_size", "min_size", "size_step")
+OWN_GA = ("function", "command", "success", "failure", "evaluations")
 
 
 def ask_for_run(newest: int) -> OptionsForm[int]:
@@ -23,19 +27,26 @@ def ask_for_run(newest: int) -> OptionsForm[int]:
     return OptionsForm("Go to a run", [run], read)
 
 
-def ask_for_changes(job: Job) -> OptionsForm[dict[str, Any]]:
+def ask_for_changes(session: Session) -> OptionsForm[dict[str, Any]]:
+    job = session.job
     now = job.to_options()
     options = [options_of(Goal)[name] for name in ADJUSTABLE]
     options = [option for option in options if option.applies_to(job.goal.method)]
     if job.subject.kind in ("function", "command") and not job.subject.time_budget:
         options.append(options_of(SubjectSpec)["timeout"])
+    if job.subject.manual:
+        options = [*(options_of(SubjectSpec)[name] for name in OWN_GA), *options]
 
     def read(values: dict[str, Any]) -> dict[str, Any]:
         changes = {name: value for name, value in values.items() if value != str(now.get(name))}
-        job.changed(**changes)
+        subject = changed_job(session, changes).subject
+        if job.subject.manual and subject.command:
+            build_subject(subject).close()  # Its faults are better shown in the form.
         return changes
 
     introduction = "Every run so far is kept and still counts."
+    if job.subject.manual:
+        introduction += " Name the function or the command that made them, and popsizer runs it."
     if not METHODS[job.goal.method].proves:
         introduction += " A new tolerance carries on with the certified method."
     options = [option._replace(default=now.get(option.name)) for option in options]

@@ -118,13 +118,14 @@ class ExplorerScreen(LookingScreen):
         if (error := player.snapshot.error) is None:
             return
         title, offer = "Paused by an error", "try again" if player.can_run else ""
-        remedy = None
+        text, remedy = str(error), None
         if isinstance(error, SubjectChanged):
             title, offer = "The subject has changed", "mix the runs"
             remedy = player.engine.accept_changes
         elif isinstance(error, NotIndependent) and error.option == "deterministic":
             title, offer = "The runs are all alike", "it is meant to be deterministic"
             remedy = partial(player.engine.change, deterministic=True)
+            text += " Here, y does that and carries on."
 
         def answered(accepted: bool | None) -> None:
             if accepted:
@@ -133,7 +134,7 @@ class ExplorerScreen(LookingScreen):
                 self.action_newest()
                 self.action_control("play")
 
-        self.app.push_screen(Notice(title, str(error), offer), answered)
+        self.app.push_screen(Notice(title, text, offer), answered)
 
     def action_detach(self) -> None:
         self.player.when_approved(lambda: self.run_worker(self._run_and_exit()))
@@ -166,7 +167,7 @@ class ExplorerScreen(LookingScreen):
     def action_adjust(self) -> None:
         from popsizer_tui.explorer.prompts import ask_for_changes
 
-        form = ask_for_changes(self.player.session.job)
+        form = ask_for_changes(self.player.session)
         self.app.push_screen(form, partial(self._then, "carry_on"))
 
     def action_new(self) -> None:

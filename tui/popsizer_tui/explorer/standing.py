@@ -91,7 +91,8 @@ class AnswerPanel(Canvas):
 
 def _headline(frame: Frame) -> str:
     if frame.verdict is None:
-        return f"Best guess: {frame.estimate:,}"
+        is_blind = frame.proves and frame.likely is None
+        return "Best guess" if is_blind else f"Best guess: {frame.estimate:,}"
     if frame.verdict.size is not None:
         return f"Answer: {frame.verdict.size:,}"
     if frame.verdict.status == "out_of_range":

@@ -4,15 +4,19 @@ may run off the UI thread, one call at a time."""
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from popsizer.classroom.truth import true_size
 from popsizer.errors import PopsizerError
 from popsizer.job import Job
+from popsizer.methods.base import Verdict
 from popsizer.methods.wording import without_confidence
 from popsizer.outcome import Run
 from popsizer.session.history import History
+from popsizer.session.result import Result
+from popsizer.session.state import State
 from popsizer.session.timeline import Frame, Point, Timeline
 from popsizer.subjects.curve import CurveSubject
 
@@ -45,24 +49,30 @@ class Moment(NamedTuple):
     runs: Sequence[Run]  # the history's; those past `frame.run` are the future
     milestones: Sequence[int]  # the method's own, up to this moment
     truth: Truth | None
-    guaranteed: bool = True  # False for a fork that was made with hindsight
+    guaranteed: bool = True  # False for a fork made with hindsight, or runs that are alike
     parent: ParentCourse | None = None
 
 
 class Viewer:
     def __init__(
-        self, history: History, guaranteed: bool = True, parent: Parent | None = None
+        self, history: History, state: State | None = None, parent: Parent | None = None
     ) -> None:
+        """A session's `state` adds what its runs don't tell: its saved answer, and any doubts."""
         self.timeline = Timeline(history)
-        self.guaranteed = guaranteed
+        self.state = state or State(History(history.stages))
         self.parent = _course_of(parent) if parent else None
         self._truths: dict[Job, Truth | None] = {}
 
     def moment(self, run: int) -> Moment:
         timeline = self.timeline
         trace = timeline.trace(run)
-        frame = timeline.frame(run)
-        if not self.guaranteed:
+        frame, saved = timeline.frame(run), self.state.saved_result
+        if saved and saved.runs == run:
+            frame = _as_saved(frame, saved)
+        independent = "not_independent" not in self.state.properties
+        if frame.verdict and not independent:
+            frame = frame._replace(verdict=None, sentence="These runs support no answer.")
+        if not (guaranteed := self.state.guaranteed and independent):
             frame = frame._replace(
                 sentence=without_confidence(frame.sentence, frame.job.goal.delta)
             )
@@ -71,7 +81,28 @@ class Viewer:
         if frame.job not in self._truths:
             self._truths[frame.job] = _truth(frame.job)
         truth, runs = self._truths[frame.job], timeline.history.runs
-        return Moment(frame, trace, runs, passed, truth, self.guaranteed, self.parent)
+        return Moment(frame, trace, runs, passed, truth, guaranteed, self.parent)
+
+
+def _as_saved(frame: Frame, saved: Result) -> Frame:
+    """An earlier version's ending stands, even where today's method would end elsewhere."""
+    if saved.status == "unfinished":
+        return frame
+    status = "undecided" if saved.status == "not_monotone" else saved.status
+    interval = saved.interval if status == "found" else frame.interval
+    ending = frame.verdict and (frame.verdict.status, frame.verdict.size, frame.interval)
+    if ending == (status, saved.size, interval):
+        return frame
+    return frame._replace(
+        verdict=Verdict(status, saved.size, saved.message),
+        sentence=f"An earlier version of popsizer ended this session. {saved.message}",
+        estimate=saved.estimate,
+        interval=interval,
+        view=replace(frame.view, why=None),
+        next_size=None,
+        runs_left=None,
+        seconds_left=None,
+    )
 
 
 def _course_of(parent: Parent) -> ParentCourse:

@@ -120,7 +120,7 @@ class WatchingScreen(Screen[None]):
         with suppress(PopsizerError):
             if parent is None and session.origin and (saved := session.parent()):
                 parent = Parent(saved.state.history, session.origin.run)
-        return Viewer(snapshot.history, session.state.guaranteed, parent)
+        return Viewer(snapshot.history, session.state, parent)
 
     async def _moment_at(self, snapshot: Snapshot, run: int) -> Moment:
         if self.viewer is None or self.viewer.timeline.history is not snapshot.history:

@@ -122,7 +122,7 @@ def _runs_to_explain(milestones: Sequence[int], last: int) -> list[int]:
 
 
 def session_page(session: Session) -> str:
-    result, viewer = session.result(), Viewer(session.state.history)
+    result, viewer = session.result(), Viewer(session.state.history, session.state)
     end = viewer.moment(len(session.runs))
     sections = [_problem(result), _answer(result)]
     if result.runs:

@@ -75,7 +75,9 @@ def details(entry: BoardEntry, cost_label: str) -> str:
     else:
         name = str(cell.state.cell)
     if not (runs or cell.state.error):
-        return f"{name} is waiting for its turn."
+        if note(entry)[0] == "waiting":
+            return f"{name} is waiting for its turn."
+        return f"{name} is starting. A built-in GA has to be compiled for its first run."
     facts = []
     if entry.size and entry.size.interval:
         low, high = map(round, entry.size.interval)

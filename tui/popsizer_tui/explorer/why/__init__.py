@@ -39,6 +39,8 @@ def why(moment: Explained, width: int, height: int) -> tuple[str, list[Line]]:
         case RoundState():
             title = bisections.bisection_title(frame, numbers.size, numbers.passed)
             rows = bisections.round_rows(frame, numbers, width)
+        case _ if frame.verdict and frame.verdict.status == "out_of_range":
+            title, rows = "Why no size was found", certified.shortfall_rows(frame, width)
         case _:
             rows = certified.proof_rows(frame, numbers, width, moment.guaranteed)
     if frame.verdict and frame.verdict.size:

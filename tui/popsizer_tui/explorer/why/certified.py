@@ -9,6 +9,7 @@ from popsizer_tui.widgets.scale import Scale, clamp
 from popsizer_tui.widgets.wording import likely_sizes, proven_sizes, work_left
 
 LABELS = 10  # columns for the names of the rows
+MOST_BARS = 7
 PURPOSES = {
     "search": "The next run, at {size:,}, looks for where success sets in.",
     "prove": "The next run, at {size:,}, narrows what is proven.",
@@ -35,6 +36,22 @@ def _purpose(frame: Frame, proof: Proof | None) -> str:
             verdict = "large enough" if claim.large_enough else "too small"
             return f"The next run helps to prove that {claim.size:,} is {verdict}."
     return PURPOSES[proof.purpose if proof else "prove"].format(size=frame.next_size)
+
+
+def shortfall_rows(frame: Frame, width: int) -> list[WhyRow]:
+    """When no size was found: the rates of the most tried sizes, against the target."""
+    target = frame.job.goal.target
+    bars = sorted((bar for bar in frame.bars if bar.runs), key=lambda bar: -bar.runs)[:MOST_BARS]
+    counts = {bar: f" {bar.successes:,} of {bar.runs:,}" for bar in bars}
+    label = len(f"size {max((bar.size for bar in bars), default=0):,} ")
+    room = max(width - label - max(map(len, counts.values()), default=0), 1)
+    heading = f"Successes at the most tried sizes. ┃ is the target, {percent(target)}."
+    rows = [words(width, heading, f"┃ is the target, {percent(target)}.", tone="muted")]
+    for bar in sorted(bars):
+        filled = meter(bar.successes / bar.runs, room, "primary", [target])
+        line = [(f"size {bar.size:,}".ljust(label), "bold"), *filled, (counts[bar], "")]
+        rows.append(WhyRow(line, need=MOST_BARS - bars.index(bar)))
+    return rows
 
 
 def proof_rows(frame: Frame, proof: Proof | None, width: int, guaranteed: bool) -> list[WhyRow]:
