@@ -115,3 +115,14 @@ def test_another_cost_is_named_everywhere():
     assert "evaluations" not in result.to_markdown()
     assert figures_of(result.findings)[0].name == "seconds-1-toy"
     assert result.rows("runs")[0]["seconds"] > 0
+
+
+def test_a_short_ranking_is_told_in_full_and_once_for_lengths_that_agree():
+    def costing(factor):
+        return lambda size, seed, length: tuned(size, seed, length, factor, "a")
+
+    gas = {name: costing(8**power) for power, name in enumerate("abcd")}
+    assert compare(study_of([10, 20], **gas), **QUICK).verdict.startswith(
+        "On toy 10 and 20: a needs fewer evaluations than each of the 3 other GAs. "
+        "Also, b beats c and d; c beats d."
+    )

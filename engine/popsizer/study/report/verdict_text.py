@@ -13,6 +13,7 @@ from popsizer.text import counted, duration
 MOST_PAIRS = 3  # on one problem; with more, each length is summed up instead of each pair
 MOST_PARAGRAPHS = 10
 MOST_NAMES = 4
+LONGEST_NAMES = 40  # in characters; a longer list of GAs is given as a count
 ROUGH = 2.5  # the factor between the ends of an interval that says little of a ratio
 
 
@@ -33,8 +34,11 @@ def verdict_paragraphs(
             said = [sentence for pair in clearest for sentence in _pair(pair, study)]
             paragraphs.append(_about(problem, [*said, *_not_compared(own, view)]))
             continue
-        for case, met in grouped(own, lambda each: each.case).items():
-            paragraphs.append(_about(str(case), _many(met, rankings.get(case), study)))
+        by_case = grouped(own, lambda each: each.case)
+        endings = {case: _many(met, rankings.get(case), study) for case, met in by_case.items()}
+        for cases in grouped(endings, lambda case: tuple(endings[case])).values():
+            lengths = listing((case.length for case in cases if case.length), 8)
+            paragraphs.append(_about(f"{problem} {lengths}".strip(), endings[cases[0]]))
     if len(paragraphs) > MOST_PARAGRAPHS:
         paragraphs[MOST_PARAGRAPHS:] = [_tally(findings.comparisons)]
     if study.baseline and len(view.gas) > 2:
@@ -162,7 +166,8 @@ def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Stu
             other = each.second if each.first == reference else each.first
             others["loser" if each.winner == reference else each.outcome].append(other)
     if not study.baseline and others.keys() == {"loser"}:
-        return [f"{best} needs fewer {cost} than each of the {len(others['loser']):,} other GAs."]
+        claim = f"{best} needs fewer {cost} than each of the {len(others['loser']):,} other GAs."
+        return [claim, *_other_wins(comparisons, ranking)]
     it = "the baseline" if study.baseline else "it"
     wording = {
         "winner": f"{{need}} fewer {cost} than {it}",
@@ -174,12 +179,22 @@ def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Stu
     sentences = [] if study.baseline else [f"{best} has the lowest estimate."]
     for ending, words in wording.items():
         if names := others.get(ending):
-            who = listing(names) if len(names) <= MOST_NAMES // 2 else f"{len(names):,} GAs"
+            who = listing(names)
+            if len(names) > 2 and len(who) > LONGEST_NAMES:
+                who = f"{len(names):,} GAs"
             need, be = ("need", "are") if names[1:] else ("needs", "is")
             sentences.append(f"{who} {words.format(need=need, be=be)}.")
     if study.baseline and len(others.get("winner", ())) > 1:
         sentences.append(f"The lowest estimate is that of {best}.")
-    return sentences
+    return sentences if study.baseline else [*sentences, *_other_wins(comparisons, ranking)]
+
+
+def _other_wins(comparisons: Sequence[Comparison], ranking: Ranking) -> list[str]:
+    """The reader's own GA may not be the cheapest, so a short ranking is told in full."""
+    _, *rest = (place.summary.ga for place in ranking.places)
+    won = grouped(comparisons, lambda each: each.winner)
+    wins = [f"{ga} beats {listing(each.second for each in won[ga])}" for ga in rest if ga in won]
+    return [f"Also, {'; '.join(wins)}."] if wins and len(rest) < MOST_NAMES else []
 
 
 def _tally(comparisons: Sequence[Comparison]) -> str:

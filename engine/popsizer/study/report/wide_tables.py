@@ -170,4 +170,6 @@ def _key_to_marks(view: Overview, values: dict[tuple[Case, str], str | TableValu
         f"All are compared with the baseline, {baseline}" if baseline else "",
         "; ".join(said),
     ]
+    if view.counts_failures and any(each.measure == "mean" for each in view.findings.comparisons):
+        sentences.append("Two sized GAs are compared on their successful runs alone")
     return " ".join(f"{each}." for each in sentences if each)
