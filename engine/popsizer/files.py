@@ -142,7 +142,7 @@ class CsvTable:
                 names = [cell.lower() for cell in row]
                 if all(1 in map(names.count, _spellings(column)) for column in required):
                     return line, separator, names
-        wanted = ", ".join(" or ".join(_spellings(column)) for column in required)
+        wanted = ", ".join(_spellings(column)[0] for column in required)
         raise PopsizerError(f"{self.path} needs a header that names each of these once: {wanted}.")
 
 

@@ -10,6 +10,8 @@ from popsizer import compare
 from popsizer.chart import Dots
 from popsizer.study.report.charts import figures_of
 from popsizer.study.report.document import Table
+from popsizer.study.report.methods_text import setting_paragraph
+from popsizer.study.spec.reading import read_study
 from study_kit import simulated, study_of
 
 QUICK = {"until": "verdict", "runs": 0}
@@ -126,3 +128,25 @@ def test_a_short_ranking_is_told_in_full_and_once_for_lengths_that_agree():
         "On toy 10 and 20: a needs fewer evaluations than each of the 3 other GAs. "
         "Also, b beats c and d; c beats d."
     )
+
+
+def test_the_methods_give_a_shared_limit_once_and_no_patterns():
+    program = {"command": "./ga {problem} {length} {size}", "success": "YES", "failure": "NO"}
+    problems = [{"problem": name, "length": 10} for name in ("trap", "onemax")]
+    study = {"max_evaluations": 5000, "gas": [program | {"name": "Mine"}, {"ga": "sga"}]}
+    words = setting_paragraph(read_study(study | {"problems": problems}).cells, seed=1)
+    assert "run as ./ga trap {length} {size} and as ./ga onemax {length} {size}." in words
+    assert "within 5,000 evaluations" in words and not re.search("max_evaluations|YES", words)
+
+
+def test_pairs_say_which_cost_they_compare_where_that_differs():
+    def costing(factor):
+        return lambda size, seed, length: tuned(size or 11, seed, length, factor, "a")
+
+    study = study_of([10], a=costing(1), b=costing(8), c=costing(64))
+    study["gas"][2]["size"] = "none"
+    tables = tables_of(compare(study, **QUICK))
+    column = tables["pairs"].headings.index("cost")
+    assert [row[column] for row in tables["pairs"].rows] == ["mean", "expected", "expected"]
+    assert "Two sized GAs are compared on their successful runs" in tables["costs"].caption
+    assert "expected evaluations" in tables["ranking"].headings

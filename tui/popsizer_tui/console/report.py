@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from popsizer.study.report.document import (
+    EXPONENT_KEY,
     CaptionedChart,
     Section,
     Table,
@@ -43,7 +44,7 @@ def report_text(sections: Sequence[Section]) -> str:
                 text = wrapped(block)
             elif isinstance(block, Table):
                 text = "\n".join(_table_parts(block))
-            elif can_plot:
+            elif can_plot and len(block.chart.x.ticks) != 1:  # one column says less than its table
                 text = _plot(block)
             else:
                 continue
@@ -86,4 +87,7 @@ def _plot(figure: CaptionedChart) -> str:
     scale = " (log-log)" if chart.x.log and chart.y.log else " (log scale)" if chart.y.log else ""
     lines = chart_lines(chart, report_width() - 2, PLOT_HEIGHT, plain=True)
     drawn = ("".join(text for text, _ in line).rstrip() for line in lines)
-    return "\n".join([wrapped(figure.title + scale), *drawn])
+    title = figure.title + scale
+    if EXPONENT_KEY in figure.caption:
+        title += f". {EXPONENT_KEY}"
+    return "\n".join([wrapped(title), *drawn])

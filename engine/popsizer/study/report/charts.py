@@ -12,7 +12,7 @@ from popsizer.stats.fits import PowerLaw
 from popsizer.stats.intervals import interval
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.summary import Summary
-from popsizer.study.report.document import CaptionedChart
+from popsizer.study.report.document import EXPONENT_KEY, CaptionedChart
 from popsizer.study.report.grid_charts import grid_charts
 from popsizer.study.report.marks import MARKERS, SeriesMarks, figure, layered
 from popsizer.study.report.overview import Overview, cell_of, grouped
@@ -95,7 +95,7 @@ def _by_length(
     x = Axis(log=True, whole=True, label="problem length" if any(lengths) else "", ticks=ticks)
     more = "Lines are power laws." if laws else ""
     if any(map(_is_telling, laws.values())):
-        more += " The number after a name is the exponent."
+        more += f" {EXPONENT_KEY}"
     # A verdict needs only a high end for the winner, whose long bar would flatten the plot.
     lowest = min((y for m in drawn if isinstance(m, Dots) for _, y in m.points), default=0) / DEPTH
     cut = any(low < lowest for m in drawn if isinstance(m, Spans) for _, low, _ in m.spans)

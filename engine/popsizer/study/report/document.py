@@ -9,6 +9,7 @@ from popsizer.chart import Chart
 from popsizer.study.spec.cell import Case
 
 MOST_ROWS = 1_000
+EXPONENT_KEY = "The number after a name is the exponent."
 
 
 class TableValue(NamedTuple):

@@ -39,6 +39,8 @@ PROBLEM_WORDS = {
 }
 OF_THE_PROBLEM = ("trap_size", "shuffle", "optimum", "minimize")
 TOLD_ELSEWHERE = (*KINDS, *OF_THE_PROBLEM, "problem", "length", "instance", "params", "no_size")
+# How a program's output was read is of no use to a paper's reader.
+OF_THE_OUTPUT = ("success", "failure", "otherwise_failure", "fitness", "evaluations", "read")
 GOAL_IN_WORDS = ("method", "target", "delta", "tolerance")
 MOST_NAMED = 30
 
@@ -79,11 +81,14 @@ def _params(spec: SubjectSpec) -> list[tuple[str, object]]:
     return [*(defaults | dict(spec.params)).items()]
 
 
-def _ga_sentence(family: str, cells: Sequence[Cell]) -> str:
+def _ga_sentence(family: str, cells: Sequence[Cell], untold: Sequence[str]) -> str:
     specs = [cell.job.subject for cell in cells]
-    what = listing(dict.fromkeys(map(_subject_words, specs)), 4)
+    ways = [*dict.fromkeys(map(_subject_words, specs))]
+    if len(ways) > 1 and all(spec.command for spec in specs):
+        ways[1:] = [each.removeprefix("the program run ") for each in ways[1:]]
+    what = listing(ways, 4)
     pairs: list[tuple[str, object]] = [pair for spec in specs for pair in _params(spec)]
-    pairs += [(k, v) for s in specs for k, v in s.to_options().items() if k not in TOLD_ELSEWHERE]
+    pairs += [(k, v) for s in specs for k, v in s.to_options().items() if k not in untold]
     pairs += [("population size", cell.size) for cell in cells if cell.size]
     sizeless = ", and has no population size" if all(spec.no_size for spec in specs) else ""
     name = family if family[:2] != family[:2].lower() else f"The GA {family}"
@@ -126,10 +131,14 @@ def setting_paragraph(cells: Sequence[Cell], seed: int) -> str:
     """What was run, on what, and with which software."""
     gas = grouped(cells, lambda cell: cell.family).items()
     problems = grouped(cells, lambda cell: cell.problem_family).items()
-    sentences = [_ga_sentence(*each) for each in list(gas)[:MOST_NAMED]]
+    limit, *other_limits = {cell.job.subject.max_evaluations for cell in cells}
+    untold = [*TOLD_ELSEWHERE, *OF_THE_OUTPUT, *([] if other_limits else ["max_evaluations"])]
+    sentences = [_ga_sentence(family, own, untold) for family, own in list(gas)[:MOST_NAMED]]
     sentences += [_problem_sentence(*each) for each in list(problems)[:MOST_NAMED] if each[0]]
     if max(len(gas), len(problems)) > MOST_NAMED:
         sentences.append("The study file describes the other GAs and problems.")
+    if limit and not other_limits:
+        sentences.append(f"A run succeeded only if it did so within {limit:,} evaluations.")
     used = listing(f"{name} {number}" for name, number in versions().items())
     sentences.append(f"The software was {used}, and the study had the seed {seed}.")
     return " ".join(filter(None, sentences))

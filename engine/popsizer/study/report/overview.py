@@ -54,6 +54,6 @@ class Overview:
             words = f"Mean {self.study.cost} of a successful run at {size}"
         else:
             words = f"Expected {self.study.cost} to a success, failed runs included"
-            if any(cell.sized for cell in self.gas.values()):
+            if any(cell.sized for cell in self.study.cells):
                 words += f" (for a GA that is sized, at {size})"
         return f"{words}, averaged over the instances" if self.has_instances else words

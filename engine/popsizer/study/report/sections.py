@@ -33,6 +33,7 @@ MOST_WIDE_GAS = 4  # a larger grid opens with its own table, whose rows are the 
 MOST_OPENING_FIGURES = 4
 MOST_BRIEF_PAIRS = 12
 MOST_NOTES = 30
+LONGEST_REPEATED_NAME = 16  # in characters; longer ones would make the table of pairs too wide
 
 
 def comparison_sections(findings: Findings, with_time: bool = False) -> list[Section]:
@@ -75,7 +76,7 @@ def estimate_words(estimate: Estimate | None) -> list[str]:
 
 
 def success_words(point: Measurement | None) -> list[str]:
-    return [f"{point.successes}/{point.runs}", span(point.interval, ".2f")] if point else ["", ""]
+    return [f"{point.successes}/{point.runs}", span(point.interval, ".3f")] if point else ["", ""]
 
 
 def notes_of(cells: Sequence[CellResult]) -> list[str]:
@@ -106,13 +107,15 @@ def _ranking_table(view: Overview) -> list[Table]:
         if len(view.gas) > 2 or view.grid_keys
         for place in ranking.places
     ]
+    expected = all(ranking.measure == "expected" for ranking in view.findings.rankings)
+    cost = view.cost_label if expected else view.study.cost
     caption = (
-        f"The GAs in the order of their estimated {view.study.cost}. Only the last two columns are "
+        f"The GAs in the order of their {cost}, as estimated. Only the last two columns are "
         "proven: how many GAs each is cheaper than, and how many are cheaper than it."
     )
     if view.study.baseline:
         caption += " Each was compared only with the baseline."
-    columns = (view.study.cost, "95% interval", "beats", "beaten by")
+    columns = (cost, "95% interval", "beats", "beaten by")
     return table_of("ranking", caption, [*keys, "rank", *names], columns, rows)
 
 
@@ -122,15 +125,18 @@ def _pairs_table(view: Overview) -> list[Table]:
         "within_margin": f"within {margin_words(view.study)}",
         "open": "open",
     }
+    mixed = len({each.measure for each in view.findings.comparisons}) > 1
+    short = max(map(len, view.gas)) <= LONGEST_REPEATED_NAME
     rows = [
         [
             *cases[each.case],
             each.first,
             each.second,
+            each.measure if mixed else "",
             amount(each.ratio),
             span(each.ratio_interval),
             f"{each.first_cheaper_on} of {each.instances}" if each.instances else "",
-            f"{each.winner} wins" if each.winner else outcomes[each.outcome],
+            f"{each.winner if short else 'first'} wins" if each.winner else outcomes[each.outcome],
             amount(each.runs_to_settle),
         ]
         for each in view.findings.comparisons
@@ -142,7 +148,7 @@ def _pairs_table(view: Overview) -> list[Table]:
     if view.has_instances:
         caption += " Over instances, the ratio is the geometric mean of theirs."
     caption += " A win needs more than an interval below 1, as it must hold for all pairs at once."
-    columns = ("ratio", "95% interval", "first cheaper on", "<verdict", "runs to settle")
+    columns = ("<cost", "ratio", "95% interval", "first cheaper on", "<verdict", "runs to settle")
     return table_of("pairs", caption, [*keys, "<first", "<second"], columns, rows)
 
 

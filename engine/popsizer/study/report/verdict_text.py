@@ -26,22 +26,24 @@ def verdict_paragraphs(
     """
     view, study = Overview(findings), findings.study
     rankings = {ranking.case: ranking for ranking in findings.rankings}
+    baseline = study.baseline if len(view.gas) > 2 else None
     paragraphs = []
     for problem, own in grouped(findings.comparisons, lambda each: each.case.problem).items():
         pairs = grouped(own, lambda each: frozenset((each.first, each.second)))
         if len(pairs) <= MOST_PAIRS:
             clearest = sorted(pairs.values(), key=lambda pair: sum(not c.winner for c in pair))
-            said = [sentence for pair in clearest for sentence in _pair(pair, study)]
+            said = [sentence for pair in clearest for sentence in _pair(pair, study, baseline)]
             paragraphs.append(_about(problem, [*said, *_not_compared(own, view)]))
             continue
-        by_case = grouped(own, lambda each: each.case)
-        endings = {case: _many(met, rankings.get(case), study) for case, met in by_case.items()}
-        for cases in grouped(endings, lambda case: tuple(endings[case])).values():
-            lengths = listing((case.length for case in cases if case.length), 8)
-            paragraphs.append(_about(f"{problem} {lengths}".strip(), endings[cases[0]]))
+        alike: dict[tuple[str, ...], list[int | None]] = defaultdict(list)
+        for case, met in grouped(own, lambda each: each.case).items():
+            alike[tuple(_many(met, rankings.get(case), study))].append(case.length)
+        for sentences, lengths in alike.items():
+            subject = f"{problem} {listing(filter(None, lengths), 8)}".strip()
+            paragraphs.append(_about(subject, sentences))
     if len(paragraphs) > MOST_PARAGRAPHS:
         paragraphs[MOST_PARAGRAPHS:] = [_tally(findings.comparisons)]
-    if study.baseline and len(view.gas) > 2:
+    if baseline:
         paragraphs.insert(0, f"Each GA is compared with the baseline, {study.baseline}.")
     paragraphs = [*(paragraphs or [_nothing_compared(view)]), *_unsized(view)]
     cells = findings.cells
@@ -64,21 +66,23 @@ def _cost(comparison: Comparison, study: Study) -> str:
     return f"expected {study.cost}" if comparison.measure == "expected" else study.cost
 
 
-def _pair(comparisons: Sequence[Comparison], study: Study) -> list[str]:
+def _pair(comparisons: Sequence[Comparison], study: Study, baseline: str | None) -> list[str]:
     """One sentence for each way in which two GAs' meetings on a problem ended."""
     endings = grouped(comparisons, lambda each: (each.outcome, each.winner))
     sentences = []
     for (outcome, _), own in endings.items():
         one, cost = own[0], _cost(own[0], study)
         where = _lengths([each.case for each in own], everywhere=len(endings) == 1)
+        first, second = ("the baseline" if ga == baseline else ga for ga in (one.first, one.second))
+        opening = "The baseline" if one.first == baseline else first
         if outcome == "winner":
-            claim = f"{one.first} needs fewer {cost} than {one.second}"
+            claim = f"{opening} needs fewer {cost} than {second}"
             sentences.append(f"{claim}{where}{_times(own)}.")
         elif outcome == "within_margin":
-            claim = f"{one.first} and {one.second} need the same {cost}"
+            claim = f"{opening} and {second} need the same {cost}"
             sentences.append(f"{claim} to within {margin_words(study)}{where}.")
         elif outcome == "open":
-            claim = f"No winner is proven between {one.first} and {one.second}{where}."
+            claim = f"No winner is proven between {first} and {second}{where}."
             sentences.append(claim if own[1:] else claim + _estimate(one, cost))
     if paired := [each for each in comparisons if each.instances]:
         total = sum(each.instances or 0 for each in paired)
@@ -168,6 +172,9 @@ def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Stu
     if not study.baseline and others.keys() == {"loser"}:
         claim = f"{best} needs fewer {cost} than each of the {len(others['loser']):,} other GAs."
         return [claim, *_other_wins(comparisons, ranking)]
+    sentences = [] if study.baseline else [f"{best} has the lowest estimate."]
+    if not study.baseline and others.keys() == {"loser", "not_compared"}:
+        sentences = [f"{best} needs fewer {cost} than {listing(others.pop('loser'), MOST_NAMES)}."]
     it = "the baseline" if study.baseline else "it"
     wording = {
         "winner": f"{{need}} fewer {cost} than {it}",
@@ -176,7 +183,6 @@ def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Stu
         "open": f"{{be}} not proven to differ from {it}",
         "not_compared": "{be} not compared",
     }
-    sentences = [] if study.baseline else [f"{best} has the lowest estimate."]
     for ending, words in wording.items():
         if names := others.get(ending):
             who = listing(names)
@@ -215,7 +221,7 @@ def _unsized(view: Overview) -> list[str]:
     said = []
     for sizeless, words in ((True, "no population size"), (False, "a fixed population size")):
         names = [
-            ga for ga, cell in view.gas.items() if not cell.sized and (not cell.size) == sizeless
+            *{c.ga: None for c in view.study.cells if not c.sized and (not c.size) == sizeless}
         ]
         if names:
             said.append(f"{listing(names, MOST_NAMES)} {'have' if names[1:] else 'has'} {words}")

@@ -27,7 +27,7 @@ def cost_table(view: Overview) -> list[Table]:
 
 
 def size_table(view: Overview) -> list[Table]:
-    if not any(cell.sized for cell in view.gas.values()):
+    if not any(cell.sized for cell in view.study.cells):
         return []
     goal = view.study.cells[0].job.goal
     caption = f"The smallest population size n* with a success rate of {goal.target:g}"
