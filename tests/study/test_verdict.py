@@ -56,6 +56,13 @@ def test_a_plain_gap_is_decided_in_fewer_runs_than_a_narrow_one():
         assert abs(cell.size - low) <= reached * low and abs(cell.size - high) <= reached * high
 
 
+def test_plain_verdicts_do_not_wait_for_a_close_one():
+    gas = {"a": simulated(1, SHALLOW), "twin": simulated(1, SHALLOW), "dear": simulated(5, SHALLOW)}
+    result = until_verdict(keys={"margin": "1%", "budget": "350runs"}, **gas)
+    assert [each.winner for each in result.comparisons] == [None, "a", "twin"]
+    assert all(cell.ends[0] > 1 and cell.ends[1] for cell in result.cells)
+
+
 def test_equal_gas_end_within_the_margin():
     (pair,) = until_verdict(keys={"margin": "40%"}, a=simulated(), b=simulated()).comparisons
     assert (pair.outcome, pair.winner) == ("within_margin", None)

@@ -12,7 +12,6 @@ from popsizer.study.analysis.state import ProofCosts
 DISTANCES = np.geomspace(0.015, 0.8, 16)  # from the crossing, in log size
 PLACES = 3  # on the lattice, at least, between the crossing and a size
 LEAST_WEALTH = 0.2
-CURVES = 64
 MOST_TRIED = 6
 ONE_SIGMA = (0.16, 0.5, 0.84)
 
@@ -33,13 +32,10 @@ def outlook_of(knowledge: Knowledge, evidence: Evidence) -> ProofCosts | None:
     most = high or largest_safe_size(goal, knowledge)
     wanted = np.clip([*np.exp(places.ravel()), *tried, high or crossing], min(least, most), most)
     sizes = sorted({goal.nearest_size(size) for size in wanted.tolist()})
-    curves = posterior.thinned(CURVES)
-    by_curve = fit.rates(curves, sizes)
-    for row, size in enumerate(sizes):
+    rates = fit.rates(posterior, sizes) @ posterior.weights
+    for place, size in enumerate(sizes):
         if fit.is_past_hump(size):
-            by_curve[row] = fit.rate(size)
-    # The mean would flatter low ends, as it is pulled down by the curves that cross far above.
-    rates = _medians(by_curve, curves.weights)
+            rates[place] = fit.rate(size)
     to_low, to_high = np.array(evidence.missing(sizes))
     # A low end that has its own evidence still waits for the ranges wholly under it to fall, and
     # those fall by successes at a high end.
@@ -50,14 +46,6 @@ def outlook_of(knowledge: Knowledge, evidence: Evidence) -> ProofCosts | None:
     runs_for_high = _runs(to_high, np.maximum(rates, goal.target), goal.target)
     doubt = float(np.log(upper / lower)) / 2
     return ProofCosts(np.array(sizes, float), rates, runs_for_low, runs_for_high, crossing, doubt)
-
-
-def _medians(rates: Array, weights: Array) -> Array:
-    """Of the rate at each size, over the fit's curves."""
-    order = rates.argsort(axis=1)
-    below, rows = weights[order].cumsum(axis=1), np.arange(len(rates))
-    medians: Array = rates[rows, order[rows, (below < 0.5).sum(axis=1)]]
-    return medians
 
 
 def _runs(missing: Array, rates: Array, target: float) -> Array:

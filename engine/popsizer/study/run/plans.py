@@ -26,7 +26,7 @@ from popsizer.workers.workers import Workers
 FIRST_STAGE = 100  # runs
 STAGE_GROWTH = 3
 CHEAP_SHARE = 0.25  # of the runs that a pair has had
-LONG_PROOF = 60  # runs for each 1 − p*
+LONG_PROOF = 40  # runs for each 1 − p*
 CHEAP_VERDICT = 5  # runs for each 1 − p*, and for each unit of log-evidence that a verdict needs
 
 Steps = dict[CellResult, CellStep]
@@ -144,7 +144,7 @@ class ComparisonPlan:
         for contest in contests:
             for cell, runs in (contest.runs_to_settle or {}).items():
                 is_long = runs * (1 - cell.goal.target) > LONG_PROOF
-                if (is_long or self.study.budget) and not (cell.fixed or cell.state.answer):
+                if (is_long or self.study.budget) and not cell.fixed:
                     contested.discard(cell)
         for cell in findings.cells:
             if cell not in contested and (step := step_to_bound(cell)):

@@ -1,6 +1,7 @@
 """The steps that bring open contests nearer to a verdict."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -20,8 +21,9 @@ SEARCH_STEP = 3  # runs
 FEWEST_RUNS = 3  # in a step, unless fewer would do
 SHARE_OF_PROOF = 0.35  # that one step makes, and at most this share of the runs so far
 GROWTH = 0.35
+ALIKE_IN_PRICE = 2  # as a factor
 LEAST_GROWTH = 0.02  # or a verdict that keeps slipping away would take thousands of rounds
-MOST_DOUBT = 1.0  # in n*, as a share of the distance at which its high end is to be proven
+MOST_DOUBT = 0.8  # in n*, as a share of the distance at which its high end is to be proven
 TELLING_LOG_ODDS = 1.2  # under the target's: where a run says most about n*
 
 
@@ -70,8 +72,8 @@ def step_to_bound(cell: CellResult) -> CellStep | None:
 
 
 def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, CellStep]:
-    """A cell takes the step for its closest contest, as that proof serves the others too."""
-    wanted: dict[CellResult, Request] = {}
+    """Plain verdicts come first. Of those alike in price, the closest serves the others too."""
+    wanted: dict[CellResult, list[tuple[float, Request]]] = defaultdict(list)
     unpriced: list[CellResult] = []
     for contest in contests:
         requests = [each for each in contest.requests or () if each.batch]
@@ -79,11 +81,14 @@ def steps_to_settle(contests: Iterable[Contest]) -> dict[CellResult, CellStep]:
             unpriced += list(filter(_has_yet_to_succeed, contest.cells())) or [
                 cell for cell in contest.cells() if not cell.fixed
             ]
+        price = sum(each.runs for each in requests) / len(contest.pairs)
         for request in requests:
-            if request.runs > wanted.get(request.cell, request).runs - 1e-9:
-                wanted[request.cell] = request
+            wanted[request.cell].append((price, request))
     steps = {cell: grown(cell) for cell in unpriced}
-    steps |= {cell: _step(request) for cell, request in wanted.items()}
+    for cell, priced in wanted.items():
+        most = ALIKE_IN_PRICE * min(price for price, _ in priced)
+        alike = (request for price, request in priced if price <= most)
+        steps[cell] = _step(max(alike, key=lambda request: request.runs))
     return {cell: step for cell, step in steps.items() if step}
 
 
