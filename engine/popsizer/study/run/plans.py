@@ -138,7 +138,8 @@ class ComparisonPlan:
     def _to_verdicts(self, findings: Findings) -> Steps:
         searching = _searching(findings)
         contests = _open(findings)
-        steps = steps_to_settle(c for c in contests if searching.keys().isdisjoint(c.cells()))
+        ready = [contest for contest in contests if searching.keys().isdisjoint(contest.cells())]
+        steps = steps_to_settle(_plainest(ready) if self.study.budget else ready)
         contested = {cell for contest in contests for cell in contest.cells()}
         # A proof that is long, or that a budget may cut short, is begun from a coarse interval.
         for contest in contests:
@@ -206,6 +207,13 @@ def _sizing_left(cell: CellResult) -> int | None:
 
 def _open(findings: Findings) -> list[Contest]:
     return [contest for contest in findings.contests if contest.standing == "open"]
+
+
+def _plainest(contests: Sequence[Contest]) -> list[Contest]:
+    """Those about as cheap as the cheapest, which buy the most verdicts for a budget."""
+    prices = {c: sum(price.values()) if (price := c.runs_to_settle) else math.inf for c in contests}
+    most = max(FIRST_STAGE, STAGE_GROWTH * min(prices.values(), default=0))
+    return [contest for contest in contests if prices[contest] <= most]
 
 
 def _searching(findings: Findings) -> Steps:
