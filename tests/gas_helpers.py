@@ -1,5 +1,5 @@
 from popsizer.job.subject import SubjectSpec
-from popsizer.subjects.builtin import BuiltinSubject
+from popsizer.subjects import build_subject
 
 # One small instance of each kind. The NK windows are bits (2, 0), (0, 1) and, cut short, (1).
 INSTANCES = {
@@ -10,4 +10,4 @@ INSTANCES = {
 
 
 def built_in(**options):
-    return BuiltinSubject(SubjectSpec.from_options(options))
+    return build_subject(SubjectSpec.from_options(options))

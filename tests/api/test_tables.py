@@ -65,6 +65,7 @@ def test_a_study_goes_to_pandas_and_to_ioh(tmp_path):
     cells, runs = popsizer.to_pandas(result), popsizer.to_pandas(result, "runs")
     assert len(runs) == cells["total_runs"].sum()
     assert runs["seconds"].sum() == pytest.approx(cells["seconds"].sum())
+    assert popsizer.to_pandas(tmp_path / "out", "runs")["seed"].equals(runs["seed"])
     popsizer.export_ioh(tmp_path / "out", tmp_path / "ioh")
     overview = loaded(tmp_path / "ioh").overview.to_pandas()
     measured = runs[runs["stage"] == "measuring"].groupby(["ga", "length"])["evaluations"].sum()

@@ -65,7 +65,7 @@ def test_one_run_shows_the_call_its_output_and_the_reading(cli):
     flags = ("--success", "won", "--otherwise-failure", "--evaluations", r"in (\d+)")
     out = cli("run", "--command", "echo won in {size}", *flags, "--size", 12, "--runs", 1).out
     assert "echo won in 12" in out
-    assert "\nwon in 12\n" in out
+    assert "\n  won in 12\n" in out
     assert "Read: success, evaluations 12" in out
 
 
@@ -132,7 +132,7 @@ def test_the_list_fits_a_narrow_terminal(cli, monkeypatch):
 
 def test_a_pattern_that_missed_can_be_mended(cli, tmp_path):
     path, command = tmp_path / "s", "sh -c '[ $0 -lt 20 ] && echo gave up || echo solved' {size}"
-    rules = ("--success", "slved", "--failure", "gave up")
+    rules = ("--success", "slved", "--failure", "gave up", "--deterministic")
     assert cli("size", "--command", command, *rules, "--seed", 1, "--session", path).status == 1
     assert "--success changed" in cli("resume", path, "--success", "solved").err
     assert cli("resume", path, "--fitness", "x", "--accept-changes").status == 2

@@ -73,14 +73,19 @@ def to_pandas(
 
     Args:
         source: A session's path or name, for a row a run. One or more results of `size` or `run`,
-            for a row each. Or what `compare` or `sweep` returned.
+            for a row each. Or what `compare` or `sweep` returned, or a study's folder.
         table: For a study, "cells" (the default), "runs", or the name of another of its CSV files.
             For one Result, "sizes" gives the counts at each size, and "runs" its session's runs.
     """
     if not find_spec("pandas"):
         raise UsageError("This needs pandas: pip install pandas")
-    from pandas import DataFrame
+    from pandas import DataFrame, read_csv
 
+    if isinstance(source, str | Path) and Path(source).is_dir():
+        file = Path(source) / f"{table or 'cells'}.csv"
+        if not file.is_file():
+            raise UsageError(f"{source} has no table {file.stem!r:.80}.", "table")
+        return read_csv(file)
     return DataFrame(_rows(source, table))
 
 
