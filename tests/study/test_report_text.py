@@ -145,8 +145,12 @@ def test_pairs_say_which_cost_they_compare_where_that_differs():
 
     study = study_of([10], a=costing(1), b=costing(8), c=costing(64))
     study["gas"][2]["size"] = "none"
-    tables = tables_of(compare(study, **QUICK))
+    study["gas"] += study_of([10], d=costing(512))["gas"]
+    result = compare(study, **QUICK)
+    assert "c beats d (two sized GAs are compared on their successful runs)." in result.verdict
+    tables = tables_of(result)
     column = tables["pairs"].headings.index("cost")
-    assert [row[column] for row in tables["pairs"].rows] == ["mean", "expected", "expected"]
+    for row in tables["pairs"].rows:
+        assert row[column] == ("expected" if "c" in row else "mean")
     assert "Two sized GAs are compared on their successful runs" in tables["costs"].caption
     assert "expected evaluations" in tables["ranking"].headings

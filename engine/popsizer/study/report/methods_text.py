@@ -149,7 +149,7 @@ def _goal_words(cell: Cell, study: Study) -> str:
     defaults = {name: option.default for name, option in options_of(Goal).items()}
     options = goal.to_options().items()
     changed = [(k, v) for k, v in options if k not in GOAL_IN_WORDS and v != defaults[k]]
-    if goal.method == "certified":
+    if METHODS[goal.method].proves:
         words = f"a search whose interval for n* is valid after every run{cite('ramdas2023game')}"
     else:
         words = f"{METHODS[goal.method].title}{cite('chen2018fast')}"
@@ -176,7 +176,7 @@ def _sizing_sentences(findings: Findings) -> list[str]:
         f"This size was found by {'; and by '.join(methods)}, allowing an error probability of "
         f"δ = {goal.delta:g}.",
     ]
-    if any(cell.job.goal.method != "certified" for cell in sized):
+    if any(not METHODS[cell.job.goal.method].proves for cell in sized):
         sentences.append("The intervals for n* are those that the runs prove, whatever the method.")
     if any(cell.state.prior for cell in findings.cells):
         sentences.append("The search on a longer problem began where the shorter ones pointed.")

@@ -160,7 +160,7 @@ def _exponents_table(view: Overview) -> list[Table]:
         [each.problem, each.ga, *words(each.evaluations), *words(each.size)]
         for each in view.findings.scaling
     ]
-    caption = f"The exponents with which the {view.study.cost} and n* grow in the problem's length."
+    caption = f"The exponents with which the {view.cost_label} and n* grow in the problem's length."
     columns = (view.study.cost, "95% interval", "n*", "95% interval")
     return table_of("exponents", caption, ("<problem", "<GA"), columns, rows)
 

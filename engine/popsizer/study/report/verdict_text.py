@@ -7,7 +7,7 @@ from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.verdict import Comparison, Ranking
 from popsizer.study.report.document import amount, listing, span
 from popsizer.study.report.overview import Overview, grouped
-from popsizer.study.spec.cell import Case, Study
+from popsizer.study.spec.cell import DEFAULT_RUNS, Case, Study
 from popsizer.text import counted, duration
 
 MOST_PAIRS = 3  # on one problem; with more, each length is summed up instead of each pair
@@ -82,6 +82,7 @@ def _pair(comparisons: Sequence[Comparison], study: Study, baseline: str | None)
             claim = f"{opening} and {second} need the same {cost}"
             sentences.append(f"{claim} to within {margin_words(study)}{where}.")
         elif outcome == "open":
+            where = where.replace("every", "any")
             claim = f"No winner is proven between {first} and {second}{where}."
             sentences.append(claim if own[1:] else claim + _estimate(one, cost))
     if paired := [each for each in comparisons if each.instances]:
@@ -199,8 +200,13 @@ def _other_wins(comparisons: Sequence[Comparison], ranking: Ranking) -> list[str
     """The reader's own GA may not be the cheapest, so a short ranking is told in full."""
     _, *rest = (place.summary.ga for place in ranking.places)
     won = grouped(comparisons, lambda each: each.winner)
-    wins = [f"{ga} beats {listing(each.second for each in won[ga])}" for ga in rest if ga in won]
-    return [f"Also, {'; '.join(wins)}."] if wins and len(rest) < MOST_NAMES else []
+    winners = sorted((ga for ga in rest if ga in won), key=lambda ga: -len(won[ga]))
+    if not winners or len(rest) >= MOST_NAMES:
+        return []
+    wins = "; ".join(f"{ga} beats {listing(each.second for each in won[ga])}" for ga in winners)
+    if any(each.measure != ranking.measure for ga in winners for each in won[ga]):
+        return [f"Also, {wins} (two sized GAs are compared on their successful runs)."]
+    return [f"Also, {wins}."]
 
 
 def _tally(comparisons: Sequence[Comparison]) -> str:
@@ -245,8 +251,9 @@ def _rough_estimates(findings: Findings, with_time: bool) -> list[str]:
     """A study that stops at its verdict has run only as far as the verdict needed."""
     if findings.study.until != "verdict" or not any(map(_is_rough, findings.comparisons)):
         return []
+    measurement = DEFAULT_RUNS if findings.study.runs is None else 0
     left = {
-        state: state.sizing.runs_left or 0
+        state: (state.sizing.runs_left or 0) + measurement
         for state in (cell.state for cell in findings.cells)
         if state.sizing and not state.sizing_ended
     }
