@@ -13,7 +13,7 @@ class Scaling(NamedTuple):
     ga: str
     problem: str
     lengths: tuple[int, ...]
-    evaluations: PowerLaw  # of the study's cost; for a GA that is not sized, the expected cost
+    evaluations: PowerLaw  # of the study's cost; the expected cost, if any GA is not sized
     size: PowerLaw | None
 
     def to_json(self) -> dict[str, Any]:
@@ -32,8 +32,9 @@ def scalings_of(summaries: Sequence[Summary]) -> list[Scaling]:
     """One for each GA and problem with a cost at two lengths or more."""
     costs: dict[tuple[str, str], dict[int, Estimate]] = defaultdict(dict)
     sizes: dict[tuple[str, str], dict[int, Estimate]] = defaultdict(dict)
+    any_fixed = any(each.fixed for each in summaries)
     for each in summaries:
-        cost, length = each.expected if each.fixed else each.cost, each.case.length
+        cost, length = each.expected if any_fixed else each.cost, each.case.length
         if length and cost and cost.interval and not all(cell.held_up for cell in each.cells):
             costs[each.ga, each.case.problem][length] = cost
             if each.size:
