@@ -118,7 +118,11 @@ async def test_imported_runs_are_given_their_ga_and_a_budget(tmp_path):
     async with exploring(Session.read(path)) as user:
         await user.sees("press a to name your GA")
         await user.press("a")
-        await user.fill(function=f"{tmp_path}/ga.py:run", budget="10runs")
+        await user.fill(function=f"{tmp_path}/ga.py:typo", budget="10runs")
+        await user.press("enter")
+        await user.sees("Paused by an error", "no function")
+        await user.press("escape", "a")
+        await user.fill(function=f"{tmp_path}/ga.py:run")
         await user.press("enter")
         await user.sees("run 70", "finished", "budget")
     assert not Session.read(path).needs_approval

@@ -206,3 +206,15 @@ def test_a_fork_of_an_imported_session_keeps_its_runs():
     fork.close()
     assert Session.read(fork.path).runs == Session.read("s").runs
     assert popsizer.import_runs("a.csv", session=fork.path).runs == 40
+
+
+def test_a_mistyped_subject_can_be_corrected_until_it_has_run(cli, tmp_path):
+    (tmp_path / "old.csv").write_text("size,successes,runs\n20,15,30\n60,30,30\n")
+    (tmp_path / "ga.sh").write_text("[ $(($2 % 40)) -lt $1 ] && echo WON || echo LOST\n")
+    cli("import", "old.csv", "--session", "s", "--seed", "1", "--budget", "3runs")
+    patterns = "--success", "WON", "--failure", "LOST"
+    cli("resume", "s", "--command", "sh typo.sh {size} {seed}", *patterns)
+    assert popsizer.show("s").error
+    result = cli("resume", "s", "--command", "sh ga.sh {size} {seed}", "--json").json
+    assert (result["runs"], result["error"], result["notes"]) == (63, None, [])
+    assert "needs a new session" in cli("resume", "s", "--curve", "logistic:3,25").err

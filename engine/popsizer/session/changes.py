@@ -18,24 +18,23 @@ def changed_job(session: Session, options: Mapping[str, Any]) -> Job:
     if parse_seed(changes.pop("seed", job.seed)) != job.seed:
         raise UsageError(f"This session has seed {job.seed}. Another needs a new session.", "seed")
     given = {name: changes.pop(name) for name in options_of(SubjectSpec) if name in changes}
-    if job.subject.manual and given.keys() & set(KINDS):
-        subject = SubjectSpec.from_options(given, changes.pop("directory", "."))
+    names_another = given.keys() & set(KINDS) and not _repeats(job.subject, given)
+    if names_another and session.state.awaits_subject:
+        kept = job.subject.to_options() if job.subject.kind in given else {}
+        subject = SubjectSpec.from_options(kept | given, changes.pop("directory", "."))
         _refuse_lower_cap(session, subject)
         return replace(job, subject=subject).changed(**changes)
     changes |= {name: given.pop(name) for name in OPEN_TO_CHANGE if name in given}
-    if given:
-        _refuse_other_subject(job.subject, given)
+    if given and not _repeats(job.subject, given):
+        label = one_line(job.subject.label, 80)
+        raise UsageError(f"This session is for {label}. Another subject needs a new session.")
     return job.changed(**changes)
 
 
-def _refuse_other_subject(subject: SubjectSpec, given: Mapping[str, Any]) -> None:
+def _repeats(subject: SubjectSpec, given: Mapping[str, Any]) -> bool:
     own = subject.to_options()
     same_kind = given.keys() & set(KINDS) <= {subject.kind}
-    if same_kind and SubjectSpec.from_options(own | dict(given)).to_options() == own:
-        return
-    raise UsageError(
-        f"This session is for {one_line(subject.label, 80)}. Another subject needs a new session."
-    )
+    return same_kind and SubjectSpec.from_options(own | dict(given)).to_options() == own
 
 
 def _refuse_lower_cap(session: Session, subject: SubjectSpec) -> None:

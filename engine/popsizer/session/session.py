@@ -84,14 +84,14 @@ class Session(StoredSession):
 
     def change(self, job: Job) -> None:
         """Carry on under another job, as `Job.changed` gives. Claim a saved session first."""
-        gets_subject = self.job.subject.manual and not job.subject.manual
+        names_own_code = self.state.awaits_subject and not self.needs_approval
         if job_fields(job) != job_fields(self.job):
             self.record(["job", job_fields(job)])
         # A record names a Python object only by text.
         stages = self.state.history.stages
         stages[-1] = stages[-1]._replace(job=job)
-        if gets_subject:
-            self.approve()  # This user has just named the code.
+        if names_own_code:
+            self.approve()
 
     def check_fingerprint(self, fingerprint: dict[str, str], accept_changes: bool) -> None:
         """Refuse to add runs of a changed subject to those of the old one, unless told to."""
@@ -106,7 +106,7 @@ class Session(StoredSession):
         """Reading a command's output in another way is such a change too."""
         before = self.job.subject
         names = [f"`{n}`" for n in PATTERNS if getattr(subject, n) != getattr(before, n)]
-        if names and self.state.fingerprint is not None and not before.manual:
+        if names and self.state.fingerprint is not None and not self.state.awaits_subject:
             self._mix(names, self.state.fingerprint, accept_changes)
 
     def _mix(self, changed: list[str], fingerprint: dict[str, str], accepted: bool) -> None:

@@ -30,6 +30,16 @@ class State:
         self.imported_files: list[ImportedFile] = []
         self.saved_result: Result | None = None  # only while no later record outdates it
 
+    @property
+    def awaits_subject(self) -> bool:
+        """Whether every run came from elsewhere, so that a subject may be given or corrected."""
+        history = self.history
+        if history.job.subject.manual:
+            return True
+        began = next(stage.start for stage in history.stages if not stage.job.subject.manual)
+        has_run = any(not run.imported for run in history.runs[began:])
+        return bool(history.runs) and not (has_run or (self.ahead and self.fingerprint is not None))
+
     def add_run(self, run: Run) -> None:
         index = self.consumed[run.size]
         self.consumed[run.size] = index + 1
@@ -90,7 +100,7 @@ class State:
         job, before = read_job(fields), self.history.job
         if (job.goal.target, job.goal.delta) != (before.goal.target, before.goal.delta):
             raise ValueError("the target or δ changes")
-        if before.subject.manual and not job.subject.manual:
+        if not job.subject.manual and job.subject != before.subject and self.awaits_subject:
             self.fingerprint = None  # The session has been given a subject.
         self.history.change_job(job)
 

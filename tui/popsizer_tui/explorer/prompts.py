@@ -12,7 +12,7 @@ from popsizer.subjects import build_subject
 from popsizer_tui.screens.form import OptionsForm
 
 ADJUSTABLE = ("tolerance", "budget", "max_runs", "max_size", "min_size", "size_step")
-OWN_GA = ("function", "command", "success", "failure", "evaluations")
+OWN_GA = ("function", "command", "success", "failure", "otherwise_failure", "evaluations")
 
 
 def ask_for_run(newest: int) -> OptionsForm[int]:
@@ -34,18 +34,18 @@ def ask_for_changes(session: Session) -> OptionsForm[dict[str, Any]]:
     options = [option for option in options if option.applies_to(job.goal.method)]
     if job.subject.kind in ("function", "command") and not job.subject.time_budget:
         options.append(options_of(SubjectSpec)["timeout"])
-    if job.subject.manual:
+    if awaits_subject := session.state.awaits_subject:
         options = [*(options_of(SubjectSpec)[name] for name in OWN_GA), *options]
 
     def read(values: dict[str, Any]) -> dict[str, Any]:
-        changes = {name: value for name, value in values.items() if value != str(now.get(name))}
+        changes = {k: v for k, v in values.items() if str(v) != str(now.get(k))}
         subject = changed_job(session, changes).subject
-        if job.subject.manual and subject.command:
+        if awaits_subject and subject.command:
             build_subject(subject).close()  # Its faults are better shown in the form.
         return changes
 
     introduction = "Every run so far is kept and still counts."
-    if job.subject.manual:
+    if awaits_subject:
         introduction += " Name the function or the command that made them, and popsizer runs it."
     if not METHODS[job.goal.method].proves:
         introduction += " A new tolerance carries on with the certified method."
