@@ -142,5 +142,7 @@ async def test_a_fork_is_drawn_over_its_parent_and_says_what_the_change_did():
         await user.sees("What if tolerance 10 to 15, from run 5", "fork over its parent")
         await user.press("e")
         await user.sees("Answer:", "The change", "With no guarantee")
-        await user.sees(f"saved {len(parent.runs) - len(user.session.runs)} runs")
+        more = len(user.session.runs) - len(parent.runs)
+        cost = f"cost {more:,} run" if more > 0 else f"saved {-more:,} run"
+        await user.sees(cost if more else "took as many runs")
         assert "confidence" not in user.text and "% sure" not in user.text
