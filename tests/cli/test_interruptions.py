@@ -104,7 +104,7 @@ def test_a_running_study_is_listed_and_stop_halts_it(cli, tmp_path):
     (tmp_path / "hold").touch()
     study = start("compare", "study.toml", "--out", "out")
     wait_until((tmp_path / "calls").exists)
-    wait_until(lambda: f"{tmp_path / 'out'}: 0 of 1 cell done; sizing" in cli("list").out)
+    wait_until(lambda: f"{tmp_path / 'out'}: 0 of 1 cell done, 0 runs; sizing" in cli("list").out)
     assert cli("stop", "out", "--json").json["stopped"]
     study.communicate(timeout=60)
     assert study.returncode == 130

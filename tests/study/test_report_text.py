@@ -154,3 +154,16 @@ def test_pairs_say_which_cost_they_compare_where_that_differs():
         assert row[column] == ("expected" if "c" in row else "mean")
     assert "Two sized GAs are compared on their successful runs" in tables["costs"].caption
     assert "expected evaluations" in tables["ranking"].headings
+
+
+def test_a_study_that_compares_nothing_says_why_and_claims_no_verdict():
+    study = study_of(
+        [10],
+        mute=lambda size, seed, length: random.Random(seed).random() < size / 30,
+        lost=lambda size, seed, length: (False, random.Random(seed).randrange(1, 999)),
+    )
+    study["gas"][1]["size"] = "none"
+    result = compare(study, **QUICK)
+    assert "No run succeeded for lost on toy 10." in result.verdict
+    assert "a GA must report its evaluations" in result.verdict
+    assert "stopped at its verdict" not in result.verdict

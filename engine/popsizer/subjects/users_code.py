@@ -27,6 +27,7 @@ from popsizer.subjects.base import Subject
 from popsizer.subjects.trial import Trial
 from popsizer.text import printable
 
+SMALLEST_SEED_TEST = 12  # the size from which the driver can prove that a seed is ignored
 TELLING_RUNS = 30
 MOST_REPEATS = 3  # of a run that was disturbed from outside
 
@@ -156,6 +157,11 @@ class UsersCode(Subject):
         seen = {(run.size, run.success, run.evaluations, run.best_fitness) for run in runs}
         varies = len(seen) > len({run.size for run in runs})
         if self.spec.deterministic or varies or len({run.success for run in runs}) < 2:
+            return []
+        # Runs far from n* are alike for any GA, and the driver tests the seed at larger sizes.
+        enough = min(run.size for run in runs if run.success)
+        failed = max((run.size for run in runs if not run.success and run.size < enough), default=0)
+        if enough >= SMALLEST_SEED_TEST and enough >= 1.1 * failed:
             return []
         return [
             "At each size, every run had the same outcome. If the GA ignores its seed, its runs "

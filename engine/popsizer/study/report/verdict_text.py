@@ -5,16 +5,15 @@ from collections.abc import Sequence
 
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.verdict import Comparison, Ranking
+from popsizer.study.report.advice_text import MOST_NAMES, advice_paragraphs, is_rough
 from popsizer.study.report.document import amount, listing, span
 from popsizer.study.report.overview import Overview, grouped
-from popsizer.study.spec.cell import DEFAULT_RUNS, Case, Study
-from popsizer.text import counted, duration
+from popsizer.study.spec.cell import Case, Study
+from popsizer.text import counted
 
 MOST_PAIRS = 3  # on one problem; with more, each length is summed up instead of each pair
 MOST_PARAGRAPHS = 10
-MOST_NAMES = 4
 LONGEST_NAMES = 40  # in characters; a longer list of GAs is given as a count
-ROUGH = 2.5  # the factor between the ends of an interval that says little of a ratio
 
 
 def verdict_paragraphs(
@@ -48,8 +47,7 @@ def verdict_paragraphs(
     paragraphs = [*(paragraphs or [_nothing_compared(view)]), *_unsized(view)]
     cells = findings.cells
     if not (waiting := sum(each.status == "unfinished" for each in cells)):
-        paragraphs += [*_missing(findings), *_advice(findings.comparisons, study, with_time)]
-        paragraphs += _rough_estimates(findings, with_time)
+        paragraphs += advice_paragraphs(findings, with_time)
     elif not running:
         paragraphs.append(
             f"This is what is proven so far: {waiting:,} of {counted(len(cells), 'cell')} had not "
@@ -140,18 +138,13 @@ def _lengths(cases: Sequence[Case], everywhere: bool) -> str:
     return f" at lengths {listing(lengths, 8)}"
 
 
-def _is_rough(comparison: Comparison) -> bool:
-    interval = comparison.ratio_interval
-    return interval is None or interval[1] > ROUGH * interval[0]
-
-
 def _times(comparisons: Sequence[Comparison]) -> str:
     """For a winner. A rough estimate would be read as a fact, so its upper bound is given."""
     ratios = [each.ratio or 0 for each in comparisons]
     intervals = [each.ratio_interval for each in comparisons if each.ratio_interval]
     if len(intervals) < len(ratios):
         return ""
-    if any(map(_is_rough, comparisons)):
+    if any(map(is_rough, comparisons)):
         return f": at most {amount(max(high for _, high in intervals))} times as many"
     if ratios[1:]:
         return f": about {span((min(ratios), max(ratios)))} times as many"
@@ -237,48 +230,3 @@ def _unsized(view: Overview) -> list[str]:
         f"{', and '.join(said)}. Such a GA is measured as it is, and compared on the expected "
         f"{view.study.cost} to a success, with failed runs counted."
     ]
-
-
-def _missing(findings: Findings) -> list[str]:
-    cells = findings.cells
-    if lost := [each for each in cells if each.status not in ("found", "measured")]:
-        named = listing((f"{each.state.cell} ({each.mark})" for each in lost), MOST_NAMES)
-        return [f"There is no answer for {len(lost):,} of {counted(len(cells), 'cell')}: {named}."]
-    return []
-
-
-def _rough_estimates(findings: Findings, with_time: bool) -> list[str]:
-    """A study that stops at its verdict has run only as far as the verdict needed."""
-    if findings.study.until != "verdict" or not any(map(_is_rough, findings.comparisons)):
-        return []
-    measurement = DEFAULT_RUNS if findings.study.runs is None else 0
-    left = {
-        state: (state.sizing.runs_left or 0) + measurement
-        for state in (cell.state for cell in findings.cells)
-        if state.sizing and not state.sizing_ended
-    }
-    if not any(left.values()):
-        return []
-    seconds = sum(runs * state.cost_of_run("seconds") for state, runs in left.items())
-    price = _price(sum(left.values()), seconds, with_time)
-    return [
-        "The study stopped at its verdict, so some estimates are rough: go by their intervals. "
-        f'With until = "tolerance", {price} would narrow them.'
-    ]
-
-
-def _price(runs: int, seconds: float, with_time: bool) -> str:
-    words = f"about {counted(round(float(f'{runs:.2g}')), 'more run')}"
-    return f"{words} ({duration(seconds)} on one worker)" if with_time else words
-
-
-def _advice(comparisons: Sequence[Comparison], study: Study, with_time: bool) -> list[str]:
-    priced = [each for each in comparisons if each.runs_to_settle]
-    if not priced:
-        return []
-    runs = sum(each.runs_to_settle or 0 for each in priced)
-    price = _price(runs, sum(each.seconds_to_settle or 0 for each in priced), with_time)
-    how = "With a larger budget" if study.budget else "With a larger max_runs"
-    if study.until != "verdict":
-        how = f'{how} and until = "verdict"' if study.budget else 'With until = "verdict"'
-    return [f"{how}, {price} should settle {counted(len(priced), 'open comparison')}."]

@@ -57,7 +57,11 @@ class CommandSubject(UsersCode):
         if self.spec.no_size and "size" in self._used | in_source:
             raise UsageError("With `no_size` there is no size to put in {size}.", "command")
         if not self.spec.no_size and "size" not in self._used:
-            raise UsageError("`command` needs {size} where the population size goes.", "command")
+            raise UsageError(
+                "`command` needs {size} where the population size goes. If your GA has none, "
+                "say so with `no_size`.",
+                "command",
+            )
         for name in ("length", "instance"):
             if name in self._used | in_source and not getattr(self.spec, name):
                 raise UsageError(f"{{{name}}} needs `{name}`.", name)
