@@ -48,7 +48,7 @@ def test_a_higher_ceiling_carries_on_from_out_of_range():
 def test_good_sizes_that_span_a_factor_of_1_3_are_found(first):
     sizer = sized(box(first, 1.3 * first + 1, 0.98), seed=first)
     assert abs(sizer.verdict().size - first) <= sizer.goal.slack(first)
-    assert sizer.knowledge.runs < 600
+    assert sizer.knowledge.runs < 1000
     assert max(sizer.knowledge.counts) <= max(16_384, 64 * first)
 
 

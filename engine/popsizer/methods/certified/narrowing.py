@@ -56,8 +56,8 @@ class Narrowing:
         nearest = math.log(upper / lower) / 3
         count = max(1, sum(distance >= nearest for distance in DISTANCES))
         allowed = sizes_to_try(fit)
-        sizes = [*self._candidates(count, -1), *self._candidates(count, 1)]
-        self.sizes = sorted({min(max(n, allowed[0]), allowed[-1]) for n in sizes})
+        wanted = [*self._candidates(count, -1), *self._candidates(count, 1)]
+        self.sizes = sorted({min(max(n, allowed[0]), allowed[-1]) for n in wanted})
         curves = fit.curves
         self.forecasts = fit.rates(curves, self.sizes) @ curves.weights
         self.is_high = self.forecasts > goal.target

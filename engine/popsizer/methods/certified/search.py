@@ -17,7 +17,8 @@ from popsizer.outcome import Bar
 GAP = 1.3
 # Beside the best size, gaps are made this narrow once it has failed so often.
 GAPS_BY_FAILURES = ((12, 1.07), (3, 1.15), (1, GAP))
-OPTIMISM = 1.5  # standard errors
+OPTIMISM = 0.85  # standard errors, times √ln(runs): a long search gives unlucky sizes another go
+LONG_CLIMB = 300  # runs at the best size, after which every gap is worth a look
 FALL_RUNS = 40  # at one size, to tell a fall from bad luck
 POOR_FAILURES = 3  # at a size whose rate is hardly over the target, before trying a larger one
 PLATEAU_FAILURES = 6  # rule a size out where nothing suggests a hump
@@ -31,6 +32,7 @@ class Search:
         self.goal = fit.goal
         self.counts = fit.counts
         self.bars = [bar for bar in fit.bars if bar.size in fit.goal.sizes]
+        self.optimism = OPTIMISM * math.sqrt(math.log(20 + sum(bar.runs for bar in self.bars)))
         self.in_play = [bar for bar in self.bars if not is_ruled_out(bar, fit.goal.target)]
 
     def _step(self, size: int | None) -> Step | None:
@@ -44,7 +46,7 @@ class Search:
     def _hope(self, bar: Bar) -> float:
         """An optimistic guess at a bar's rate."""
         mean = (bar.successes + self.goal.target) / (bar.runs + 1)
-        return mean + OPTIMISM * math.sqrt(mean * (1 - mean) / (bar.runs + 1))
+        return mean + self.optimism * math.sqrt(mean * (1 - mean) / (bar.runs + 1))
 
     def _most_hopeful(self, bars: Iterable[Bar]) -> int | None:
         best = max(bars, key=self._hope, default=None)
@@ -87,6 +89,8 @@ class Search:
             # On a broad hump the top may lie well away from the size that leads so far.
             fair = {bar.size for bar in self.in_play if bar.successes}
             size = self._fill((gap for gap in self._gaps if fair.intersection(gap)), GAP)
+        if not size and best.runs >= LONG_CLIMB:
+            size = self._fill(self._gaps, GAP)
         return self._step(size or self._most_hopeful(self.in_play) or self._confirm(fall))
 
     def _confirm(self, fall: Fall) -> int | None:
