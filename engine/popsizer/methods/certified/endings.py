@@ -23,7 +23,7 @@ HUGE_RUNS_SEEN = 100
 HUGE_RUNS_LEFT = 200
 CLEAR_PROMISE = 6.0
 SCOUT_FAILURES = 2  # at each larger size, before it too counts as part of the plateau
-PEAK_RUNS = 2000  # at the top of a hump, before a rate this near the target is left undecided
+PEAK_RUNS = 4000  # at the top of a hump, before a rate this near the target is left undecided
 
 
 def without_good_size(fit: Fit) -> Step | Verdict | None:
