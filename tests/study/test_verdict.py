@@ -1,6 +1,5 @@
 import math
 import random
-import re
 from itertools import cycle
 
 import pytest
@@ -105,7 +104,7 @@ def test_advice_gives_the_price_of_a_verdict():
     (pair,) = before.comparisons
     assert (pair.outcome, pair.winner) == ("open", None)
     assert pair.runs_to_settle > runs_of(before) and pair.seconds_to_settle > 0
-    assert re.search(rf"{pair.runs_to_settle:,} more runs \(\d+ s on one worker", pair.sentence)
+    assert f"{pair.runs_to_settle:,} more runs" in pair.sentence
 
 
 @pytest.mark.parametrize("until", ["tolerance", "verdict"])

@@ -11,7 +11,7 @@ from popsizer.study.analysis.contest import Contest, Standing
 from popsizer.study.analysis.costs import Measure
 from popsizer.study.analysis.summary import Summary
 from popsizer.study.spec.cell import Case, Study
-from popsizer.text import counted, duration
+from popsizer.text import counted
 
 DETOURS = 1.3  # a verdict takes this much more than its cheapest plan, as n* is not known
 
@@ -36,7 +36,8 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         values = asdict(self)
-        del values["case"]
+        # Timings differ from one run of a study to the next, and its files should not.
+        del values["case"], values["seconds_to_settle"]
         return self.case._asdict() | values
 
 
@@ -51,13 +52,8 @@ def comparison_of(contest: Contest, study: Study) -> Comparison:
     if price := contest.runs_to_settle:
         seconds = sum(runs * cell.state.cost_of_run("seconds") for cell, runs in price.items())
         runs = math.ceil(float(f"{DETOURS * sum(price.values()):.2g}"))
-        # Timings differ from one run of a study to the next, and a report should not.
-        found = replace(found, runs_to_settle=runs, seconds_to_settle=_rough(DETOURS * seconds))
+        found = replace(found, runs_to_settle=runs, seconds_to_settle=DETOURS * seconds)
     return replace(found, sentence=" ".join(_sentences(found, contest, study)))
-
-
-def _rough(seconds: float) -> float:
-    return max(1.0, float(f"{seconds:.1g}"))
 
 
 def _sentences(found: Comparison, contest: Contest, study: Study) -> list[str]:
@@ -99,9 +95,8 @@ def _reversal(contest: Contest) -> list[str]:
 
 
 def _advice(found: Comparison, contest: Contest, study: Study) -> list[str]:
-    if found.runs_to_settle and found.seconds_to_settle:
+    if found.runs_to_settle:
         price = f"about {counted(found.runs_to_settle, 'more run')}"
-        price += f" ({duration(found.seconds_to_settle)} on one worker)"
         if study.until != "verdict":
             return [f'With until = "verdict", {price} should settle it.']
         return [f"It should be settled by {price}."]
