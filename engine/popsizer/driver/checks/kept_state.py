@@ -13,7 +13,7 @@ from popsizer.outcome import Run
 from popsizer.text import counted
 
 UNLIKELY = 3e-4  # for an honest GA that seeds itself
-SURE_LUCK = 1e-3
+FAIR_LUCK, SURE_LUCK = 0.2, 1e-3  # chances that the redone runs came out the same by luck
 STREAK = 20
 MOST_TIMES = 25
 
@@ -34,7 +34,7 @@ def check_state(checks: CheckRuns, saved: SavedRuns) -> None:
     late = set(saved.runs[len(saved.runs) // 2 :] if afresh else saved.runs)
     # One run shows that a GA repeats its details. With only successes to go by, it takes more.
     wanted = 1 if saved.are_detailed else max(1, int(SHARE_ALLOWED * len(saved.runs)))
-    if record.luck < 1 and record.runs >= wanted:
+    if record.luck <= FAIR_LUCK and record.runs >= wanted:
         return
     for done, target in enumerate([run for run in saved.rarest_first() if run in late][:wanted]):
         if not record.repeatable or checks.left <= 0 or (done and record.luck <= SURE_LUCK):
