@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from popsizer.study.report.comparison import StudyResult
     from popsizer.study.report.sweep import SweepResult
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use: workers and quick commands import this package for far less.
 _LAZY = {

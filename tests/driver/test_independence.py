@@ -1,7 +1,6 @@
 """GAs whose runs are not independent are stopped with the cause, and honest ones are not."""
 
 import math
-import os
 import random
 import time
 from itertools import combinations, count, permutations
@@ -64,12 +63,21 @@ def test_a_seed_from_the_clock_is_stopped(runs_a_tick, detailed, monkeypatch):
         popsizer.size(ga, seed=1)
 
 
-def test_a_seed_from_the_process_id_is_stopped_on_several_workers():
-    def ga(size, seed):
-        return play(random.Random(f"{size} {os.getpid()}"), size)
+def test_a_seed_from_the_process_id_shows_in_each_workers_runs():
+    process_of = {seed: 100 + seed % 3 for seed in range(1, 61)}
+    runs = [
+        Run(50, seed, *play(random.Random(process), 50), None, None, False, 0.0)
+        for seed, process in process_of.items()
+    ]
+    with pytest.raises(NotIndependent, match="process id"):
+        patterns.check_patterns(runs, process_of, uses_seed=True)
 
-    with pytest.raises(NotIndependent, match="seed"):
-        popsizer.size(ga, seed=1, workers=3)
+
+def test_evaluations_that_follow_a_remainder_of_the_seed_do_no_harm():
+    def ga(size, seed):
+        return play(random.Random(seed), size, detailed=False), seed % 100
+
+    assert all(popsizer.size(ga, seed=seed, tolerance="20%").size for seed in range(1, 6))
 
 
 def test_a_few_seeds_are_stopped_but_a_remainder_may_serve_as_a_random_number():

@@ -120,7 +120,7 @@ async def test_imported_runs_are_given_their_ga_and_a_budget(tmp_path):
         await user.press("a")
         await user.fill(function=f"{tmp_path}/ga.py:typo", budget="10runs")
         await user.press("enter")
-        await user.sees("Paused by an error", "no function")
+        await user.sees("Paused by an error", "'typo'")
         await user.press("escape", "a")
         await user.fill(function=f"{tmp_path}/ga.py:run")
         await user.press("enter")

@@ -10,13 +10,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
 
 # By Markov's inequality, independent runs give this much evidence at most once in 30,000 looks.
 ENOUGH_EVIDENCE = math.log(3e4)
+CONFIRMING_EVIDENCE = math.log(1e4)
+NO_DETAILS: dict[str, Any] = dict.fromkeys(["evaluations", "generations", "best_fitness"])
 STAKES = (0.25, 0.6, 0.95)
 MODULI = (*range(2, 65), 97, 99, 100, 101, 127, 128, 200, 255, 256)
 START_AFRESH = "Then start a new session."
@@ -142,12 +144,16 @@ def _evidence_of_counting(groups: Iterable[Sequence[Run]]) -> bool:
 
 
 def _modulus_of_seeds(groups: Sequence[Sequence[Run]]) -> int | None:
-    """A number whose remainder of the seed decides each result."""
+    """A number whose remainder of the seed decides each result, its success included."""
     for modulus in MODULI:
-        if evidence_of_cause(groups, modulus.__rmod__) > ENOUGH_EVIDENCE + math.log(len(MODULI)):
-            # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
-            in_order = (sorted(runs, key=lambda r: (r.seed or 0) % modulus) for runs in groups)
-            return None if all(map(_is_monotone, in_order)) else modulus
+        remainder = modulus.__rmod__
+        if evidence_of_cause(groups, remainder) > ENOUGH_EVIDENCE + math.log(len(MODULI)):
+            # Evaluations that follow the remainder do no harm, so the outcomes must show it too.
+            outcomes = [[run._replace(**NO_DETAILS) for run in runs] for runs in groups]
+            if evidence_of_cause(outcomes, remainder) > CONFIRMING_EVIDENCE:
+                # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
+                in_order = (sorted(runs, key=lambda r: remainder(r.seed or 0)) for runs in groups)
+                return None if all(map(_switches_once, in_order)) else modulus
     return None
 
 
@@ -171,8 +177,5 @@ def evidence_of_cause(groups: Iterable[Sequence[Run]], cause: Callable[[int], in
     return evidence
 
 
-def _is_monotone(runs: Sequence[Run]) -> bool:
-    columns = (
-        [value or 0 for value in column] for column in zip(*map(result_of, runs), strict=True)
-    )
-    return all(column in (sorted(column), sorted(column, reverse=True)) for column in columns)
+def _switches_once(runs: Sequence[Run]) -> bool:
+    return sum(before.success != after.success for before, after in pairwise(runs)) <= 1
