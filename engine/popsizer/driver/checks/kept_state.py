@@ -36,10 +36,17 @@ def check_state(checks: CheckRuns, saved: SavedRuns) -> None:
     wanted = 1 if saved.are_detailed else max(1, int(SHARE_ALLOWED * len(saved.runs)))
     if record.luck <= FAIR_LUCK and record.runs >= wanted:
         return
-    for done, target in enumerate([run for run in saved.rarest_first() if run in late][:wanted]):
-        if not record.repeatable or checks.left <= 0 or (done and record.luck <= SURE_LUCK):
-            return
-        _redo(checks, saved, target, afresh)
+    candidates = [run for run in saved.rarest_first() if run in late]
+    targets, luck = [], record.luck
+    for run in candidates[: max(0, min(wanted, checks.left)) if record.repeatable else 0]:
+        targets.append(run)
+        if (luck := luck * saved.chance_of(run)) <= SURE_LUCK:
+            break
+    # Half of the allowance is kept in hand, to follow up a run that comes out differently.
+    with checks.redoing_at_once(targets[: checks.left // 2], afresh):
+        for target in targets:
+            if record.repeatable and checks.left > 0:
+                _redo(checks, saved, target, afresh)
 
 
 def check_first_failure(checks: CheckRuns, runs: Sequence[Run]) -> None:

@@ -3,7 +3,9 @@
 Those runs are never logged, so they never count as evidence.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 
 from popsizer.outcome import Run
@@ -43,6 +45,7 @@ class CheckRuns:
         self._runner = runner
         self.session, self.subject = runner.session, runner.subject
         self.record = CheckRecord.of(self.session)
+        self._started: dict[tuple[int, int, bool], Future[Run]] = {}
 
     @property
     def left(self) -> int:
@@ -57,7 +60,8 @@ class CheckRuns:
 
     def run(self, size: int, seed: int, afresh: bool = False) -> Run:
         self.record.runs += 1
-        run = self._runner.run_unlogged(size, seed, afresh)
+        started = self._started.pop((size, seed, afresh), None)
+        run = started.result() if started else self._runner.run_unlogged(size, seed, afresh)
         if not (afresh or run.success) and any(each.success for each in self.session.runs):
             self.record.forgets_success = True
         return run
@@ -65,6 +69,23 @@ class CheckRuns:
     def redo(self, run: Run, afresh: bool = False) -> Run:
         assert run.seed is not None  # Only an imported run lacks one.
         return self.run(run.size, run.seed, afresh)
+
+    @contextmanager
+    def redoing_at_once(self, runs: Sequence[Run], afresh: bool) -> Iterator[None]:
+        """Start these on idle workers, so that `redo` need not wait for each in turn."""
+        slots = self._runner.pool.slots
+        if slots == 1 or self.subject.runs_in_caller or self.subject.one_at_a_time:
+            yield
+            return
+        with ThreadPoolExecutor(slots) as threads:
+            for run in runs:
+                request = run.size, run.seed or 0, afresh
+                self._started[request] = threads.submit(self._runner.run_unlogged, *request)
+            try:
+                yield
+            finally:
+                self.record.runs += len(self._started)
+                self._started.clear()
 
     def save(self) -> None:
         self.session.set_property("checks", asdict(self.record))
