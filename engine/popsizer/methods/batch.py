@@ -45,8 +45,10 @@ class Rollouts:
         self._random = random.Random(sizer.knowledge.runs + len(ahead))
         # Unlike the method, a guess may learn from the runs that are not consumed yet.
         goal, self._belief = sizer.goal, sizer.knowledge.copy()
-        for (size, _), success in sorted(ahead.items()):
-            self._belief.add(size, success, forecast=goal.target)  # This forecast bets nothing.
+        counts = Counter((size, success) for (size, _), success in ahead.items())
+        for size in sorted({size for size, _ in counts}):
+            # A forecast at the target bets nothing.
+            self._belief.add_block(size, counts[size, True], counts[size, False], goal.target)
         self._belief.change(goal)  # This fits the curve afresh.
         self._next_size = sizer.ask()
         self._stays_at_sizes = METHODS[goal.method].proves
