@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import popsizer
+from popsizer.job import Job
 from popsizer.session.session import Session
 from popsizer.session.timeline import Timeline
 
@@ -218,3 +219,10 @@ def test_a_mistyped_subject_can_be_corrected_until_it_has_run(cli, tmp_path):
     result = cli("resume", "s", "--command", "sh ga.sh {size} {seed}", "--json").json
     assert (result["runs"], result["error"], result["notes"]) == (63, None, [])
     assert "needs a new session" in cli("resume", "s", "--curve", "logistic:3,25").err
+
+
+def test_a_seed_that_matches_the_sessions_by_chance_is_imported_like_the_rest(tmp_path):
+    lucky = Job.from_options({"manual": True, "seed": 1}).run_seed(50, 1234)
+    rows = "".join(f"50,{seed},1\n" for seed in [*range(1, 500), lucky])
+    (tmp_path / "old.csv").write_text("size,seed,success\n" + rows)
+    assert popsizer.import_runs(tmp_path / "old.csv", seed=1).runs == 500

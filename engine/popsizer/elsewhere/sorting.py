@@ -16,6 +16,7 @@ from popsizer.session.session import Session
 
 SEED_SEARCH = 2_000  # runs past those known at a size, for a plan made from a copy of the session
 SEED_SEARCH_IN_ALL = 100_000
+LEAST_PLANNED_SHARE = 0.01
 NO_OUTCOME = (
     "success is missing. A run that crashed is not a failure, and leaving it out could bias the "
     "rate, so do it again"
@@ -76,13 +77,17 @@ class RowSorter:
         rows_at = Counter(row[0] for row in file.rows if row[1] is not None)
         margin = min(SEED_SEARCH, SEED_SEARCH_IN_ALL // max(len(rows_at), 1))
         known = Counter(size for size, _ in self._own)
-        return {
+        seeds: dict[tuple[int, int | None], int] = {
             (size, session.job.run_seed(size, index)): index
             for size in rows_at
             for index in range(
                 session.state.consumed[size], max(planned[size], known[size]) + margin
             )
         }
+        # In a large file, a few rows have one of these seeds by pure chance.
+        if sum(row[:2] in seeds for row in file.rows) < LEAST_PLANNED_SHARE * rows_at.total():
+            return {key: index for key, index in seeds.items() if index < planned[key[0]]}
+        return seeds
 
     def _add_seeded(self, file: RunFile) -> list[tuple[int, int, str, bool]]:
         """Return what identifies the runs from elsewhere that are new."""

@@ -153,7 +153,7 @@ def _modulus_of_seeds(groups: Sequence[Sequence[Run]]) -> int | None:
             if evidence_of_cause(outcomes, remainder) > CONFIRMING_EVIDENCE:
                 # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
                 in_order = (sorted(runs, key=lambda r: remainder(r.seed or 0)) for runs in groups)
-                return None if all(map(_switches_once, in_order)) else modulus
+                return None if _has_one_threshold(list(in_order)) else modulus
     return None
 
 
@@ -177,5 +177,9 @@ def evidence_of_cause(groups: Iterable[Sequence[Run]], cause: Callable[[int], in
     return evidence
 
 
-def _switches_once(runs: Sequence[Run]) -> bool:
-    return sum(before.success != after.success for before, after in pairwise(runs)) <= 1
+def _has_one_threshold(groups: Sequence[Sequence[Run]]) -> bool:
+    """Whether each size's successes all come first, or each size's all come last."""
+    outcomes = [[run.success for run in runs] for runs in groups]
+    return any(
+        all(each == sorted(each, reverse=reverse) for each in outcomes) for reverse in (False, True)
+    )
