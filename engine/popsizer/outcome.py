@@ -40,6 +40,9 @@ class Run(NamedTuple):
     imported: bool = False  # done elsewhere, and not at the session's request
 
 
+RUN_COLUMNS = Run._fields[: Run._fields.index("seconds")]  # those that the seed fixes
+
+
 class Bar(NamedTuple):
     """A size with its counts of real runs."""
 

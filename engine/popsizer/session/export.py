@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from popsizer.outcome import Run
+from popsizer.outcome import RUN_COLUMNS
 from popsizer.session.history import History
 
-RUN_COLUMNS = (*Run._fields[: Run._fields.index("seconds")], "forecast")
 EXPLAINING_COLUMNS = ("next_size", "estimate", "low", "high", "smoothed_rate", "hand_over")
 
 
@@ -14,7 +13,8 @@ def columns(history: History, times: bool = False, explain: bool = False) -> lis
     """Without `times`, the rows depend on the job and its seed alone, and can be compared."""
     names = ["run", *RUN_COLUMNS]
     if times:
-        names.insert(names.index("forecast"), "seconds")
+        names.append("seconds")
+    names.append("forecast")
     if history.job.subject.instance:
         names.append("instance")
     if any(run.imported for run in history.runs):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from popsizer.errors import UsageError
 from popsizer.job.options import parse_value, text, whole
 from popsizer.job.subject import SubjectSpec
-from popsizer.limits import available_cores as available_cores
+from popsizer.limits import available_cores
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer.subjects.base import Subject

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 from popsizer.errors import UsageError
-from popsizer.outcome import Run
+from popsizer.outcome import RUN_COLUMNS, Run
 from popsizer.study.analysis.cell_result import AnyCell, CellResult
 from popsizer.study.report.document import CaptionedChart, Section, Table
 from popsizer.study.report.latex import bibtex, figure_float, latex, table_floats
@@ -23,7 +23,6 @@ from popsizer.study.spec.cell import Study
 from popsizer.text import csv_cell
 
 Record = Mapping[str, Any]
-RUN_COLUMNS = Run._fields[: Run._fields.index("seconds")]  # those that the seed fixes
 CURVE_PARTS = ("a", "x0")
 
 

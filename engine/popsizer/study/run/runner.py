@@ -91,10 +91,6 @@ class StudyRunner:
         )
         return sum(state.runs for state in states), self._seconds() - in_runs
 
-    def slow_runs(self) -> list[str]:
-        drivers = [(work.cell, driver) for work in self._works if (driver := work.driver)]
-        return [f"{cell}: {slow}" for cell, driver in drivers if (slow := driver.slow_run())]
-
     def compare(self, watch: Watcher | None = None) -> Findings:
         """Go on to the study's goal, or raise Interrupted. The runs are saved either way."""
         study = self.study
