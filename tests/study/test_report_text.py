@@ -10,7 +10,7 @@ from popsizer import compare
 from popsizer.chart import Dots
 from popsizer.study.report.charts import figures_of
 from popsizer.study.report.document import Table
-from popsizer.study.report.methods_text import setting_paragraph
+from popsizer.study.report.setting_text import setting_paragraph
 from popsizer.study.spec.reading import read_study
 from study_kit import simulated, study_of
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from popsizer import compare
-from popsizer.study.report.document import Section
+from popsizer.study.report.document import Document, Section
 from popsizer.study.report.latex import latex
 from popsizer.study.report.markdown import markdown
 from study_kit import simulated, study_of
@@ -50,7 +50,7 @@ def test_names_stay_text(out):
     assert json.loads((out / "report.json").read_text())["cells"][0]["ga"] == HOSTILE[0]
     report = (out / "report.md").read_text()
     assert "\x1b" not in report and r"\[a\|b\]\* \<i\>" in report
-    starts = markdown("", [Section("", ["# a", "1. b", "- c"])], False).split("\n\n")[2:]
+    starts = markdown(Document("", [Section("", ["# a", "1. b", "- c"])])).split("\n\n")[2:]
     assert [start.strip() for start in starts] == [r"\# a", r"1\. b", r"\- c"]
 
 
@@ -73,7 +73,7 @@ def compiled(source):
 @needs_latex
 def test_the_latex_compiles_whatever_the_names(out, tmp_path):
     alphabet = [chr(code) + " x" for code in [*range(32, 0x250), *range(0x391, 0x3CA)]]
-    (tmp_path / "all.tex").write_text(latex("All", [Section("all", alphabet)], False))
+    (tmp_path / "all.tex").write_text(latex(Document("All", [Section("all", alphabet)])))
     compiled(tmp_path / "all.tex")
     assert "Overfull" not in compiled(shutil.copytree(out, tmp_path / "copy") / "report.tex")
 

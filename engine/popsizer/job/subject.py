@@ -30,6 +30,7 @@ GA, COMMAND, USERS_CODE = ("ga",), ("command",), ("function", "command")
 PATTERNS = ("success", "failure", "fitness", "evaluations")
 OPEN_TO_CHANGE = ("timeout", "deterministic", *PATTERNS)  # after a session has begun
 MANUAL_LABEL = "manual outcomes"
+PYTHON_OBJECT = "<python>:"  # starts the name of a function that no file can rebuild
 LONGEST_WAIT = 1e6  # seconds; operating systems refuse to wait much longer
 
 Code = str | Callable[..., Any]  # `file.py:name`, `module:name`, or from Python the object itself
@@ -59,10 +60,9 @@ def parse_paths(value: Any) -> tuple[str, ...]:
 
 
 def code_name(code: Code) -> str:
-    """Text for a function. An object is named under `<python>`, as no file can rebuild it."""
     if isinstance(code, str):
         return code
-    return "<python>:" + getattr(code, "__name__", type(code).__name__)
+    return PYTHON_OBJECT + getattr(code, "__name__", type(code).__name__)
 
 
 @dataclass(frozen=True, kw_only=True)

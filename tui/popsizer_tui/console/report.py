@@ -73,7 +73,7 @@ def _table_parts(shown: Table) -> Iterator[str]:
     room = max(report_width() + COLUMN_GAP, sum(widths[: shown.keys]) + report_width() // 2)
     for number, columns in enumerate(column_groups(shown, widths, room)):
         first, *others = ([line[index] for index in columns] for line in lines)
-        left = {place for place, index in enumerate(columns) if index in shown.left}
+        left = {place for place, index in enumerate(columns) if shown.is_left(index)}
         yield ("\n" if number else "") + table(first, others, left)
     if len(shown.rows) > MOST_ROWS:
         yield f"... and {len(shown.rows) - MOST_ROWS:,} more rows, in the report's files"

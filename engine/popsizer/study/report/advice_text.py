@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.verdict import Comparison
-from popsizer.study.report.document import listing
+from popsizer.study.report.wording import MOST_NAMES, listing
 from popsizer.study.spec.cell import DEFAULT_RUNS, Study
 from popsizer.text import counted, duration
 
-MOST_NAMES = 4
 ROUGH = 2.5  # the factor between the ends of an interval that says little of a ratio
 
 

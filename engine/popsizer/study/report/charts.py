@@ -2,10 +2,11 @@
 
 import math
 import statistics
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
-from popsizer.chart import Axis, Chart, Dots, Mark, Points, Rule, Spans
+from popsizer.chart import Axis, Dots, Mark, Points, Rule, Spans
 from popsizer.curves import Logistic
+from popsizer.grouping import grouped
 from popsizer.outcome import Bar
 from popsizer.stats.effort import Estimate
 from popsizer.stats.fits import PowerLaw
@@ -14,12 +15,10 @@ from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.summary import Summary
 from popsizer.study.report.document import EXPONENT_KEY, CaptionedChart
 from popsizer.study.report.grid_charts import grid_charts
-from popsizer.study.report.marks import MARKERS, SeriesMarks, figure, layered
-from popsizer.study.report.overview import Overview, cell_of, grouped
-from popsizer.study.run.folder import slug
+from popsizer.study.report.marks import SeriesMarks, captioned, numbered
+from popsizer.study.report.overview import Overview, cell_of
 from popsizer.study.spec.cell import Case
 
-MOST_OF_A_KIND = 24
 FEWEST_RUNS_SHOWN = 5
 CURVE_POINTS = 120
 DEPTH = 3  # the factor by which a plot reaches below its lowest point, at most
@@ -28,81 +27,77 @@ WIDEST_EXPONENT = 1.2  # a legend has no room for the interval, so a wider one h
 
 def figures_of(findings: Findings) -> list[CaptionedChart]:
     view = Overview(findings)
-    marks = SeriesMarks(view.gas)
-    problems = grouped(findings.summaries, lambda each: each.case.problem).items()
-    grids = list(numbered(grid_charts(view, marks)))
+    problems = grouped(findings.summaries, lambda each: each.case.problem).values()
+    grids = numbered("grid", grid_charts(view))
     in_grids = {each.problem for each in grids}
-    costs = (_cost_chart(view, marks, problem, own, in_grids) for problem, own in problems)
-    sizes = (_size_chart(view, marks, problem, own) for problem, own in problems)
-    fits = (_fits_chart(marks, case, [*own.values()]) for case, own in view.by_case.items())
-    return [*numbered(costs), *grids, *numbered(sizes), *numbered(fits)]
+    return [
+        *numbered(view.study.cost, (_cost_chart(view, own, in_grids) for own in problems)),
+        *grids,
+        *numbered("sizes", (_size_chart(view, own) for own in problems)),
+        *numbered("fits", (_fits_chart(view, case) for case in view.by_case)),
+    ]
 
 
-def numbered(charts: Iterable[CaptionedChart | None]) -> Iterator[CaptionedChart]:
-    """The number keeps the files of two problems apart where their names differ only in signs."""
-    for number, each in zip(range(1, MOST_OF_A_KIND + 1), charts, strict=False):
-        series = sum(isinstance(mark, Dots) for mark in each.chart.marks) if each else 0
-        if each and 0 < series <= len(MARKERS):
-            kind, _, subject = each.name.partition(" ")
-            yield each._replace(name=f"{kind}-{number}-{slug(subject)}".rstrip("-"))
+def _has_one_length(summaries: list[Summary]) -> bool:
+    return len({each.case.length for each in summaries}) == 1
 
 
 def _cost_chart(
-    view: Overview, marks: SeriesMarks, problem: str, summaries: list[Summary], in_grids: set[str]
+    view: Overview, summaries: list[Summary], in_grids: set[str]
 ) -> CaptionedChart | None:
+    problem, family = summaries[0].case.problem, cell_of(summaries[0]).problem_family
+    if in_grids & {problem, family} and _has_one_length(summaries):
+        return None  # The grid's figures show the same costs.
     laws = {s.ga: s.evaluations for s in view.findings.scaling if s.problem == problem}
-    varies = in_grids & {problem, cell_of(summaries[0]).problem_family}
-    if varies and len({each.case.length for each in summaries}) == 1:
-        return None  # the grid's figures show the same costs
-    chart, more = _by_length(marks, summaries, view.cost_of, laws, view.cost_label)
-    return figure(view.study.cost, "cost", problem, view.cost_label, view.cost_words, chart, more)
+    costs = {each: view.cost_of(each) for each in summaries}
+    return _by_length(view, "cost", costs, laws, view.cost_label, view.cost_words)
 
 
-def _size_chart(
-    view: Overview, marks: SeriesMarks, problem: str, summaries: list[Summary]
-) -> CaptionedChart | None:
-    if len({each.case.length for each in summaries}) == 1:
+def _size_chart(view: Overview, summaries: list[Summary]) -> CaptionedChart | None:
+    if _has_one_length(summaries):
         return None
+    problem = summaries[0].case.problem
     laws = {s.ga: s.size for s in view.findings.scaling if s.problem == problem and s.size}
-    chart, more = _by_length(marks, summaries, lambda each: each.size, laws, "population size n*")
-    target = view.study.cells[0].job.goal.target
-    words = f"The smallest population size n* with a success rate of {target:g}"
-    return figure("sizes", "sizes", problem, "population size n*", words, chart, more)
+    sizes = {each: each.size for each in summaries}
+    return _by_length(view, "sizes", sizes, laws, "population size n*", f"The {view.size_words}")
 
 
 def _by_length(
-    marks: SeriesMarks,
-    summaries: list[Summary],
-    figure_of: Callable[[Summary], Estimate | None],
+    view: Overview,
+    kind: str,
+    estimates: dict[Summary, Estimate | None],
     laws: dict[str, PowerLaw],
     label: str,
-) -> tuple[Chart, str]:
-    """The chart, and the sentence that explains its lines."""
+    words: str,
+) -> CaptionedChart:
+    """Each GA's estimates against the problem's length, with its power law."""
     drawn: list[Mark] = []
-    for ga, own in grouped(summaries, lambda each: each.ga).items():
+    for ga, own in grouped(estimates, lambda each: each.ga).items():
         values = [
             (each.case.length or 1, *found)
             for each in own
-            if (found := figure_of(each)) and found.value > 0
+            if (found := estimates[each]) and found.value > 0
         ]
         if (law := laws.get(ga)) and values:
             line = _power_line([(x, y) for x, y, _ in values], law.exponent)
-            drawn += marks.of(ga, values, line, f"{law.exponent:z.2f}" if _is_telling(law) else "")
+            exponent = f"{law.exponent:z.2f}" if _is_telling(law) else ""
+            drawn += view.marks.of(ga, values, line, exponent)
         else:
-            drawn += marks.of(ga, values)
-    lengths = sorted({each.case.length or 0 for each in summaries})
+            drawn += view.marks.of(ga, values)
+    lengths = sorted({each.case.length or 0 for each in estimates})
     ticks = [(length or 1, f"{length:,}" if length else "") for length in lengths]
     x = Axis(log=True, whole=True, label="problem length" if any(lengths) else "", ticks=ticks)
-    more = "Lines are power laws." if laws else ""
+    more = ["Lines are power laws."] if laws else []
     if any(map(_is_telling, laws.values())):
-        more += f" {EXPONENT_KEY}"
+        more.append(EXPONENT_KEY)
     # A verdict needs only a high end for the winner, whose long bar would flatten the plot.
     lowest = min((y for m in drawn if isinstance(m, Dots) for _, y in m.points), default=0) / DEPTH
-    cut = any(low < lowest for m in drawn if isinstance(m, Spans) for _, low, _ in m.spans)
-    if cut:
-        more += " A bar that reaches the axis goes on below it."
-    y_axis = Axis(lowest if cut else None, log=True, label=label)
-    return Chart(layered(drawn), x, y_axis), more.strip()
+    is_cut = any(low < lowest for m in drawn if isinstance(m, Spans) for _, low, _ in m.spans)
+    if is_cut:
+        more.append("A bar that reaches the axis goes on below it.")
+    y = Axis(lowest if is_cut else None, log=True, label=label)
+    problem = next(iter(estimates)).case.problem
+    return captioned(kind, problem, drawn, x, y, words=words, title=label, more=" ".join(more))
 
 
 def _is_telling(law: PowerLaw) -> bool:
@@ -115,15 +110,14 @@ def _power_line(points: Points, exponent: float) -> Points:
     return [(x, factor * x**exponent) for x, _ in (min(points), max(points))]
 
 
-def _fits_chart(marks: SeriesMarks, case: Case, rivals: list[Summary]) -> CaptionedChart | None:
-    states = [each.cells[0].state for each in rivals if not each.cells[0].instance]
+def _fits_chart(view: Overview, case: Case) -> CaptionedChart:
+    cells = [each.cells[0] for each in view.by_case[case].values()]
+    states = [cell.state for cell in cells if not cell.instance]
     curves = [(s.cell.ga, s.sizing.bars, s.fit) for s in states if s.sizing and s.fit]
-    target = rivals[0].cells[0].goal.target
-    return success_chart("fits", case, marks, curves, target, FEWEST_RUNS_SHOWN)
+    return success_chart(case, view.marks, curves, view.target, FEWEST_RUNS_SHOWN)
 
 
 def success_chart(
-    name: str,
     case: Case,
     marks: SeriesMarks,
     curves: Sequence[tuple[str, Sequence[Bar], Logistic | None]],
@@ -144,9 +138,7 @@ def success_chart(
     more = "Lines are logistic fits."
     if fewest_runs > 1:
         more += f" They also use the sizes with under {fewest_runs} runs, which are not drawn."
-    words = "Success rate by population size"
-    made = figure(name, "fits", str(case), words, words, Chart(layered(drawn), x, y), more)
-    return made._replace(problem=case.problem, case=case)
+    return captioned("fits", case, drawn, x, y, words="Success rate by population size", more=more)
 
 
 def _curve(fit: Logistic, smallest: int, largest: int) -> Points:

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from popsizer.errors import Interrupted
+from popsizer.sheets import SheetRow
 from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.state import CellState
-from popsizer.study.report.base import Record, Report, run_rows, seconds_of
+from popsizer.study.report.base import Report, run_rows
 from popsizer.study.report.document import Section
-from popsizer.study.report.methods_text import comparison_methods, versions
+from popsizer.study.report.methods_text import comparison_methods
 from popsizer.study.report.sections import comparison_sections
+from popsizer.study.report.setting_text import versions
 from popsizer.study.report.verdict_text import verdict_paragraphs
 from popsizer.study.run.runner import StudyRunner, Watcher
 
@@ -52,17 +54,13 @@ class StudyResult(Report[CellResult]):
     def sections(self, with_time: bool = False) -> list[Section]:
         return comparison_sections(self.findings, with_time)
 
-    def sheets(self, with_seconds: bool) -> dict[str, Iterable[Record]]:
+    def sheets(self) -> dict[str, Iterable[SheetRow]]:
         return {
-            "cells": (
-                cell.to_json()
-                | dict(seconds_of((*cell.state.sizing_runs, *cell.state.measured), with_seconds))
-                for cell in self.cells
-            ),
+            "cells": (c.to_json() | {"seconds": c.state.spent("seconds")} for c in self.cells),
             "summaries": (each.to_json() for each in self.summaries),
             "comparisons": (each.to_json() for each in self.comparisons),
-            "scaling": (each.to_json() | {"lengths": []} for each in self.scaling),
-            "runs": run_rows(self.cells, with_seconds),
+            "scaling": (each.to_json() for each in self.scaling),
+            "runs": run_rows(self.cells),
         }
 
     def to_json(self) -> dict[str, Any]:

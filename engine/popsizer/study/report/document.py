@@ -1,11 +1,13 @@
 """A report as plain values, from which the terminal, Markdown and LaTeX versions are all made."""
 
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from popsizer.chart import Chart
+from popsizer.study.report.references import Publication
+from popsizer.study.report.wording import amount as amount
+from popsizer.study.report.wording import span as span
 from popsizer.study.spec.cell import Case
 
 MOST_ROWS = 1_000
@@ -24,18 +26,24 @@ class TableValue(NamedTuple):
 Row = Sequence[str | TableValue]
 
 
+class Words(str):
+    """The heading of a column of words, which is set to the left. Figures go to the right."""
+
+
 class Table(NamedTuple):
     name: str  # of its file and its label
     caption: str
     headings: Sequence[str]
     rows: Sequence[Row]
-    left: frozenset[int]  # the columns of words; figures go to the right
     keys: int  # how many columns at its start say what a row is about
+
+    def is_left(self, column: int) -> bool:
+        return isinstance(self.headings[column], Words)
 
 
 class CaptionedChart(NamedTuple):
     name: str  # of its files and its label
-    kind: str
+    kind: str  # "cost", "sizes", "grid" or "fits"
     problem: str
     title: str  # a few words, for a screen
     caption: str
@@ -52,13 +60,24 @@ class Section(NamedTuple):
     brief: bool = True  # whether the terminal shows it too
 
 
+class Document(NamedTuple):
+    title: str
+    sections: Sequence[Section]
+    references: Mapping[str, Publication] = {}
+
+    def without_figures(self) -> "Document":
+        sections = [
+            section._replace(blocks=blocks)
+            for section in self.sections
+            if (blocks := [each for each in section.blocks if not isinstance(each, CaptionedChart)])
+        ]
+        return self._replace(sections=sections)
+
+
 def table_of(
     name: str, caption: str, keys: Sequence[str], columns: Sequence[str], rows: Sequence[Row]
 ) -> list[Table]:
-    """The table, or no table if it has no figures. Columns that are all blank are left out.
-
-    A heading that starts with `<` is that of a column of words, and one with `>` of figures.
-    """
+    """A list of the one table, or of none if it has no figures. Blank columns are left out."""
     headings = [*keys, *columns]
     if len(rows) > MOST_ROWS:
         caption += f" These are the first {MOST_ROWS:,} of {len(rows):,} rows; the JSON has all."
@@ -67,15 +86,8 @@ def table_of(
     key_count = sum(index < len(keys) for index in kept)
     if key_count == len(kept):
         return []
-    table = Table(
-        name,
-        caption,
-        [re.sub("^[<>]", "", headings[index]) for index in kept],
-        [[row[index] for index in kept] for row in rows],
-        frozenset(place for place, index in enumerate(kept) if headings[index].startswith("<")),
-        key_count,
-    )
-    return [table]
+    kept_rows = [[row[index] for index in kept] for row in rows]
+    return [Table(name, caption, [headings[index] for index in kept], kept_rows, key_count)]
 
 
 def column_groups(table: Table, widths: Sequence[float], room: float) -> list[list[int]]:
@@ -88,34 +100,3 @@ def column_groups(table: Table, widths: Sequence[float], room: float) -> list[li
         if all(sum(widths[index] for index in group) <= free for group in groups):
             return [keys + group for group in groups]
     return [[*keys, index] for index in others]
-
-
-def amount(value: float | None) -> str:
-    """A count or a mean, with no more digits than a reader needs."""
-    if value is None:
-        return ""
-    if math.isinf(value):
-        return "∞"
-    if abs(value) >= 1e12 or 0 < abs(value) < 1e-5:
-        return f"{value:.3g}"
-    if abs(value) >= 100 or isinstance(value, int) or not value:
-        return f"{value:,.0f}"
-    return f"{value:.{2 - math.floor(math.log10(abs(value)))}f}"
-
-
-def span(interval: tuple[float, float | None] | None, pattern: str | None = None) -> str:
-    if interval is None:
-        return ""
-    low, high = interval
-    first = format(low, pattern) if pattern else amount(low)
-    if high is None or math.isinf(high):
-        return f"{first} or more"
-    return f"{first} to {format(high, pattern) if pattern else amount(high)}"
-
-
-def listing(items: Iterable[object], most: int = 12) -> str:
-    """`a, b and c`, or with too many `a, b and 5 more`."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -71,11 +71,10 @@ def latex_text(text: str) -> str:
 def latex_paragraph(paragraph: str) -> str:
     """Like `latex_text`, but with its citations, and with places to break its long words."""
     parts = CITATION.split(paragraph)
-    written = [
+    return "".join(
         rf"~\cite{{{part}}}" if index % 2 else " ".join(map(_breakable, part.split(" ")))
         for index, part in enumerate(parts)
-    ]
-    return "".join(written)
+    )
 
 
 def _breakable(word: str) -> str:
@@ -83,3 +82,11 @@ def _breakable(word: str) -> str:
         return latex_text(word)
     pieces = re.findall(r"[^/_:=]{1,12}[/_:=]?|.", unicodedata.normalize("NFC", word))
     return r"\allowbreak{}".join(map(latex_text, pieces))
+
+
+def environment(name: str, options: str, *lines: str) -> str:
+    return "\n".join([rf"\begin{{{name}}}{options}", *lines, rf"\end{{{name}}}"])
+
+
+def caption(text: str, label: str) -> str:
+    return rf"\caption{{{latex_paragraph(text)}}}\label{{{label}}}"

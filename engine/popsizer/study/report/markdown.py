@@ -1,22 +1,18 @@
 """A report as Markdown. All text is escaped, as any of it may be the user's."""
 
 import re
-from collections.abc import Sequence
 
-from popsizer.study.report.document import Block, CaptionedChart, Section, Table, TableValue
-from popsizer.study.report.references import cited, with_authors
+from popsizer.study.report.document import Block, CaptionedChart, Document, Table, TableValue
+from popsizer.study.report.references import with_authors
 from popsizer.text import one_line
 
 
-def markdown(title: str, sections: Sequence[Section], with_figures: bool) -> str:
-    """`with_figures` links the PNG files, which must then lie beside it."""
-    parts = [f"# {title}"]
-    for section in sections:
-        shown = [b for b in section.blocks if with_figures or not isinstance(b, CaptionedChart)]
-        if shown:
-            parts += [f"## {_text(section.title)}", *map(_block, shown)]
-    paragraphs = (b for section in sections for b in section.blocks if isinstance(b, str))
-    if references := cited(paragraphs).values():
+def markdown(document: Document) -> str:
+    """It links the figures' PNG files, which must lie beside it."""
+    parts = [f"# {document.title}"]
+    for section in document.sections:
+        parts += [f"## {_text(section.title)}", *map(_block, section.blocks)]
+    if references := document.references.values():
         parts += ["## References", "\n".join(f"- {_text(str(each))}" for each in references)]
     return "\n\n".join(parts) + "\n"
 
@@ -43,6 +39,6 @@ def _entry(entry: str | TableValue) -> str:
 
 
 def _table(table: Table) -> str:
-    rule = [":--" if index in table.left else "--:" for index in range(len(table.headings))]
+    rule = [":--" if table.is_left(index) else "--:" for index in range(len(table.headings))]
     rows = [[*map(_entry, row)] for row in (table.headings, *table.rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:]))

@@ -1,15 +1,23 @@
-"""The mark of each series. Within one report a mark means one thing, on screen and on paper."""
+"""What the figures of a comparison and of a sweep share: their marks, captions and file names.
+
+Within one report a mark means one thing, on screen and on paper.
+"""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from string import ascii_letters
 
-from popsizer.chart import Chart, Curve, Dots, Mark, Points, Spans
+from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Points, Spans
+from popsizer.stats.effort import Estimate
 from popsizer.study.report.document import CaptionedChart
+from popsizer.study.run.folder import slug
+from popsizer.study.spec.cell import Case
 
 # Neighbours differ in both shape and filling, so that they stay apart without colour.
 SHAPES = "●□▲◇▼○■△◆▽+×◀▷★◁▶☆"
 MARKERS = SHAPES + ascii_letters
 TONES = ("primary", "accent", "success", "secondary", "error")
+MOST_OF_A_KIND = 24
 
 Measured = tuple[float, float, tuple[float, float] | None]  # x, y and the interval for y
 
@@ -35,21 +43,52 @@ class SeriesMarks:
             Dots(label, [(x, y) for x, y, _ in values], tone, MARKERS[place % len(MARKERS)]),
         ]
 
+    def joined(self, name: str, costs: Iterable[tuple[float, Estimate | None]]) -> list[Mark]:
+        """A series of costs, with a line from each to the next. A log axis has no place for 0."""
+        values = [(x, *cost) for x, cost in costs if cost and cost.value > 0]
+        return self.of(name, values, [(x, y) for x, y, _ in values])
 
-def layered(marks: Iterable[Mark]) -> list[Mark]:
-    """With the dots last, so that no line covers one."""
-    return sorted(marks, key=lambda mark: isinstance(mark, Dots))
 
-
-def figure(
-    name: str, kind: str, subject: str, title: str, words: str, chart: Chart, more: str = ""
+def captioned(
+    kind: str,
+    on: Case | str,
+    marks: Sequence[Mark],
+    x: Axis,
+    y: Axis,
+    *,
+    words: str,
+    title: str = "",
+    more: str = "",
 ) -> CaptionedChart:
-    """The chart with its caption. `words` say what is plotted, and `more` explains its lines."""
-    on = f", on {subject}" if subject else ""
-    places = [x for mark in chart.marks if isinstance(mark, Dots) for x, _ in mark.points]
-    bars = "Bars are 95% intervals" if kind != "sizes" else "Bars are the intervals for n*"
+    """A chart of one case, or of a problem at all its lengths.
+
+    `words` say what is plotted, `title` says it more briefly, and `more` explains the lines.
+    """
+    where = f", on {on}" if str(on) else ""
+    places = [x for mark in marks if isinstance(mark, Dots) for x, _ in mark.points]
+    bars = "Bars are the intervals for n*" if kind == "sizes" else "Bars are 95% intervals"
     if len(set(places)) < len(places):
         bars += ", set side by side"
-    caption = f"{words}{on}. {bars}. {more}".strip()
-    heading = f"{title[0].upper()}{title[1:]}{on}"
-    return CaptionedChart(f"{name} {subject}", kind, subject, heading, caption, chart)
+    title = title or words
+    dots_on_top = sorted(marks, key=lambda mark: isinstance(mark, Dots))
+    return CaptionedChart(
+        name=str(on),
+        kind=kind,
+        problem=on.problem if isinstance(on, Case) else on,
+        title=f"{title[0].upper()}{title[1:]}{where}",
+        caption=f"{words}{where}. {bars}. {more}".strip(),
+        chart=Chart(dots_on_top, x, y),
+        case=on if isinstance(on, Case) else None,
+    )
+
+
+def numbered(prefix: str, charts: Iterable[CaptionedChart | None]) -> list[CaptionedChart]:
+    """The charts that have a mark for each of their series, with the names of their files.
+
+    The number keeps two problems apart where their names differ only in punctuation.
+    """
+    return [
+        each._replace(name=f"{prefix}-{number}-{slug(each.name)}".rstrip("-"))
+        for number, each in enumerate(islice(charts, MOST_OF_A_KIND), start=1)
+        if each and 0 < sum(isinstance(mark, Dots) for mark in each.chart.marks) <= len(MARKERS)
+    ]

@@ -1,23 +1,12 @@
 """A comparison's findings, grouped as its tables, figures and verdict all need them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import TypeVar
-
+from popsizer.grouping import grouped, unique
 from popsizer.stats.effort import Estimate
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.summary import Summary
+from popsizer.study.analysis.verdict import Comparison
+from popsizer.study.report.marks import SeriesMarks
 from popsizer.study.spec.cell import Case, Cell
-
-Key = TypeVar("Key")
-Item = TypeVar("Item")
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 def cell_of(summary: Summary) -> Cell:
@@ -33,10 +22,21 @@ class Overview:
             for case, rivals in grouped(findings.summaries, lambda each: each.case).items()
         }
         self.comparisons = grouped(findings.comparisons, lambda each: each.case)
+        self.marks = SeriesMarks(self.gas)
         # A GA that is not sized may fail at any rate, so only the cost of a success is fair to all.
         self.counts_failures = any(each.fixed for each in findings.summaries)
         self.has_instances = any(cell.case.instance for cell in self.study.cells)
-        self.grid_keys = [*{key: None for cell in self.gas.values() for key, _ in cell.varied}]
+        self.grid_keys = unique(key for cell in self.gas.values() for key, _ in cell.varied)
+        self.target = self.study.cells[0].job.goal.target
+        self.size_words = f"smallest population size n* with a success rate of {self.target:g}"
+
+    def comparisons_by_ga(self, case: Case) -> dict[str, list[Comparison]]:
+        """For each GA on this case, the comparisons that it takes part in."""
+        met: dict[str, list[Comparison]] = {ga: [] for ga in self.by_case[case]}
+        for comparison in self.comparisons.get(case, ()):
+            met[comparison.first].append(comparison)
+            met[comparison.second].append(comparison)
+        return met
 
     def cost_of(self, summary: Summary) -> Estimate | None:
         return summary.expected if self.counts_failures else summary.cost
@@ -48,12 +48,10 @@ class Overview:
     @property
     def cost_words(self) -> str:
         """What the costs are, to begin a caption."""
-        target = self.study.cells[0].job.goal.target
-        size = f"the smallest population size n* with a success rate of {target:g}"
         if not self.counts_failures:
-            words = f"Mean {self.study.cost} of a successful run at {size}"
+            words = f"Mean {self.study.cost} of a successful run at the {self.size_words}"
         else:
             words = f"Expected {self.study.cost} to a success, failed runs included"
             if any(cell.sized for cell in self.study.cells):
-                words += f" (for a GA that is sized, at {size})"
+                words += f" (for a GA that is sized, at the {self.size_words})"
         return f"{words}, averaged over the instances" if self.has_instances else words

@@ -1,21 +1,22 @@
 """A sweep: measure each cell at many sizes, and write the reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from popsizer.chart import Axis, Chart, Mark
+from popsizer.chart import Axis
 from popsizer.errors import UsageError
+from popsizer.grouping import grouped
+from popsizer.sheets import SheetRow
 from popsizer.study.analysis.cell_result import point_json
 from popsizer.study.analysis.state import CellState
-from popsizer.study.report.base import Record, Report, run_rows, seconds_of
-from popsizer.study.report.charts import numbered, success_chart
-from popsizer.study.report.document import CaptionedChart, Section, Table, amount, table_of
-from popsizer.study.report.marks import SeriesMarks, figure, layered
-from popsizer.study.report.methods_text import setting_paragraph, versions
-from popsizer.study.report.overview import grouped
+from popsizer.study.report.base import Report, cell_keys, run_rows
+from popsizer.study.report.charts import success_chart
+from popsizer.study.report.document import CaptionedChart, Section, Table, Words, table_of
+from popsizer.study.report.marks import SeriesMarks, captioned, numbered
 from popsizer.study.report.references import cite
-from popsizer.study.report.sections import estimate_words, success_words
+from popsizer.study.report.setting_text import setting_paragraph, versions
 from popsizer.study.report.swept_cell import SweptCell
+from popsizer.study.report.wording import amount, estimate_words, success_words
 from popsizer.study.run.runner import StudyRunner, Watcher
 from popsizer.study.spec.cell import DEFAULT_RUNS, Case
 from popsizer.text import counted
@@ -47,10 +48,12 @@ class SweepResult(Report[SweptCell]):
         marks = SeriesMarks(cell.ga for cell in self.cells)
         swept = (cell for cell in self.cells if cell.points and not cell.fixed)
         cases = grouped(swept, lambda cell: cell.case).items()
-        figures = [
-            *numbered(self._cost_chart(marks, case, cells) for case, cells in cases),
-            *numbered(self._rate_chart(marks, case, cells) for case, cells in cases),
-        ]
+        costs = (self._cost_chart(marks, case, cells) for case, cells in cases)
+        rates = (
+            success_chart(case, marks, [(c.ga, c.bars, c.fit) for c in cells], cells[0].goal.target)
+            for case, cells in cases
+        )
+        figures = [*numbered(f"sweep-{self.study.cost}", costs), *numbered("sweep-rates", rates)]
         details = [
             Section(str(cell.state.cell), [*cell.findings(), *self._table(cell, number)])
             for number, cell in enumerate(self.cells[:MOST_SECTIONS], start=1)
@@ -58,15 +61,15 @@ class SweepResult(Report[SweptCell]):
         if len(details) == 1:
             return [details[0]._replace(blocks=[*details[0].blocks, *figures])]
         opening = Section("Cheapest sizes", [*self._cheapest_table(), *figures[:2]])
-        return [opening, *details, Section("More figures", figures[2:], brief=False)]
+        sections = [opening, *details, Section("More figures", figures[2:], brief=False)]
+        return [section for section in sections if section.blocks]
 
     def _cheapest_table(self) -> list[Table]:
         def words(cell: SweptCell, size: int | None) -> list[str]:
             if size is None:
                 return ["–", "", ""]
-            shown = "none" if cell.state.cell.job.subject.no_size else amount(size)
             rate = success_words(cell.points[size])[0]
-            return [shown, rate, amount(cell.expected_costs[size].value)]
+            return [_size_words(cell, size), rate, amount(cell.expected_costs[size].value)]
 
         rows = [
             [str(c.case), c.ga, *words(c, c.best_size_on_target), *words(c, c.best_size)]
@@ -77,14 +80,14 @@ class SweepResult(Report[SweptCell]):
             f"sizes that reach a success rate of {self.cells[0].goal.target:g}, then among all."
         )
         columns = ("size on target", "successes", "expected", "any size", "successes", "expected")
-        return table_of("sweep-cheapest", caption, ("<problem", "<GA"), columns, rows)
+        return table_of("sweep-cheapest", caption, (Words("problem"), Words("GA")), columns, rows)
 
     def _table(self, cell: SweptCell, number: int) -> list[Table]:
         best = {"fewest": cell.best_size, "fewest on target": cell.best_size_on_target}
         notes = {size: words for words, size in best.items() if not cell.fixed}
         rows = [
             [
-                "none" if cell.state.cell.job.subject.no_size else amount(size),
+                _size_words(cell, size),
                 *success_words(point),
                 amount(point.effort.mean if point.effort else None),
                 *estimate_words(point.expected),
@@ -96,37 +99,33 @@ class SweepResult(Report[SweptCell]):
             f"{cell.state.cell}: the mean {cell.cost} of a successful run, and the expected "
             f"{cell.cost} to a success, at each population size."
         )
-        columns = ("successes", "95% Wilson", "mean", "expected", "95% interval", "<")
+        columns = ("successes", "95% Wilson", "mean", "expected", "95% interval", Words())
         return table_of(f"sweep-{number}", caption, ["size"], columns, rows)
 
-    def _rate_chart(self, marks: SeriesMarks, case: Case, cells: list[SweptCell]) -> CaptionedChart:
-        curves = [(cell.ga, cell.bars, cell.fit) for cell in cells]
-        return success_chart("sweep-rates", case, marks, curves, cells[0].goal.target)
-
     def _cost_chart(self, marks: SeriesMarks, case: Case, cells: list[SweptCell]) -> CaptionedChart:
-        drawn: list[Mark] = []
-        for cell in cells:
-            costs = [(size, *cost) for size, cost in cell.expected_costs.items() if cost.value]
-            drawn += marks.of(cell.ga, costs, [(size, cost) for size, cost, _ in costs])
-        label = f"expected {self.study.cost}"
-        x, y = Axis(whole=True, label="population size"), Axis(log=True, label=label)
+        drawn = [mark for c in cells for mark in marks.joined(c.ga, c.expected_costs.items())]
+        x = Axis(whole=True, label="population size")
+        y = Axis(log=True, label=f"expected {self.study.cost}")
         words = f"Expected {self.study.cost} to a success, by population size"
-        chart = Chart(layered(drawn), x, y)
-        return figure(f"sweep-{self.study.cost}", "cost", str(case), words, words, chart)
+        return captioned("cost", case, drawn, x, y, words=words)
 
-    def sheets(self, with_seconds: bool) -> dict[str, Iterable[Record]]:
-        rows = (
-            {"ga": cell.ga, **cell.case._asdict(), "params": dict(cell.params), "size": size}
-            | point_json(point, cell.cost)
-            | dict(seconds_of((r for r in cell.state.measured if r.size == size), with_seconds))
-            for cell in self.cells
-            for size, point in cell.points.items()
-        )
-        return {"sweep": rows, "sweep-runs": run_rows(self.cells, with_seconds)}
+    def sheets(self) -> dict[str, Iterable[SheetRow]]:
+        return {"sweep": self._point_rows(), "sweep-runs": run_rows(self.cells)}
+
+    def _point_rows(self) -> Iterator[SheetRow]:
+        for cell in self.cells:
+            runs = grouped(cell.state.measured, lambda run: run.size)
+            for size, point in cell.points.items():
+                row = cell_keys(cell) | {"size": size} | point_json(point, cell.cost)
+                yield row | {"seconds": sum(run.seconds for run in runs[size])}
 
     def to_json(self) -> dict[str, Any]:
         cells = [cell.to_json() for cell in self.cells]
         return {"cells": cells, "seed": self.seed, "methods": self.methods, "versions": versions()}
+
+
+def _size_words(cell: SweptCell, size: int) -> str:
+    return "none" if cell.state.cell.job.subject.no_size else amount(size)
 
 
 def run_sweep(runner: StudyRunner, watch: Watcher | None = None) -> SweepResult:

@@ -8,7 +8,8 @@ from popsizer.stats.effort import Estimate
 from popsizer.stats.fits import fit_logistic
 from popsizer.study.analysis.cell_result import CellResult, point_json
 from popsizer.study.analysis.state import CellState
-from popsizer.study.report.document import amount, listing, span
+from popsizer.study.report.base import cell_keys
+from popsizer.study.report.wording import amount, listing, span
 
 FEWEST_SUCCESSES = 5  # one lucky success at a tiny size would otherwise look cheapest
 
@@ -77,9 +78,7 @@ class SweptCell(CellResult):
     def _cheapest_words(self) -> list[str]:
         best, cost = self.best_size, self.cost
         if best is None:
-            if not any(
-                point.success_costs or point.failure_costs for point in self.points.values()
-            ):
+            if not any(each.success_costs or each.failure_costs for each in self.points.values()):
                 return [f"The GA reports no {cost}, so no size is the cheapest."]
             return [
                 f"No size has {FEWEST_SUCCESSES} successes and the {cost} of every run, "
@@ -108,10 +107,7 @@ class SweptCell(CellResult):
         return f"{words}; that of size {proven} does not." if proven else f"{words}."
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "ga": self.ga,
-            **self.case._asdict(),
-            "params": dict(self.params),
+        return cell_keys(self) | {
             "status": self.status,
             "best_size": self.best_size,
             "best_size_on_target": self.best_size_on_target,

@@ -1,13 +1,14 @@
 """The verdict in a few sentences, however many GAs, lengths and instances there are."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from popsizer.grouping import grouped, unique
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.verdict import Comparison, Ranking
-from popsizer.study.report.advice_text import MOST_NAMES, advice_paragraphs, is_rough
-from popsizer.study.report.document import amount, listing, span
-from popsizer.study.report.overview import Overview, grouped
+from popsizer.study.report.advice_text import advice_paragraphs, is_rough
+from popsizer.study.report.overview import Overview
+from popsizer.study.report.wording import MOST_NAMES, amount, listing, margin_words, span
 from popsizer.study.spec.cell import Case, Study
 from popsizer.text import counted
 
@@ -60,8 +61,8 @@ def _about(subject: str, sentences: Sequence[str]) -> str:
     return " ".join([f"On {subject}:", *sentences] if subject else sentences)
 
 
-def _cost(comparison: Comparison, study: Study) -> str:
-    return f"expected {study.cost}" if comparison.measure == "expected" else study.cost
+def _cost(measure: str, study: Study) -> str:
+    return f"expected {study.cost}" if measure == "expected" else study.cost
 
 
 def _pair(comparisons: Sequence[Comparison], study: Study, baseline: str | None) -> list[str]:
@@ -69,7 +70,7 @@ def _pair(comparisons: Sequence[Comparison], study: Study, baseline: str | None)
     endings = grouped(comparisons, lambda each: (each.outcome, each.winner))
     sentences = []
     for (outcome, _), own in endings.items():
-        one, cost = own[0], _cost(own[0], study)
+        one, cost = own[0], _cost(own[0].measure, study)
         where = _lengths([each.case for each in own], everywhere=len(endings) == 1)
         first, second = ("the baseline" if ga == baseline else ga for ga in (one.first, one.second))
         opening = "The baseline" if one.first == baseline else first
@@ -84,13 +85,11 @@ def _pair(comparisons: Sequence[Comparison], study: Study, baseline: str | None)
             claim = f"No winner is proven between {first} and {second}{where}."
             sentences.append(claim if own[1:] else claim + _estimate(one, cost))
     if paired := [each for each in comparisons if each.instances]:
-        total = sum(each.instances or 0 for each in paired)
-        first = paired[0].first
-        cheaper = sum(
-            count if each.first == first else (each.instances or 0) - count
-            for each in paired
-            for count in [each.first_cheaper_on or 0]
-        )
+        first, total, cheaper = paired[0].first, 0, 0
+        for each in paired:
+            instances, first_cheaper = each.instances or 0, each.first_cheaper_on or 0
+            total += instances
+            cheaper += first_cheaper if each.first == first else instances - first_cheaper
         sentences.append(
             f"The GAs are paired by instance, and {first} seems cheaper on {cheaper:,} of the "
             f"{counted(total, 'instance')}."
@@ -125,10 +124,6 @@ def _not_compared(comparisons: Sequence[Comparison], view: Overview) -> list[str
     ]
 
 
-def margin_words(study: Study) -> str:
-    return f"{100 * study.margin:.3g}%"
-
-
 def _lengths(cases: Sequence[Case], everywhere: bool) -> str:
     lengths = sorted(case.length for case in cases if case.length)
     if len(lengths) < 2:
@@ -158,7 +153,7 @@ def _many(comparisons: Sequence[Comparison], ranking: Ranking | None, study: Stu
     best = ranking.places[0].summary.ga
     reference = study.baseline or best
     others: dict[str, list[str]] = defaultdict(list)
-    cost = f"expected {study.cost}" if ranking.measure == "expected" else study.cost
+    cost = _cost(ranking.measure, study)
     for each in comparisons:
         if reference in (each.first, each.second):
             other = each.second if each.first == reference else each.first
@@ -203,9 +198,8 @@ def _other_wins(comparisons: Sequence[Comparison], ranking: Ranking) -> list[str
 
 
 def _tally(comparisons: Sequence[Comparison]) -> str:
-    wins = grouped((each.winner for each in comparisons if each.winner), str)
-    order = sorted(wins, key=lambda ga: -len(wins[ga]))
-    parts = [f"{ga} wins {len(wins[ga]):,}" for ga in order]
+    wins = Counter(each.winner for each in comparisons if each.winner)
+    parts = [f"{ga} wins {count:,}" for ga, count in wins.most_common()]
     words = f"The tables have the other cases. Of all {len(comparisons):,} comparisons, "
     return f"{words}{listing(parts, MOST_NAMES) or 'none has a winner'}."
 
@@ -217,13 +211,16 @@ def _nothing_compared(view: Overview) -> str:
 
 
 def _unsized(view: Overview) -> list[str]:
-    said = []
-    for sizeless, words in ((True, "no population size"), (False, "a fixed population size")):
-        names = [
-            *{c.ga: None for c in view.study.cells if not c.sized and (not c.size) == sizeless}
-        ]
-        if names:
-            said.append(f"{listing(names, MOST_NAMES)} {'have' if names[1:] else 'has'} {words}")
+    unsized = [cell for cell in view.study.cells if not cell.sized]
+    kinds = {
+        "no population size": unique(cell.ga for cell in unsized if not cell.size),
+        "a fixed population size": unique(cell.ga for cell in unsized if cell.size),
+    }
+    said = [
+        f"{listing(names, MOST_NAMES)} {'have' if len(names) > 1 else 'has'} {kind}"
+        for kind, names in kinds.items()
+        if names
+    ]
     if not said:
         return []
     return [

@@ -2,14 +2,15 @@
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
+from popsizer.grouping import grouped, unique
 from popsizer.job.params import param_text
 from popsizer.stats.effort import Estimate
 from popsizer.study.analysis.summary import Summary
-from popsizer.study.report.document import Row, Table, TableValue, amount, span, table_of
-from popsizer.study.report.overview import Overview, cell_of, grouped
-from popsizer.study.report.verdict_text import margin_words
+from popsizer.study.report.document import Row, Table, TableValue, Words, table_of
+from popsizer.study.report.overview import Overview, cell_of
+from popsizer.study.report.wording import amount, margin_words, span
 from popsizer.study.spec.cell import Case, Cell
 
 MOST_COLUMNS = 200
@@ -29,8 +30,7 @@ def cost_table(view: Overview) -> list[Table]:
 def size_table(view: Overview) -> list[Table]:
     if not any(cell.sized for cell in view.study.cells):
         return []
-    goal = view.study.cells[0].job.goal
-    caption = f"The smallest population size n* with a success rate of {goal.target:g}"
+    caption = f"The {view.size_words}"
     if view.has_instances:
         caption += ", averaged over the instances"
     return _gas_as_columns(view, "sizes", f"{caption}, with its interval.", _size_value)
@@ -55,13 +55,13 @@ def _gas_as_columns(
         [*starts[case], *(value(rivals[ga]) if ga in rivals else NO_FIGURE for ga in view.gas)]
         for case, rivals in view.by_case.items()
     ]
-    return table_of(name, caption, keys, [f">{ga}" for ga in view.gas], rows)
+    return table_of(name, caption, keys, list(view.gas), rows)
 
 
 def case_columns(view: Overview) -> tuple[list[str], dict[Case, list[str]]]:
     """The headings that say which case a row is about, and their entries for each case."""
     cells = {case: cell_of(next(iter(rivals.values()))) for case, rivals in view.by_case.items()}
-    keys = [*{key: None for cell in cells.values() for key, _ in cell.problem_varied}]
+    keys = unique(key for cell in cells.values() for key, _ in cell.problem_varied)
     entries = {
         case: [
             cell.problem_family,
@@ -70,7 +70,7 @@ def case_columns(view: Overview) -> tuple[list[str], dict[Case, list[str]]]:
         ]
         for case, cell in cells.items()
     }
-    return ["<problem", *keys, "length"], entries
+    return [Words("problem"), *keys, "length"], entries
 
 
 def ga_columns(view: Overview) -> tuple[list[str], dict[str, list[str]]]:
@@ -84,7 +84,7 @@ def ga_columns(view: Overview) -> tuple[list[str], dict[str, list[str]]]:
             name += " (baseline)"
         return [name, *(param_text(values.get(key, "")) for key in view.grid_keys)]
 
-    headings = ["<GA", *(f"<{key}" for key in view.grid_keys)]
+    headings: list[str] = [Words(each) for each in ("GA", *view.grid_keys)]
     return headings, {ga: entries(cell) for ga, cell in view.gas.items()}
 
 
@@ -102,7 +102,7 @@ def grid_table(view: Overview) -> list[Table]:
         f"{view.cost_words}, with 95% intervals. The GAs are in the order of their mean rank. "
         + _key_to_marks(view, values)
     )
-    columns = [f">{str(case) or view.cost_label}" for case in view.by_case]
+    columns = [str(case) or view.cost_label for case in view.by_case]
     return table_of("grid", caption, keys, columns, rows)
 
 
@@ -124,16 +124,12 @@ def _value(estimate: Estimate | None, summary: Summary) -> str | TableValue:
 def _cost_values(view: Overview) -> dict[tuple[Case, str], str | TableValue]:
     values = {}
     for case, rivals in view.by_case.items():
-        comparisons = view.comparisons.get(case, [])
-        met = grouped(
-            ((ga, each) for each in comparisons for ga in (each.first, each.second)),
-            lambda pair: pair[0],
-        )
+        met = view.comparisons_by_ga(case)
         costs = {ga: cost.value for ga, each in rivals.items() if (cost := view.cost_of(each))}
         reference = view.study.baseline or min(costs, key=costs.__getitem__, default=None)
         for ga, summary in rivals.items():
             value = _value(view.cost_of(summary), summary)
-            own = [each for _, each in met.get(ga, []) if each.outcome != "not_compared"]
+            own = [each for each in met[ga] if each.outcome != "not_compared"]
             against = [c for c in own if ga != reference and reference in (c.first, c.second)]
             marks = {
                 ALIKE: any(each.outcome == "within_margin" for each in against),
@@ -151,7 +147,7 @@ def _cost_values(view: Overview) -> dict[tuple[Case, str], str | TableValue]:
 
 
 def _key_to_marks(view: Overview, values: dict[tuple[Case, str], str | TableValue]) -> str:
-    figures: Sequence[TableValue] = [v for v in values.values() if isinstance(v, TableValue)]
+    figures = [v for v in values.values() if isinstance(v, TableValue)]
     baseline = view.study.baseline
     reference = "the baseline" if baseline else "the cheapest"
     meanings = {
