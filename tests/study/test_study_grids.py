@@ -45,6 +45,28 @@ def test_files_of_several_lengths_are_never_pooled():
     assert [cell.job.subject.length for cell in mine] == [5, 5, 15, 50]
 
 
+@pytest.mark.parametrize(
+    "text", ["c hi\np edge {} 1\ne 1 2\n", "NAME: a\nDIMENSION : {}\n", "{}\n0\n1 2 1\n"]
+)
+def test_files_of_the_users_problem_are_grouped_if_their_format_is_well_known(text):
+    for name, length in (("a", 9), ("b", 4), ("c", 9)):
+        Path(f"{name}.txt").write_text(text.format(length))
+    assert families(cells_of(MINE, instances="*.txt")) == {4: ["b.txt"], 9: ["a.txt", "c.txt"]}
+    assert list(families(cells_of(MINE, instances="*.txt", length=30))) == [30]
+
+
+def test_other_files_are_grouped_by_the_one_number_in_their_names_that_fits():
+    for name in ("k3-n10-1", "k3-n10-20", "k3-n20-1", "k3-n40-1"):
+        Path(f"{name}.txt").write_text("my format")
+    assert families(cells_of(MINE, instances="*.txt", lengths=[10, 20])) == {
+        10: ["k3-n10-1.txt", "k3-n10-20.txt"],
+        20: ["k3-n20-1.txt"],
+    }
+    Path("k3-n40-10.txt").write_text("my format")
+    with pytest.raises(UsageError, match="which instances have which"):
+        cells_of(MINE, instances="*.txt", lengths=[10, 20])
+
+
 def test_ids_are_instances_at_every_length():
     cells = cells_of(MINE, name="sphere", lengths=[2, 10], instances=range(1, 4))
     assert families(cells) == {2: ["1", "2", "3"], 10: ["1", "2", "3"]}
@@ -134,7 +156,8 @@ GRID = SGA | {"params": {"tournament": [2, 4]}}
             {"problem": "maxsat", "instances": ["f5_a.cnf", "f50_a.cnf"], "length": 5},
             "f50_a.cnf has the length 50",
         ),
-        (MINE, {}, {"instances": "*.cnf", "lengths": [5, 50]}, "which instances have which"),
+        (MINE, {}, {"instances": "*.cnf", "lengths": [5, 7]}, "which instances have which"),
+        ({"ga": ["sga", "ltga"]}, {}, ONEMAX, r"a \[\[gas\]\] table for each"),
         (SGA, {}, ONEMAX | {"optimum": {"8": 8}}, "no value for the length 9"),
         (SGA, {}, ONEMAX | {"optimum": [1, "x"]}, "optimum must be a finite number"),
         (MINE, {}, ONEMAX | {"trap_size": [4, 5]}, r"cannot tell.*Put \{trap_size\}"),

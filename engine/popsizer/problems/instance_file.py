@@ -37,7 +37,7 @@ class InstanceFile:
         self._words: list[str] = []
         self._lines: list[int] = []
         self._taken = 0
-        text = _read(path).translate(MINUS_SIGNS)
+        text = read_instance_text(path).translate(MINUS_SIGNS)
         self.last_line_is_whole = text.endswith("\n")
         for number, line in enumerate(text.split("\n"), start=1):
             if end_mark and self._words and line.lstrip().startswith(end_mark):
@@ -91,7 +91,7 @@ class InstanceFile:
         return int(value)
 
 
-def _read(path: Path) -> str:
+def read_instance_text(path: Path) -> str:
     opener = OPENERS.get(path.suffix.lower(), open)
     try:
         # Comments come in any encoding. A stray byte elsewhere is refused as no number.

@@ -1,20 +1,24 @@
 """Finding a problem's instances, and grouping them by length so that no two lengths are pooled."""
 
 import glob
+import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from popsizer.errors import PopsizerError, UsageError
+from popsizer.grouping import grouped, unique
 from popsizer.job.options import parse_value, text
-from popsizer.problems import maxsat
-from popsizer.problems.instance_file import LONGEST, InstanceFile
+from popsizer.problems import maxsat, nk, spin_glass
+from popsizer.problems.instance_file import LONGEST, InstanceFile, read_instance_text
 
 LENGTH_MARK = "{length}"
 PROBLEMS_WITH_FILES = ("nk", "spin-glass", "maxsat")
+# DIMACS files (`p cnf 50 218`, `p edge 50 100`) and TSPLIB's state their length in a header.
+STATED_LENGTH = re.compile(r"^(?:p[ \t]+\w+[ \t]|DIMENSION[ \t]*:)[ \t]*(\d{1,9})\b", re.MULTILINE)
+HEADER_LETTERS = 10_000
 
 Families = dict[int | None, list[str]]  # the instances of each length; None where it is unknown
 
@@ -28,19 +32,17 @@ def instance_families(
     ]
     if any(LENGTH_MARK in pattern for pattern in patterns):
         return _by_pattern(patterns, lengths, problem, directory)
-    names = _unique(name for pattern in patterns for name in _matches(pattern, directory))
+    names = unique(name for pattern in patterns for name in _matches(pattern, directory))
     if len(lengths) > 1 and not any((directory / name).exists() for name in names):
         return dict.fromkeys(lengths, names)  # ids, which name an instance at every length
+    is_built_in = problem in PROBLEMS_WITH_FILES
+    if len(lengths) == 1 and not is_built_in:
+        return {lengths[0]: names}  # The user's problem may count its length in its own way.
     families = _by_content(names, problem, directory)
     if not lengths:
         return families
-    if None in families:
-        if len(lengths) > 1:
-            raise UsageError(
-                f"Nothing tells which instances have which length. Put {LENGTH_MARK} in their "
-                f'names, as in instances = ["data/{LENGTH_MARK}_*"].'
-            )
-        return {lengths[0]: names}
+    if None in families or not (is_built_in or families.keys() >= set(lengths)):
+        families = _by_name(names, lengths)
     for length in lengths:
         if length not in families:
             found = ", ".join(map(str, list(families)[:10]))
@@ -53,12 +55,12 @@ def instance_families(
     return {length: families[length] for length in lengths}
 
 
+def _path(directory: Path, file: str) -> Path:
+    return directory / os.path.expanduser(file)  # noqa: PTH111  never raises
+
+
 def _is_whole(value: Any) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
-
-
-def _unique(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(names))
 
 
 def _matches(pattern: str, directory: Path, length: int | None = None) -> list[str]:
@@ -89,22 +91,53 @@ def _by_pattern(patterns: list[str], lengths: list[int], problem: str, directory
         raise UsageError(f"{bare[0]!r:.200} has no {LENGTH_MARK}, but the other instances do.")
     families: Families = {}
     for length in lengths:
-        files = _unique(file for each in patterns for file in _matches(each, directory, length))
+        files = unique(file for each in patterns for file in _matches(each, directory, length))
         for file in files:
-            if (found := _length_of(problem, directory / file)) not in (None, length):
+            if (found := _length_of(problem, _path(directory, file))) not in (None, length):
                 raise UsageError(f"{file} is named for the length {length}, but has {found}.")
         families[length] = files
     return families
 
 
+def _by_name(files: list[str], lengths: list[int]) -> Families:
+    """The length is one of the numbers in each path, if only one of them takes all `lengths`."""
+    if len(lengths) == 1:
+        return {lengths[0]: files}
+    numbers = {file: [int(each) for each in re.findall(r"\d+", file)] for file in files}
+    columns = {column for column in zip(*numbers.values(), strict=False) if {*column} >= {*lengths}}
+    if len(columns) != 1 or len({len(each) for each in numbers.values()}) > 1:
+        raise UsageError(
+            f"Nothing tells which instances have which length. Put {LENGTH_MARK} in their "
+            f'names, as in instances = ["data/{LENGTH_MARK}_*"].'
+        )
+    return _by_length(dict(zip(files, columns.pop(), strict=True)))
+
+
 def _by_content(files: list[str], problem: str, directory: Path) -> Families:
-    families: dict[int, list[str]] = defaultdict(list)
+    lengths = {}
     for file in files:
-        length = _length_of(problem, directory / file)
+        path = _path(directory, file)
+        length = _length_of(problem, path) if problem in PROBLEMS_WITH_FILES else _any_length(path)
         if length is None:
             return {None: files}
-        families[length].append(file)
+        lengths[file] = length
+    return _by_length(lengths)
+
+
+def _by_length(lengths: dict[str, int]) -> Families:
+    families = grouped(lengths, lengths.__getitem__)
     return {length: families[length] for length in sorted(families)}
+
+
+def _any_length(path: Path) -> int | None:
+    """For a problem that is not built in, whose files may still be in a well-known format."""
+    with suppress(PopsizerError):
+        if found := STATED_LENGTH.search(read_instance_text(path)[:HEADER_LETTERS]):
+            return int(found[1]) or None
+        for reader in (nk.read, spin_glass.read):
+            with suppress(PopsizerError):
+                return reader(path).length
+    return None
 
 
 def _length_of(problem: str, path: Path) -> int | None:
@@ -115,11 +148,11 @@ def _length_of(problem: str, path: Path) -> int | None:
     if problem not in PROBLEMS_WITH_FILES:
         return None
     try:
-        file = InstanceFile(path.expanduser())
+        file = InstanceFile(path)
         if problem == "maxsat":
             if file.word("p").lower() != "p":  # newer WCNF files have no header
                 return maxsat.read(file.path).length
             file.word("cnf")
         return file.whole("the length", 1, LONGEST)
-    except (PopsizerError, RuntimeError):  # expanduser raises the second for an unknown user
+    except PopsizerError:
         return None
