@@ -1,5 +1,5 @@
-"""Runs done elsewhere: the waves that a sizing takes, how often an import's interval holds n*, what
-a large import costs, and what killing one leaves."""
+"""Runs done elsewhere: the waves that a sizing takes, how often an import's interval holds n*,
+which overlaps are found, what a large import costs, and what killing one leaves."""
 
 import argparse
 import math
@@ -14,10 +14,13 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from itertools import count, islice
+from itertools import count, cycle, islice, product
 from pathlib import Path
 
 import popsizer
+from popsizer.elsewhere.reading import read_runs
+from popsizer.elsewhere.sorting import RowSorter
+from popsizer.job import Job
 from popsizer.session.session import Session
 
 Curve = Callable[[int], float]
@@ -117,6 +120,31 @@ def coverage(repeats: int) -> None:
             )
 
 
+def overlaps(repeats: int) -> None:
+    """A file of 300 rows with no seeds is followed by one of 400, of which some are the same."""
+    orders = {
+        "as run": lambda run: 0,
+        "by size": lambda run: run[0],
+        "by outcome": lambda run: run[1],
+    }
+    for shared, (order, key) in product((0, 20, 50, 150, 300), orders.items()):
+        endings = Counter[str]()
+        for repeat in range(repeats):
+            draws, curve = random.Random(f"{shared} {order} {repeat}"), logistic(100, 10)
+            sizes = islice(cycle(range(60, 130, 15)), 700 - shared)
+            runs = [(size, draws.random() < curve(size)) for size in sizes]
+            write("a.csv", "size,success", runs[:300])
+            write("b.csv", "size,success", sorted(runs[-400:], key=key))
+            sorter = RowSorter(Session(Job.from_options({"manual": True})), all_new=False)
+            try:
+                for name in ("a.csv", "b.csv"):
+                    sorter.add(read_runs(Path(name)))
+                endings["right" if len(sorter.sorted.other) == len(runs) else "wrong"] += 1
+            except popsizer.PopsizerError:
+                endings["asked"] += 1
+        print(f"{shared} rows shared, {order}: {dict(endings)} (target: never wrong)", flush=True)
+
+
 def large_file(path: str, rows: int, sizes: range) -> str:
     curve, draws = logistic(100, 10), random.Random(rows)
     with Path(path).open("w") as file:
@@ -181,6 +209,7 @@ def main() -> None:
     parts = {
         "waves": (waves, 9),
         "coverage": (coverage, 400),
+        "overlaps": (overlaps, 200),
         "speed": (speed, 1),
         "kills": (kills, 200),
     }

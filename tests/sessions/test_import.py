@@ -112,8 +112,53 @@ def test_seeds_or_times_tell_runs_apart_in_any_order(columns):
 def test_batches_that_merely_look_alike_all_count(columns):
     batches = [old_runs(60 + 5 * seed, seed) for seed in range(12)]
     for number, batch in enumerate(batches):
-        result = add(f"{number}.csv", sorted(batch, key=lambda run: run["success"]), columns)
+        result = add(f"{number}.csv", batch, columns)
     assert result.bars == counts([run for batch in batches for run in batch])
+    alike = (sorted(old_runs(300, seed), key=lambda run: run["success"]) for seed in (20, 21))
+    files = [write(f"{number}.csv", batch, columns) for number, batch in enumerate(alike)]
+    assert popsizer.import_runs(files).runs == 600
+
+
+def test_a_short_overlap_counts_once():
+    runs = old_runs(300)
+    add("a.csv", runs[:150])
+    assert add("b.csv", runs[100:]).bars == counts(runs)
+
+
+def test_a_longer_copy_that_was_sorted_by_size_counts_once():
+    runs = old_runs(300)
+    add("a.csv", runs[:100])
+    assert add("b.csv", sorted(runs, key=lambda run: run["size"])).bars == counts(runs)
+
+
+@pytest.mark.parametrize(
+    ("start", "stop", "column"), [(0, 900, "success"), (100, 200, "success"), (250, 900, "size")]
+)
+def test_an_overlap_that_was_sorted_again_needs_a_word_from_the_user(start, stop, column):
+    runs = old_runs(900)
+    add("a.csv", runs[:500])
+    with pytest.raises(popsizer.PopsizerError, match="all_new"):
+        add("b.csv", sorted(runs[start:stop], key=lambda run: run[column]))
+
+
+def test_a_file_of_totals_may_grow_again_and_again():
+    for count in (100, 200, 300):
+        totals = [{"size": n, "successes": s, "failures": f} for n, s, f in counts(old_runs(count))]
+        assert add("a.csv", totals, list(totals[0])).runs == count
+
+
+def test_runs_from_elsewhere_are_called_so(cli):
+    result = cli("import", write("a.csv", old_runs(20)), "--json").json
+    assert result["subject"] == cli("list", "--json").json[0]["subject"] == "imported runs"
+    assert Path(result["session"]).name.startswith("imported-runs")
+    assert "--command" in cli("show", result["session"]).out
+    popsizer.plan("planned", 3, seed=1)
+    assert popsizer.show("planned").subject == "imported runs"
+
+
+def test_a_mistyped_function_can_be_corrected_from_python():
+    add("a.csv", old_runs(20), function="typo.py:run", budget="3runs")
+    assert popsizer.resume("s", lambda size, seed: seed % 40 < size).runs == 23
 
 
 def test_a_file_that_was_overwritten_needs_a_word_from_the_user():

@@ -1,6 +1,6 @@
 import pytest
 
-from popsizer import sweep
+from popsizer import sweep, to_pandas
 from study_kit import curve_at, simulated, study_of
 
 
@@ -37,3 +37,9 @@ def test_a_ga_with_a_fixed_size_is_measured_only_there():
     result = sweep(study, sizes=[20, 40])
     assert [list(cell.points) for cell in result.cells] == [[20, 40], [30]]
     assert len(result.rows("runs")) == 120
+
+
+def test_a_sweeps_folder_goes_into_pandas(tmp_path, monkeypatch):
+    monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
+    sweep(simulated(), sizes=[20, 40], runs=5, seed=1, out=tmp_path)
+    assert (len(to_pandas(tmp_path)), len(to_pandas(tmp_path, "runs"))) == (2, 10)

@@ -47,7 +47,7 @@ def import_runs(
     """
     paths = [Path(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
     given = {"function": function, "seed": seed, **options}
-    with editing(session, name, given, save=(session, name) != (None, None)) as opened:
+    with editing(session, name, given) as opened:
         import_files(opened.sizing(), paths, all_new)
     return opened.result()
 

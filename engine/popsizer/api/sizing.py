@@ -9,13 +9,8 @@ from popsizer.driver.driver import Driver
 from popsizer.driver.headless import run_to_end
 from popsizer.errors import UsageError
 from popsizer.job import Job
-from popsizer.job.keywords import (
-    FilePath,
-    JobOptions,
-    SubjectOptions,
-    with_keywords,
-)
-from popsizer.job.subject import Code
+from popsizer.job.keywords import FilePath, JobOptions, SubjectOptions, with_keywords
+from popsizer.job.subject import PYTHON_OBJECT, Code
 from popsizer.session.changes import changed_job
 from popsizer.session.result import Result
 from popsizer.session.session import Session
@@ -40,7 +35,7 @@ class RunOptions(SubjectOptions, WorkerKeywords, total=False):
     """The keywords of `run`."""
 
 
-class ResumeOptions(JobOptions, WorkerKeywords, total=False):
+class ResumeOptions(SizeOptions, total=False):
     """The keywords of `resume`."""
 
     directory: FilePath | None
@@ -53,7 +48,7 @@ def split_workers(options: Mapping[str, Any]) -> tuple[Workers, dict[str, Any]]:
 
 
 def _run_new(job: Job, path: FilePath | None, name: str | None, workers: Workers) -> Session:
-    session = Session(job) if path is name is None else Session.catalogued(job, path, name=name)
+    session = Session.saved_if_named(job, path, name)
     with workers:
         run_to_end(Driver(session, workers))
     return session
@@ -130,14 +125,14 @@ def resume(
     """
     workers, rest = split_workers(changes)
     opened = Session.read(session).sizing()
-    if opened.job.subject.manual:
+    takes_object = (opened.job.subject.users_code or "").startswith(PYTHON_OBJECT)
+    if opened.state.awaits_subject and not takes_object:
         rest["function"], function = function, None
     job = changed_job(opened, rest)
     if function is not None:
-        role = "function" if job.subject.function else "problem"
-        if not str(getattr(job.subject, role)).startswith("<python>:"):
+        if not takes_object:
             raise UsageError(f"This session runs {job.subject.label}, and takes no function.")
-        objects: dict[str, Any] = {role: function}
+        objects: dict[str, Any] = {"function" if job.subject.function else "problem": function}
         job = replace(job, subject=replace(job.subject, **objects))
     with workers:
         driver = Driver(opened, workers, accept_changes)

@@ -11,6 +11,7 @@ from popsizer.session.export import rows
 from popsizer.session.ioh import session_run_sets, write_ioh
 from popsizer.session.result import Result
 from popsizer.session.session import Session
+from popsizer.sheets import flattened
 from popsizer.stats.measurement import Measurement
 
 if TYPE_CHECKING:
@@ -82,10 +83,12 @@ def to_pandas(
     from pandas import DataFrame, read_csv
 
     if isinstance(source, str | Path) and Path(source).is_dir():
-        file = Path(source) / f"{table or 'cells'}.csv"
-        if not file.is_file():
-            raise UsageError(f"{source} has no table {file.stem!r:.80}.", "table")
-        return read_csv(file)
+        name = table or "cells"
+        in_a_sweep = "sweep" if name == "cells" else f"sweep-{name}"
+        for file in (Path(source, f"{name}.csv"), Path(source, f"{in_a_sweep}.csv")):
+            if file.is_file():
+                return read_csv(file)
+        raise UsageError(f"{source} has no table {name!r:.80}.", "table")
     return DataFrame(_rows(source, table))
 
 
@@ -104,16 +107,7 @@ def _rows(source: Any, table: str | None) -> list[dict[str, Any]]:
         case Result(), "sizes":
             return [bar._asdict() | {"rate": bar.successes / bar.runs} for bar in source.bars]
         case Result() | Measurement(), None:
-            return [_flat(source)]
+            return [flattened(source.to_json())]
         case Iterable(), None:
             return [row for each in source for row in _rows(each, None)]
     raise UsageError(f"A {type(source).__name__} has no table {table or ''!r:.80}.", "table")
-
-
-def _flat(figures: Figures) -> dict[str, Any]:
-    row = figures.to_json()
-    row.pop("bars", None)
-    row["notes"] = " ".join(row["notes"])
-    for name in {"interval", "likely"} & row.keys():
-        row[f"{name}_low"], row[f"{name}_high"] = row.pop(name) or (None, None)
-    return row

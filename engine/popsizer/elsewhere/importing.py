@@ -6,7 +6,6 @@ valid only in an order that does not depend on the outcomes.
 """
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from popsizer.elsewhere.planning import consume_done_runs
 from popsizer.elsewhere.reading import MOST_IMPORTED, Row, read_runs
 from popsizer.elsewhere.sorting import RowSorter
 from popsizer.errors import PopsizerError
+from popsizer.grouping import grouped
 from popsizer.job.goal import DEFAULT_TOLERANCE
 from popsizer.outcome import Run
 from popsizer.seeds import derive_seed
@@ -94,9 +94,7 @@ def _check_room(session: Session, rows: list[Row]) -> None:
 
 def _blocks(rows: list[Row], seed: int) -> list[list[Row]]:
     """Each size's runs in random order, cut into blocks, with all sizes advancing in step."""
-    by_size = defaultdict(list)
-    for row in rows:
-        by_size[row[0]].append(row)
+    by_size = grouped(rows, lambda row: row[0])
     shuffler = random.Random(seed)
     growth = max(BLOCK_GROWTH, len(by_size) / SIZES_PER_GROWTH)
     blocks = []

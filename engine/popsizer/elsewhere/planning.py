@@ -9,12 +9,12 @@ from popsizer.errors import PopsizerError
 from popsizer.job.keywords import FilePath
 from popsizer.job.options import parse_value, whole
 from popsizer.session.session import Session
+from popsizer.session.state import PLANNED
 from popsizer.session.upcoming import upcoming_runs
 from popsizer_sessions import catalogue
 from popsizer_sessions.errors import NoSuchSession
 
 MOST_PLANNED = 100_000
-PLANNED = "planned"  # The property that holds, for each size, one past the last index planned.
 
 
 class PlannedRun(TypedDict):

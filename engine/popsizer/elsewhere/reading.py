@@ -22,6 +22,7 @@ EXPERIMENT_NAMES = ("ga", "algorithm", "problem", "length")
 
 # The first fields of a `Run`. `success` is None in a row that has no outcome.
 Row = tuple[int, int | None, bool | None, int | None, int | None, float | None, bool, float]
+NO_FIGURES = (None, None, None, False, 0.0)  # the fields of a row after `success`, by default
 T = TypeVar("T")
 
 
@@ -134,10 +135,8 @@ class _RunReader:
     def _add_totals(self) -> None:
         sizes = self._column(self._size_name, self._size)
         successes = self._column("successes", self._count)
-        runs, failures = (
-            self._optional("runs", self._count),
-            self._optional("failures", self._count),
-        )
+        runs = self._optional("runs", self._count)
+        failures = self._optional("failures", self._count)
         for line, size, won, total, lost in zip(
             self._lines, sizes, successes, runs, failures, strict=False
         ):
@@ -150,7 +149,7 @@ class _RunReader:
                 raise self._table.error(line, "successes and failures do not add up to runs")
             self._make_room(total, line)
             for success, count in ((True, won), (False, total - won)):
-                self._file.rows += [(size, None, success, None, None, None, False, 0.0)] * count
+                self._file.rows += [(size, None, success, *NO_FIGURES)] * count
             self._file.instances += [""] * total
             self._file.lines += [line] * total
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgpack
 
-from popsizer.elsewhere.overlap import repeated_places
+from popsizer.elsewhere.overlap import RowSequence, repeated_places
 from popsizer.elsewhere.planning import planned_counts
 from popsizer.elsewhere.reading import Row, RunFile
 from popsizer.errors import PopsizerError
@@ -45,15 +45,20 @@ class RowSorter:
         state = session.state
         own = [run for run in session.runs if not run.imported] + list(state.ahead.values())
         self._own = {(run.size, run.seed): run.success for run in own}
+        self._own_counts = Counter(size for size, _ in self._own)
+        self._planned_counts = planned_counts(session)
+        self._indices: dict[int, dict[int, int]] = {}  # by size and seed, of the unconsumed runs
+        self._searched = state.consumed.copy()  # at each size, the first index not in those
         self._outcomes: dict[Identity, bool | None] = {}
         self._with_instance: dict[tuple[int, int], Identity] = {}
-        self._earlier: list[tuple[str, list[Row]]] = []
+        self._earlier: list[tuple[str, RowSequence]] = []
         for file in state.imported_files:
             try:
                 seeded, unseeded = msgpack.unpackb(file.rows, use_list=False)
                 for size, seed, instance, success in seeded:
                     self._remember((size, seed, instance), success)
-                self._earlier.append((file.path, list(unseeded)))
+                if unseeded:
+                    self._earlier.append((file.path, RowSequence(unseeded)))
             except (ValueError, TypeError):
                 raise PopsizerError(
                     f"{session.path} is damaged: an import makes no sense."
@@ -72,22 +77,24 @@ class RowSorter:
             self.sorted.files.append((path, msgpack.packb([seeded, unseeded])))
 
     def _open_seeds(self, file: RunFile) -> dict[tuple[int, int | None], int]:
-        """The index of each run that the session has yet to consume, by its size and seed."""
-        session, planned = self._session, planned_counts(self._session)
+        """The index of each of the file's runs that the session has yet to consume."""
         rows_at = Counter(row[0] for row in file.rows if row[1] is not None)
         margin = min(SEED_SEARCH, SEED_SEARCH_IN_ALL // max(len(rows_at), 1))
-        known = Counter(size for size, _ in self._own)
-        seeds: dict[tuple[int, int | None], int] = {
-            (size, session.job.run_seed(size, index)): index
-            for size in rows_at
-            for index in range(
-                session.state.consumed[size], max(planned[size], known[size]) + margin
-            )
-        }
+        planned, job = self._planned_counts, self._session.job
+        for size in rows_at:
+            indices = self._indices.setdefault(size, {})
+            stop = max(planned[size], self._own_counts[size]) + margin
+            indices.update((job.run_seed(size, at), at) for at in range(self._searched[size], stop))
+            self._searched[size] = max(stop, self._searched[size])
+        found: list[tuple[tuple[int, int | None], int]] = [
+            ((row[0], row[1]), self._indices[row[0]][row[1]])
+            for row in file.rows
+            if row[1] is not None and row[1] in self._indices[row[0]]
+        ]
         # In a large file, a few rows have one of these seeds by pure chance.
-        if sum(row[:2] in seeds for row in file.rows) < LEAST_PLANNED_SHARE * rows_at.total():
-            return {key: index for key, index in seeds.items() if index < planned[key[0]]}
-        return seeds
+        if len(found) < LEAST_PLANNED_SHARE * rows_at.total():
+            return {key: index for key, index in found if index < planned[key[0]]}
+        return dict(found)
 
     def _add_seeded(self, file: RunFile) -> list[tuple[int, int, str, bool]]:
         """Return what identifies the runs from elsewhere that are new."""
@@ -104,6 +111,7 @@ class RowSorter:
             before = self._own.get((size, seed))
             if before is None and (size, seed) in open_seeds:
                 self._own[size, seed] = success
+                self._own_counts[size] += 1
                 self.sorted.planned[size, open_seeds[size, seed]] = row
             elif before is None and (before := self._outcome_of(size, seed, instance)) is None:
                 self._remember((size, seed, instance), success)
@@ -135,38 +143,41 @@ class RowSorter:
         rows = [row for row in file.rows if row[1] is None]
         if not rows:
             return []
-        repeated = set() if self._all_new else self._repeated(file.path, path, rows)
+        sequence = RowSequence(rows)
+        repeated = set() if self._all_new else self._repeated(file.path, path, sequence)
         self.sorted.repeated += len(repeated)
         new = [row for place, row in enumerate(rows) if place not in repeated]
         if not new:
             return []
         self._refuse_planned(file, new)
         self.sorted.other += new
-        self._earlier.append((path, rows))
+        self._earlier.append((path, sequence))
         return rows
 
-    def _repeated(self, shown: Path, path: str, rows: list[Row]) -> set[int]:
+    def _repeated(self, shown: Path, path: str, new: RowSequence) -> set[int]:
         repeated: set[int] = set()
         doubtful = None
-        latest = dict(self._earlier).get(path)
-        for earlier_path, earlier in self._earlier:
-            places = repeated_places(earlier, rows, same_file=earlier is latest)
+        latest = dict(self._earlier)
+        for earlier_path, old in self._earlier:
+            if old is not latest[earlier_path] and old.counts <= latest[earlier_path].counts:
+                continue  # That file has grown since, and its latest rows stand for these.
+            places = repeated_places(old, new, old is latest.get(path), len(self._earlier))
             if places is None:
                 doubtful = earlier_path
             else:
                 repeated.update(places)
-        if doubtful and len(repeated) < len(rows):
+        if doubtful and len(repeated) < len(new.rows):
             raise PopsizerError(
                 f"{shown} has rows like those imported earlier from {doubtful}, and no seeds to "
                 "tell whether they are the same runs. If all its runs are new, give "
-                "`all_new=True`. If it corrects the earlier file, start a new session."
+                "`all_new=True`. Otherwise import only the new runs, or start a new session "
+                "with each run in one file."
             )
         return repeated
 
     def _refuse_planned(self, file: RunFile, rows: list[Row]) -> None:
         """A planned run that came back with no seed would be planned again, and count twice."""
-        done = Counter(size for size, _ in self._own)
-        awaited = planned_counts(self._session) - done
+        awaited = self._planned_counts - self._own_counts
         if not self._all_new and all(row[0] in awaited for row in rows):
             raise PopsizerError(
                 f"{file.path} has rows with no seed, at sizes where planned runs are awaited. Keep "

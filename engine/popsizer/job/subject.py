@@ -30,6 +30,7 @@ GA, COMMAND, USERS_CODE = ("ga",), ("command",), ("function", "command")
 PATTERNS = ("success", "failure", "fitness", "evaluations")
 OPEN_TO_CHANGE = ("timeout", "deterministic", *PATTERNS)  # after a session has begun
 MANUAL_LABEL = "manual outcomes"
+IMPORTED_LABEL = "imported runs"
 PYTHON_OBJECT = "<python>:"  # starts the name of a function that no file can rebuild
 LONGEST_WAIT = 1e6  # seconds; operating systems refuse to wait much longer
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from popsizer.job.methods import METHODS
 from popsizer.outcome import RUN_COLUMNS
 from popsizer.session.history import History
+from popsizer.session.replay import Replay
 
 EXPLAINING_COLUMNS = ("next_size", "estimate", "low", "high", "smoothed_rate", "hand_over")
 
@@ -36,18 +38,20 @@ def rows(history: History, times: bool = False, explain: bool = False) -> Iterat
 
 def _explanations(history: History) -> Iterator[dict[str, Any]]:
     """What the explorer shows just after each run."""
-    from popsizer.session.timeline import Timeline  # needs numpy, which a plain export does not
-
-    timeline = Timeline(history)
+    replay = Replay(history)
     for number, run in enumerate(history.runs, start=1):
-        frame = timeline.frame(number)
-        smoothed = [column.values for column in frame.view.columns if column.heading == "p̃"]
+        replay.advance(number)
+        sizer = replay.sizer
+        # A method that proves has no smoothed rate, and its view is slow to make.
+        shown = () if METHODS[replay.job.goal.method].proves else sizer.method.view().columns
+        smoothed = [column.values for column in shown if column.heading == "p̃"]
+        low, high = sizer.interval()
         yield {
-            "next_size": frame.next_size,
-            "estimate": frame.estimate,
-            "low": frame.interval[0],
-            "high": frame.interval[1],
+            "next_size": sizer.ask(),
+            "estimate": sizer.estimate(),
+            "low": low,
+            "high": high,
             "smoothed_rate": smoothed[0].get(run.size) if smoothed else None,
-            "hand_over": frame.is_milestone if smoothed else None,
-            "sentence": frame.sentence,
+            "hand_over": replay.last_milestone == number if smoothed else None,
+            "sentence": replay.sentence(),
         }

@@ -7,13 +7,13 @@ fitness. The time to the optimum is then exact. The time to a lesser fitness is 
 
 import json
 import statistics
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from popsizer import __version__
 from popsizer.errors import PopsizerError
+from popsizer.grouping import grouped
 from popsizer.job.subject import SubjectSpec, code_name
 from popsizer.outcome import Run
 from popsizer.session.session import Session
@@ -35,39 +35,33 @@ class RunSet(NamedTuple):
 def session_run_sets(session: Session) -> list[RunSet]:
     """A GA behaves differently at each size, so each size is an algorithm of its own."""
     subject = session.job.subject
-    by_size: dict[int, list[Run]] = defaultdict(list)
-    for run in session.runs:
-        by_size[run.size].append(run)
-    problem = code_name(subject.problem or "problem")
+    by_size = grouped(session.runs, lambda run: run.size)
+    label, problem = session.state.label, code_name(subject.problem or "problem")
     return [
-        RunSet(f"{subject.label}, size {size}", problem, subject.length, subject, by_size[size])
+        RunSet(f"{label}, size {size}", problem, subject.length, subject, by_size[size])
         for size in sorted(by_size)
     ]
 
 
-def write_ioh(folder: Path, run_sets: Iterable[RunSet]) -> None:
+def write_ioh(folder: Path, run_sets: Sequence[RunSet]) -> None:
     """Make `folder`, with a subfolder for each algorithm."""
-    by_problem: dict[str, list[RunSet]] = defaultdict(list)
     for each in run_sets:
         if any(run.evaluations is None for run in each.runs):
             raise PopsizerError(
                 f"IOHprofiler's format counts evaluations, and {each.algorithm} reports none."
             )
-        if each.runs:
-            by_problem[each.problem].append(each)
-    if not by_problem:
+    if not run_sets:
         raise PopsizerError("There are no runs to export.")
     numbers: dict[str, int] = {}  # names are the user's text, so files are named by number
     with explained("write", folder):
         if folder.exists() and any(folder.iterdir()):
             raise PopsizerError(f"{folder} is not empty. Give a new folder as `out`.")
-        for problem_id, sets in enumerate(by_problem.values(), start=1):
+        problems = grouped(run_sets, lambda each: each.problem).values()
+        for problem_id, sets in enumerate(problems, start=1):
             scale = _FitnessScale.of(sets)
-            for algorithm in dict.fromkeys(each.algorithm for each in sets):
-                own = folder / f"algorithm-{numbers.setdefault(algorithm, len(numbers) + 1)}"
-                _write_problem(
-                    own, problem_id, [s for s in sets if s.algorithm == algorithm], scale
-                )
+            for algorithm, own in grouped(sets, lambda each: each.algorithm).items():
+                number = numbers.setdefault(algorithm, len(numbers) + 1)
+                _write_problem(folder / f"algorithm-{number}", problem_id, own, scale)
 
 
 class _FitnessScale(NamedTuple):

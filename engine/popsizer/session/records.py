@@ -1,7 +1,7 @@
 """Jobs and runs as log records, and back. Reading raises ValueError for a record that is off."""
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from operator import attrgetter
@@ -89,9 +89,8 @@ def run_fields(run: Run) -> list[Any]:
 
 def read_run(fields: Sequence[Any]) -> Run:
     run = Run(*fields)
-    size, seed, success, evaluations, generations, fitness, late, seconds, q, elapsed, imported = (
-        run
-    )
+    size, seed, success, evaluations, generations, fitness, late, seconds = run[:8]
+    forecast, elapsed, imported = run[8:]
     if not (
         (type(size) is int and 0 < size <= LARGEST_SIZE)
         and (type(seed) is int or (seed is None and imported))
@@ -100,15 +99,11 @@ def read_run(fields: Sequence[Any]) -> Run:
         and (generations is None or type(generations) is int)
         and (fitness is None or type(fitness) is float)
         and (type(seconds) is float and 0 <= seconds < LONGEST_RUN)
-        and (q is None or (type(q) is float and 0 < q < 1))
+        and (forecast is None or (type(forecast) is float and 0 < forecast < 1))
         and (elapsed is None or (type(elapsed) is float and 0 <= elapsed < LONGEST_RUN))
     ):
         raise ValueError("a run has impossible values")
     return run
-
-
-def imported_record(runs: Iterable[Run]) -> Record:
-    return ["imported", [run[:-2] for run in runs]]
 
 
 def read_imported(rows: list[Any]) -> list[Run]:
@@ -121,7 +116,7 @@ def read_imported(rows: list[Any]) -> list[Run]:
 def _run_records(runs: list[Run]) -> Iterator[Record]:
     for imported, stretch in groupby(runs, key=attrgetter("imported")):
         if imported:
-            yield imported_record(stretch)
+            yield ["imported", [run[:-2] for run in stretch]]
         else:
             yield from (["run", *run_fields(run)] for run in stretch)
 

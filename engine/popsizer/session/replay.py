@@ -75,6 +75,19 @@ class Replay:
         forecast = run.forecast or self.job.goal.target
         self.sizer.tell_imported(run.size, successes, failures, forecast)
 
+    def sentence(self) -> str:
+        """What the last run did, and what the method makes of it."""
+        verdict = self.sizer.verdict()
+        reason = verdict.message if verdict else self.sizer.method.reason()
+        if not self.index:
+            return reason
+        run = self.history.runs[self.index - 1]
+        happened = (
+            "succeeded" if run.success else "ran out of time" if run.out_of_time else "failed"
+        )
+        name = "Imported run" if run.imported else "Run"
+        return f"{name} {self.index:,}: size {run.size:,} {happened}. {reason}"
+
     def outlook(self) -> Outlook:
         sizer = self.sizer
         runs, verdict = sizer.runs_left(), sizer.verdict()

@@ -69,7 +69,7 @@ def session_samples(session: Session) -> list[RunSample]:
     # The list is copied first, as another thread may be adding to it.
     runs = ((run.size, run.success, run.generations) for run in session.runs[:])
     notes = () if session.job.schedule else (ADAPTIVE_NOTE,)
-    return _by_size(session.job.subject.label, runs, notes)
+    return _by_size(session.state.label, runs, notes)
 
 
 def _by_size(label: str, runs: Iterable[SampledRun], notes: Iterable[str] = ()) -> list[RunSample]:
@@ -106,14 +106,16 @@ def _table_runs(table: CsvTable) -> Iterator[SampledRun]:
         elif cells[success_at] != "+":
             has_words = True
         size = generations = None
+        place = success_at  # of the cell that is being read, for the message
         try:
-            success = read_success(cells[place := success_at])
+            success = read_success(cells[place])
             if size_at is not None:
-                size = read_count(cells[place := size_at], table.decimal)
+                place = size_at
+                size = read_count(cells[place], table.decimal)
             if success and generations_at is not None:
-                written = cells[place := generations_at]
-                if written.lower() not in MISSING:
-                    generations = read_count(written, table.decimal)
+                place = generations_at
+                if cells[place].lower() not in MISSING:
+                    generations = read_count(cells[place], table.decimal)
         except ValueError as error:
             raise table.error(line, f"{table.names[place]} {error}") from None
         yield size, success, generations

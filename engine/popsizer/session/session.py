@@ -118,10 +118,12 @@ class Session(StoredSession):
             )
         self.record(["fingerprint", fingerprint])
 
-    def fork(self, at: int, **changes: Any) -> "Session":
-        """A new session with the first `at` runs of this one and a changed goal."""
-        if not 0 <= at <= len(self.runs):
-            raise UsageError(f"A fork starts at a run from 0 to {len(self.runs):,}, not {at:,}.")
+    def fork(self, at: int | None, **changes: Any) -> "Session":
+        """A new session with a changed goal and the first `at` runs of this one, or all of them."""
+        newest = len(self.runs)  # It is read once, as the job may be running.
+        at = newest if at is None else at
+        if not 0 <= at <= newest:
+            raise UsageError(f"A fork starts at a run from 0 to {newest:,}, not {at:,}.")
         history = self.state.history.up_to(at)
         job = history.job.changed(**changes)
         fork = Session.catalogued(job) if self.path else Session(job)
@@ -133,7 +135,7 @@ class Session(StoredSession):
         history.change_job(job)
         fork.state = State(history, self.state.fingerprint)
         # Choosing where to rewind to, with later outcomes in view, is hindsight.
-        fork.state.guaranteed = self.state.guaranteed and at == len(self.runs)
+        fork.state.guaranteed = self.state.guaranteed and at == newest
         fork.state.mixed = self.state.mixed
         fork.state.properties = dict(self.state.properties)
         fork.state.imported_files = [file for file in self.state.imported_files if file.runs <= at]
@@ -151,13 +153,10 @@ class Session(StoredSession):
             self._consumed_at = None  # A pause is not charged to a time budget.
         if self._writer is None:
             return
-        obstacle = error or self.state.properties.get("not_independent")
-        if self.job.schedule:
-            self.record(["progress", progress_fields(self.state, None, obstacle)])
-        else:
+        result = None
+        if not self.job.schedule:
             result = replace(summarise(self.state, self.replay, self.remarks), error=error)
-            subject = {"subject": result.subject}  # Imported runs may be given one later.
-            self.record(["progress", progress_fields(self.state, result, obstacle) | subject])
-            if closing:
-                self.record(["result", result.to_json()])
+        self.record(["progress", progress_fields(self.state, result, error)])
+        if result and closing:
+            self.record(["result", result.to_json()])
         self._writer.sync()

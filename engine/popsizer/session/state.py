@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from popsizer.job.subject import IMPORTED_LABEL
 from popsizer.outcome import Run, RunKey
 from popsizer.session.history import History
 from popsizer.session.records import (
@@ -17,6 +18,8 @@ from popsizer.session.records import (
 from popsizer.session.result import Result
 from popsizer_sessions.framing import Record
 
+PLANNED = "planned"  # The property that holds, for each size, one past the last index planned.
+
 
 class State:
     def __init__(self, history: History, fingerprint: dict[str, str] | None = None) -> None:
@@ -29,6 +32,13 @@ class State:
         self.properties: dict[str, Any] = {}  # small facts that `Session.set_property` saved
         self.imported_files: list[ImportedFile] = []
         self.saved_result: Result | None = None  # only while no later record outdates it
+
+    @property
+    def label(self) -> str:
+        """What gets run, in a few words. It may hold the user's text."""
+        subject, runs = self.history.job.subject, self.history.runs
+        is_done_elsewhere = PLANNED in self.properties or (runs and runs[0].imported)
+        return IMPORTED_LABEL if subject.manual and is_done_elsewhere else subject.label
 
     @property
     def awaits_subject(self) -> bool:

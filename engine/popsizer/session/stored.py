@@ -59,6 +59,11 @@ class StoredSession:
         return cls(job, Path(path))
 
     @classmethod
+    def saved_if_named(cls, job: Job, path: str | Path | None, name: str | None) -> Self:
+        """A new session that is kept only in memory, unless it has a path or a name."""
+        return cls(job) if path is None and name is None else cls.catalogued(job, path, name)
+
+    @classmethod
     def read(cls, name: str | Path) -> Self:
         """The saved session with this path or name."""
         reader = LogReader(catalogue.find(name))

@@ -33,7 +33,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         seed=job.seed,
         session=None,
         bars=tuple(bars),
-        subject=job.subject.label,
+        subject=state.label,
         target=job.goal.target,
         delta=job.goal.delta,
         tolerance=str((verdict and verdict.tolerance) or job.goal.tolerance),
@@ -89,9 +89,9 @@ def notes_on(state: State, out_of_time: int) -> list[str]:
 def progress_fields(state: State, result: Result | None, error: str | None) -> dict[str, Any]:
     """`result` is None for a session that measures."""
     runs = len(state.history.runs)
-    fields: dict[str, Any] = {"runs": runs, "failed": error is not None}
+    fields = {"runs": runs, "failed": bool(error or state.properties.get("not_independent"))}
     if result is None:
         left = sum(count for _, count in state.history.job.schedule) - runs
         return fields | {"status": "unfinished" if left > 0 else "measured", "runs_left": left}
-    kept = ("status", "method", "size", "estimate", "interval", "likely", "runs_left")
+    kept = ("status", "subject", "method", "size", "estimate", "interval", "likely", "runs_left")
     return fields | {name: getattr(result, name) for name in kept}

@@ -115,7 +115,7 @@ class Timeline:
             gauge_title=method.gauge_title,
             milestone_name=method.milestone,
             is_milestone=replay.last_milestone == run,
-            sentence=_opening(run, last) + (verdict.message if verdict else method.reason()),
+            sentence=replay.sentence(),
             verdict=verdict,
             estimate=sizer.estimate(),
             interval=sizer.interval(),
@@ -139,11 +139,3 @@ class Timeline:
         sizer = self._replay_at(run).sizer
         counts = sizer.knowledge.counts.copy()
         return Point(run, sizer.method.gauges(), sizer.interval(), sizer.estimate(), counts)
-
-
-def _opening(number: int, run: Run | None) -> str:
-    if run is None:
-        return ""
-    happened = "succeeded" if run.success else "ran out of time" if run.out_of_time else "failed"
-    name = "Imported run" if run.imported else "Run"
-    return f"{name} {number:,}: size {run.size:,} {happened}. "
