@@ -44,6 +44,11 @@ def test_size_list_show_and_export_agree(cli):
     assert result["evaluations"] == sum(row["evaluations"] for row in rows)
 
 
+def test_a_probability_may_be_a_percentage(cli):
+    result = cli("size", *CURVE, "--target", "57%", "--delta", "1%", "--max-runs", 1, "--json").json
+    assert (result["target"], result["delta"]) == (0.57, 0.01)
+
+
 def test_a_limit_is_never_an_answer(cli):
     printed = cli("size", *CURVE, "--max-runs", 10, "--json")
     assert (printed.status, printed.json["status"], printed.json["size"]) == (3, "undecided", None)
@@ -74,10 +79,19 @@ def test_one_run_shows_the_call_its_output_and_the_reading(cli):
     [
         (["sise"], 2, "Did you mean 'size'"),
         (["size"], 2, "Say what to run"),
-        (["size", *CURVE, "--size", 5], 2, "unrecognized arguments: --size"),
+        (["size", *CURVE, "--size", 5], 2, "`popsizer run` measures"),
+        (["size", *CURVE, "--max_size=5"], 2, "no option --max_size. The nearest is --max-size."),
+        (["size", "–curve", "x"], 2, "The nearest is --curve."),
+        (["size", *SGA, "--mutation", 0.1], 2, "--set mutation=VALUE"),
+        (["size", *SGA, "--set", "a=1", "b=2"], 2, "repeat --set"),
+        (["size", "--command", "python", "ga.py", "{size}"], 2, "put it in quotes"),
+        (["size", "ga.py"], 2, "as in --function"),
+        (["size", *CURVE, "--max-size", "1,000"], 2, "no commas"),
+        (["show"], 2, "Give SESSION (a path"),
+        (["run", *CURVE], 2, "Give --size N (population size)"),
         (["size", *CURVE, "--target", 90], 2, "--target must be"),
         (["size", *CURVE, "--workers", 0], 2, "--workers"),
-        (["size", "--manual"], 2, "unrecognized"),
+        (["size", "--manual"], 2, "no option --manual"),
         (["size", "--curve", "absent.csv"], 1, "No such file"),
         (["size", "--function", "absent.py:run"], 1, "absent.py"),
         (["size", "--ga", "sga", "--problem", "trap", "--length", 7], 2, "multiple"),

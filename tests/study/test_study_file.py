@@ -63,7 +63,7 @@ def test_a_file_reads_the_same_however_it_was_saved_or_typed(read, saved):
         ("lengths", "lenghts", "'lenghts'. Did you mean 'lengths'"),
         ("[[problems]]", "[[problem]]", "'problem'. Did you mean 'problems'"),
         ("50]", "50]\nruns = 5", "'runs' holds for the whole study"),
-        ("0.9", "90", "target must be a number above 0 and below 1, not 90"),
+        ("0.9", "90", "target must be a number above 0 and below 1, like 0.9, not 90"),
         ('"10%"', "10%", r"not valid TOML.*line 2"),
         ("50]", "25]", "lengths lists 25 twice"),
         ('"mine"', '"ltga"', "Two GAs are called 'ltga'"),

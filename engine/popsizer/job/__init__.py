@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from popsizer.errors import UsageError
-from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS, Goal, Tolerance
+from popsizer.job.goal import LARGEST_SIZE, MOST_RUNS, TOLERANCES, Goal, Tolerance
 from popsizer.job.methods import DEFAULT_METHOD
 from popsizer.job.options import known_keys, options_of, parse_value, whole
 from popsizer.job.subject import OPEN_TO_CHANGE, SubjectSpec
@@ -70,7 +70,7 @@ class Job:
             options = {name: getattr(subject, name) for name in subject.to_options()}
             subject = SubjectSpec.from_options(options | adjusted, directory or subject.directory)
         # The paper's methods fix their grid or bracket by the tolerance, and can't tighten it.
-        if "tolerance" in changes or "epsilon" in changes:
+        if changes.keys() & TOLERANCES:
             changes.setdefault("method", DEFAULT_METHOD)
         goal = self.goal.changed(**changes, pin=pin)
         for name in ("target", "delta"):

@@ -17,6 +17,7 @@ from popsizer.job.options import (
     options_of,
     parse_options,
     parse_value,
+    probability,
     refuse_unused,
     whole,
 )
@@ -27,6 +28,7 @@ MOST_BARS = 10_000
 DEFAULT_CEILING = 100_000
 DEFAULT_MAX_RUNS = 50_000
 PAPER_EPSILON = 0.025
+TOLERANCES = {"tolerance", "epsilon"}  # two ways to give one setting
 GARL, BISECTION = ("garl",), ("bisection",)
 
 
@@ -82,8 +84,8 @@ class Goal:
     """Build it with `from_options`, which validates it and fills in each method's defaults."""
 
     method: str = option(DEFAULT_METHOD, one_of(METHODS), "NAME", "sizing method", choices=METHODS)
-    target: float = option(0.9, number(0, 1), "P", "success rate to reach, p*")
-    delta: float = option(0.05, number(0, 0.5), "D", "allowed chance of a wrong answer, δ")
+    target: float = option(0.9, probability(1, 0.9), "P", "success rate to reach, p*")
+    delta: float = option(0.05, probability(0.5, 0.05), "D", "allowed chance of a wrong answer, δ")
     tolerance: Tolerance = option(
         DEFAULT_TOLERANCE,
         parse_tolerance,
@@ -199,7 +201,7 @@ class Goal:
         method = parse_options(Goal, changes).get("method", self.method)
         current = self.to_options()
         kept = {k: current[k] for k in declared if k in current and declared[k].applies_to(method)}
-        if "tolerance" in changes or "epsilon" in changes:
+        if changes.keys() & TOLERANCES:
             kept.pop("budget", None)
         if "budget" in changes and self.max_runs == _default_max_runs(self.budget):
             del kept["max_runs"]

@@ -123,6 +123,21 @@ def number(low: float = -math.inf, high: float = math.inf, closed: bool = False)
     return parse
 
 
+def probability(high: float = 1, example: float = 0.95) -> Parser:
+    """Above 0 and below `high`, as a number or a percentage."""
+
+    def parse(value: Any) -> float:
+        written = str(value).strip()
+        parsed = _as_float(value)
+        if written.endswith("%"):
+            parsed = round(_as_float(written[:-1]) / 100, 15)
+        if not 0 < parsed < high:
+            raise ValueError(f"a number above 0 and below {high:g}, like {example:g}")
+        return parsed
+
+    return parse
+
+
 def whole(low: int, high: int) -> Parser:
     def parse(value: Any) -> int:
         parsed = _as_float(value)
@@ -132,7 +147,9 @@ def whole(low: int, high: int) -> Parser:
             exact = int(digits) if digits.isdecimal() else int(parsed)
             if low <= exact <= high:
                 return exact
-        raise ValueError(f"a whole number from {low:,} to {high:,}")
+        has_commas = isinstance(value, str) and "," in value
+        advice = ", written with no commas" if has_commas else ""
+        raise ValueError(f"a whole number from {low:,} to {high:,}{advice}")
 
     return parse
 

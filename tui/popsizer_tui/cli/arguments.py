@@ -5,12 +5,45 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from popsizer.job import Goal, Job, SubjectSpec
-from popsizer.job.options import Option, options_of
+from popsizer.job.options import Option, options_of, parse_value, probability
 from popsizer.naming import as_flags, flag
 from popsizer.workers.options import WorkerOptions
 
 if TYPE_CHECKING:
     from popsizer.workers.workers import Workers
+
+SHARED_FLAGS: dict[str, dict[str, Any]] = {
+    "seed": {"metavar": "S", "help": "fixes every run (default: a fresh one)"},
+    "workers": {
+        "metavar": "K|auto",
+        "help": "runs to do at once (default: 1 for your own code, else auto)",
+    },
+    "scheduler": {
+        "metavar": "slurm|ADDRESS",
+        "help": "start the workers as Slurm jobs, or use those of this Dask scheduler",
+    },
+    "slurm": {
+        "metavar": "KEY=VALUE",
+        "action": "append",
+        "help": "a setting of the Slurm jobs, such as walltime=04:00:00, cores=8 or partition=long",
+    },
+    "session": {"metavar": "PATH", "help": "save here, not in your data folder"},
+    "name": {"help": "the session's name in `popsizer list`"},
+    "confidence": {"metavar": "C", "default": 0.95, "help": "level (default 0.95)"},
+    "detach": {"action": "store_true", "help": "leave it running in the background"},
+    "json": {"action": "store_true", "help": "print the result as JSON"},
+    "ascii": {"action": "store_true", "help": "draw with ASCII characters only"},
+    "trust": {
+        "action": "store_true",
+        "help": "let the file run the commands or functions it names",
+    },
+}
+WORKERS = ("workers", "scheduler", "slurm")
+
+
+def add_flags(parser: ArgumentParser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(f"--{name}", **SHARED_FLAGS[name])
 
 
 def _described(option: Option, show_default: bool) -> str:
@@ -34,13 +67,13 @@ def add_options(
     for name, option in options_of(described).items():
         if name in leave_out:
             continue
-        settings: dict[str, Any] = {"action": "store_true"}
-        if option.metavar:
-            # Each use may bring several files, so that a shell's wildcard works.
-            settings = {"action": "extend", "nargs": "+"} if option.default == () else {}
-            if name == "params":
-                settings = {"action": "append"}
-            settings["metavar"] = option.metavar
+        settings: dict[str, Any] = {"metavar": option.metavar}
+        if not option.metavar:
+            settings = {"action": "store_true"}
+        elif name == "params":
+            settings["action"] = "append"
+        elif name == "instance":  # Each use may bring several files, so that a wildcard works.
+            settings |= {"action": "extend", "nargs": "+"}
         group.add_argument(
             flag(name), dest=name, default=None, help=_described(option, show_defaults), **settings
         )
@@ -55,49 +88,8 @@ def add_goal(parser: ArgumentParser, leave_out: Collection[str] = ()) -> None:
     add_options(parser, "goal", Goal, leave_out)
 
 
-def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", metavar="S", help="fixes every run (default: a fresh one)")
-
-
-def add_workers(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--workers",
-        metavar="K|auto",
-        help="runs to do at once (default: 1 for your own code, else auto)",
-    )
-    parser.add_argument(
-        "--scheduler",
-        metavar="slurm|ADDRESS",
-        help="start the workers as Slurm jobs, or use those of this Dask scheduler",
-    )
-    parser.add_argument(
-        "--slurm",
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="a setting of the Slurm jobs, such as walltime=04:00:00, cores=8 or partition=long",
-    )
-
-
-def add_new_session(parser: ArgumentParser) -> None:
-    parser.add_argument("--session", metavar="PATH", help="save here, not in your data folder")
-    parser.add_argument("--name", help="the session's name in `popsizer list`")
-
-
 def add_saved_session(parser: ArgumentParser) -> None:
     parser.add_argument("session", metavar="SESSION", help="a path, or a name from `popsizer list`")
-
-
-def add_ascii(parser: ArgumentParser) -> None:
-    parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
-
-
-def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-
-
-def add_detach(parser: ArgumentParser) -> None:
-    parser.add_argument("--detach", action="store_true", help="leave it running in the background")
 
 
 def given(args: Namespace, *described: type) -> dict[str, Any]:
@@ -106,8 +98,16 @@ def given(args: Namespace, *described: type) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
+def job_options(args: Namespace) -> dict[str, Any]:
+    return given(args, SubjectSpec, Goal) | {"seed": args.seed}
+
+
 def job_from(args: Namespace) -> Job:
-    return Job.from_options(given(args, SubjectSpec, Goal) | {"seed": args.seed})
+    return Job.from_options(job_options(args))
+
+
+def confidence_from(args: Namespace) -> float:
+    return float(parse_value("confidence", probability(), args.confidence))
 
 
 def worker_options(args: Namespace) -> WorkerOptions:
@@ -115,7 +115,7 @@ def worker_options(args: Namespace) -> WorkerOptions:
         import logging
 
         logging.disable()  # Dask logs a traceback for what popsizer then says in one message
-    return WorkerOptions(args.workers, args.scheduler, tuple(args.slurm))
+    return WorkerOptions(args.workers, args.scheduler, tuple(args.slurm or ()))
 
 
 def workers_from(args: Namespace) -> "Workers":

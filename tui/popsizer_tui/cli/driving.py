@@ -43,7 +43,7 @@ def announce(session: Session) -> None:
         return
     action = "Measuring" if job.schedule else f"Sizing ({METHODS[job.goal.method].title})"
     saving = f", session {session_word(session.path)}" if session.path else ""
-    warn(f"{action}: {one_line(job.subject.label)}{saving}")
+    warn(f"{action}: {one_line(session.state.label)}{saving}")
 
 
 def run_with_progress(driver: Driver) -> bool:

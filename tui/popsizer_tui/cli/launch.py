@@ -17,12 +17,10 @@ SETTLED_SECONDS = 3
 SWITCH_SECONDS = 0.0005  # how long a busy engine may keep the interpreter from the screen
 
 
-def launch(
-    screen: Screen[Any], ascii_only: bool = False, instead: str = "popsizer size"
-) -> Popsizer:
-    """Show `screen` until the app ends. `instead` is the command for use without a terminal."""
+def launch(screen: Screen[Any], ascii_only: bool, instead: str) -> int:
+    """Show `screen`, and give the exit status. `instead` is what to use without a terminal."""
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
-        raise UsageError(f"This needs a terminal. Without one, use `{instead}`.")
+        raise UsageError(f"This needs a terminal. Without one, use {instead}.")
     sys.setswitchinterval(SWITCH_SECONDS)
     app = Popsizer(screen, ascii_only or not sys.stderr.encoding.lower().startswith("utf"))
     try:
@@ -30,7 +28,7 @@ def launch(
     finally:
         for player in app.players:
             player.leave(app.hung_up, detach=player is app.return_value)
-    return app
+    return app.return_code or 0
 
 
 async def _run(app: Popsizer) -> None:

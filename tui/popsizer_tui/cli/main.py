@@ -1,19 +1,17 @@
 """The `popsizer` command: pick a subcommand, and turn what goes wrong into a message."""
 
-import argparse
 import io
 import os
-import re
 import signal
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
-from typing import NoReturn
 
 from popsizer import PopsizerError, UsageError, __version__
 from popsizer.errors import Interrupted
-from popsizer.job.options import nearest
 from popsizer.naming import as_flags
+from popsizer_tui.cli.parser import Parser
 from popsizer_tui.console.output import INTERRUPTED, warn
 
 # Each is a module in commands/, imported only when it is used.
@@ -61,42 +59,27 @@ examples:
 `popsizer COMMAND --help` lists a command's options; `popsizer --version` gives the version."""
 
 
-class Parser(argparse.ArgumentParser):
-    def format_help(self) -> str:
-        # Every flag is listed below; the usage line needs only what must be given.
-        needed = [
-            " ".join([*action.option_strings, str(action.metavar or action.dest.upper())])
-            for action in self._actions
-            if action.required or not action.option_strings
-        ]
-        self.usage = " ".join([self.prog, *needed, "[OPTIONS]"])
-        return super().format_help()
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}. See `{self.prog} --help`.")
-
-
 def dispatch(arguments: Sequence[str]) -> int:
-    first = arguments[0] if arguments else ""
+    first, *rest = arguments or ["explore"]
+    if first == "help" and rest:
+        first, rest = rest[0], ["--help"]
     if first in ("-h", "--help", "help"):
         listed = "\n".join(f"  {name:<13}{job}" for name, job in COMMANDS.items())
         print(OVERVIEW.format(commands=listed))
         return 0
-    if first == "--version":
+    if first in ("--version", "version"):
         print("popsizer", __version__)
         return 0
-    name, *rest = arguments if first and not first.startswith("-") else ["explore", *arguments]
-    if name not in COMMANDS:
-        raise UsageError(f"Unknown command {name!r:.80}. Did you mean {nearest(name, COMMANDS)!r}?")
-    command = import_module(f"popsizer_tui.cli.commands.{name}")
-    job = COMMANDS[name]
-    # No abbreviations: --size would silently stand for --size-step.
-    parser = Parser(
-        f"popsizer {name}", description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
-    )
-    parser._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for a flag
+    if first.startswith("-"):
+        first, rest = "explore", [first, *rest]
+    if first not in COMMANDS:
+        close = get_close_matches(first[:100].lower(), COMMANDS, n=1)
+        advice = f"Did you mean {close[0]!r}?" if close else "`popsizer --help` lists them."
+        raise UsageError(f"Unknown command {first!r:.80}. {advice}")
+    command, job = import_module(f"popsizer_tui.cli.commands.{first}"), COMMANDS[first]
+    parser = Parser(f"popsizer {first}", f"{job[0].upper()}{job[1:]}.")
     command.add_arguments(parser)
-    return int(command.execute(parser.parse_args(rest)))
+    return int(command.execute(parser.read(rest)))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

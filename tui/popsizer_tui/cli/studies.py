@@ -14,7 +14,7 @@ from popsizer.text import counted
 from popsizer_tui.console.background import stopping_on_signals
 from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, print_json, say, warn
 from popsizer_tui.console.progress import ProgressLine
-from popsizer_tui.console.report import report_text, wrapped
+from popsizer_tui.console.report import paragraph, report_text
 
 
 def run_and_print(
@@ -61,7 +61,7 @@ def conclude(report: Report[Any], as_json: bool) -> int:
     else:
         say(report_text(report.sections(with_time=True)))
     if report.folder:
-        warn(wrapped(f"Written to {report.folder}: {_file_names(report.files, report.folder)}"))
+        warn(paragraph(f"Written to {report.folder}: {_file_names(report.files, report.folder)}"))
         if not can_draw():
             warn("For PDF and PNG figures too: pip install matplotlib")
     statuses = {cell.status for cell in report.cells}

@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -23,9 +23,22 @@ def screen_width() -> int:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
 
 
-def say_wrapped(paragraph: str) -> None:
+def wrapped(paragraph: str, width: int) -> str:
     """A terminal would break it in mid-word."""
-    say(textwrap.fill(paragraph, screen_width(), break_long_words=False, break_on_hyphens=False))
+    return textwrap.fill(paragraph, width, break_long_words=False, break_on_hyphens=False)
+
+
+def say_wrapped(paragraph: str) -> None:
+    say(wrapped(paragraph, screen_width()))
+
+
+def say_facts(headline: str, facts: Mapping[str, object]) -> None:
+    """A line for each fact that is known, under the headline."""
+    say(headline)
+    width = max(map(len, facts)) + 2
+    for name, fact in facts.items():
+        if fact:
+            say(f"  {name:<{width}}{fact}")
 
 
 def warn(text: str) -> None:

@@ -13,7 +13,7 @@ from popsizer.study.report.document import (
     column_groups,
 )
 from popsizer.text import one_line
-from popsizer_tui.console.output import screen_width, table
+from popsizer_tui.console.output import screen_width, table, wrapped
 
 WIDEST = 100
 PLOT_HEIGHT = 16
@@ -27,10 +27,8 @@ def report_width() -> int:
     return max(40, min(screen_width(), WIDEST))
 
 
-def wrapped(paragraph: str) -> str:
-    return textwrap.fill(
-        one_line(paragraph), report_width(), break_long_words=False, break_on_hyphens=False
-    )
+def paragraph(text: str) -> str:
+    return wrapped(one_line(text), report_width())
 
 
 def report_text(sections: Sequence[Section]) -> str:
@@ -41,7 +39,7 @@ def report_text(sections: Sequence[Section]) -> str:
         parts.append(f"{title}\n{'-' * min(len(title), report_width())}")
         for index, block in enumerate(section.blocks):
             if isinstance(block, str):
-                text = wrapped(block)
+                text = paragraph(block)
             elif isinstance(block, Table):
                 text = "\n".join(_table_parts(block))
             elif can_plot and len(block.chart.x.ticks) != 1:  # one column says less than its table
@@ -77,7 +75,7 @@ def _table_parts(shown: Table) -> Iterator[str]:
         yield ("\n" if number else "") + table(first, others, left)
     if len(shown.rows) > MOST_ROWS:
         yield f"... and {len(shown.rows) - MOST_ROWS:,} more rows, in the report's files"
-    yield wrapped(shown.caption.replace("Bold is", f"{WINNER} is"))
+    yield paragraph(shown.caption.replace("Bold is", f"{WINNER} is"))
 
 
 def _plot(figure: CaptionedChart) -> str:
@@ -90,4 +88,4 @@ def _plot(figure: CaptionedChart) -> str:
     title = figure.title + scale
     if EXPONENT_KEY in figure.caption:
         title += f". {EXPONENT_KEY}"
-    return "\n".join([wrapped(title), *drawn])
+    return "\n".join([paragraph(title), *drawn])

@@ -7,7 +7,7 @@ from typing import Any
 
 from popsizer.job.goal import FINEST_TOLERANCE
 from popsizer.job.methods import METHODS
-from popsizer.job.subject import MANUAL_LABEL
+from popsizer.job.subject import IMPORTED_LABEL, MANUAL_LABEL
 from popsizer.naming import as_flags
 from popsizer.session.result import SIMULATED, Result
 from popsizer.session.session import Session
@@ -15,7 +15,7 @@ from popsizer.stats.measurement import Measurement
 from popsizer.text import counted, duration, one_line, size_range
 from popsizer_sessions.catalogue import name_of
 from popsizer_sessions.lock import is_locked
-from popsizer_tui.console.output import print_json, say, say_wrapped, table
+from popsizer_tui.console.output import print_json, say, say_facts, say_wrapped, table
 
 MOST_BARS_SHOWN = 12
 
@@ -51,9 +51,8 @@ def _goal(result: Result) -> str:
 def _work_left(result: Result) -> str | None:
     if not result.runs_left:
         return None
-    wait = (
-        "" if result.seconds_left is None else f" ({duration(result.seconds_left)} on one worker)"
-    )
+    seconds = result.seconds_left
+    wait = "" if seconds is None else f" ({duration(seconds)} on one worker)"
     return f"about {counted(result.runs_left, 'run')}{wait}"
 
 
@@ -92,10 +91,7 @@ def print_result(result: Result, as_json: bool = False) -> None:
         "left": _work_left(result),
         "session": result.session and name_of(Path(result.session)),
     }
-    say(_headline(result))
-    for name, fact in facts.items():
-        if fact:
-            say(f"  {name:<9}{fact}")
+    say_facts(_headline(result), facts)
     if result.bars:
         say("\n" + _bar_table(result))
     say()
@@ -107,7 +103,7 @@ def print_result(result: Result, as_json: bool = False) -> None:
         say(f"Paused by an error: {result.error}")
     if result.status == "unfinished" and result.session:
         name = session_word(result.session)
-        if result.subject == MANUAL_LABEL:
+        if result.subject in (IMPORTED_LABEL, MANUAL_LABEL):
             say(f"Carry on with your GA: popsizer resume {name} --command 'PROG {{size}} {{seed}}'")
             say(f"Or list runs to do elsewhere: popsizer plan {name} --runs 100")
             say(f"Or type outcomes in: popsizer open {name}")
@@ -123,15 +119,14 @@ def _measurement_json(measured: Measurement, simulated: bool) -> dict[str, Any]:
 
 def _print_measurement(measured: Measurement) -> None:
     low, high = measured.interval
-    say(
-        f"Size {measured.size}: {measured.successes:,} of {counted(measured.runs, 'run')} succeeded"
-    )
+    facts = {"rate": "", "evaluations": "", "seed": str(measured.seed)}
     if measured.rate is not None:
-        say(f"  rate         {measured.rate:.3f} (95% Wilson interval {low:.3f} to {high:.3f})")
+        facts["rate"] = f"{measured.rate:.3f} (95% Wilson interval {low:.3f} to {high:.3f})"
     if measured.mean_evaluations is not None:
         spread = "" if measured.sd_evaluations is None else f", sd {measured.sd_evaluations:,.1f}"
-        say(f"  evaluations  mean {measured.mean_evaluations:,.1f}{spread} over successful runs")
-    say(f"  seed         {measured.seed}")
+        facts["evaluations"] = f"mean {measured.mean_evaluations:,.1f}{spread} over successful runs"
+    runs = counted(measured.runs, "run")
+    say_facts(f"Size {measured.size}: {measured.successes:,} of {runs} succeeded", facts)
     for note in measured.notes:
         say(f"Note: {as_flags(note)}")
 

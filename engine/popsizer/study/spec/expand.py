@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from popsizer.errors import UsageError
 from popsizer.job import Goal, Job, SubjectSpec
+from popsizer.job.goal import TOLERANCES
 from popsizer.job.options import nearest, options_of, parse_options
 from popsizer.job.subject import KINDS, USERS_CODE
 from popsizer.naming import as_keys
@@ -185,7 +186,7 @@ def _cell(ga: GaVariant, problem: ProblemCase | None, top: Options, directory: P
         varied=ga.varied,
         problem_varied=problem.varied,
         size=ga.size,
-        tolerance_given=bool(settings.keys() & {"tolerance", "epsilon"}),
+        tolerance_given=bool(settings.keys() & TOLERANCES),
         unseen=unseen,
     )
 
@@ -242,8 +243,8 @@ def _goal_options(*layers: Options) -> Options:
     merged: Options = {}
     for layer in layers:
         own = {key: value for key, value in layer.items() if key in GOAL_KEYS}
-        if own.keys() & {"tolerance", "epsilon"}:
-            merged = {k: v for k, v in merged.items() if k not in ("tolerance", "epsilon")}
+        if own.keys() & TOLERANCES:
+            merged = {k: v for k, v in merged.items() if k not in TOLERANCES}
         if "method" in own:
             method = parse_options(Goal, own)["method"]
             merged = {k: v for k, v in merged.items() if GOAL_KEYS[k].applies_to(method)}

@@ -10,7 +10,7 @@ from popsizer.errors import UsageError
 from popsizer.files import read_toml
 from popsizer.job import SubjectSpec, parse_seed
 from popsizer.job.budget import parse_budget
-from popsizer.job.goal import LARGEST_SIZE
+from popsizer.job.goal import LARGEST_SIZE, TOLERANCES
 from popsizer.job.options import (
     known_keys,
     nearest,
@@ -24,7 +24,7 @@ from popsizer.job.options import (
 )
 from popsizer.study.spec.cell import Cell, CostKind, Study, Until
 from popsizer.study.spec.expand import GOAL_KEYS, INHERITED_KEYS, StudyEntry, cross, located
-from popsizer.study.spec.values import as_list
+from popsizer.study.spec.values import as_list, is_list
 
 MOST_GAS = 200
 MOST_PROBLEMS = 10_000
@@ -124,8 +124,8 @@ def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
 def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Path) -> Study:
     values = _placed_keys(table, STUDY_KEYS)
     overrides = known_keys(overrides, STUDY_KEYS)
-    if overrides.keys() & {"tolerance", "epsilon"}:
-        values = {k: v for k, v in values.items() if k not in ("tolerance", "epsilon")}
+    if overrides.keys() & TOLERANCES:
+        values = {k: v for k, v in values.items() if k not in TOLERANCES}
     values |= overrides
     gas = _entries(values, "gas", GA_KEYS, MOST_GAS)
     if not gas:
@@ -177,15 +177,21 @@ def _entries(
     tables = as_list(values.get(kind, []))
     if len(tables) > most:
         raise UsageError(f"A study takes at most {most:,} [[{kind}]], not {len(tables):,}.")
-    entries = []
+    entries, key = [], "ga" if kind == "gas" else "problem"
     for index, table in enumerate(tables, start=1):
         place = f"[[{kind}]] {index}"
         with located(place):
             if callable(table) and kind == "gas":
                 table = {"function": table}
             if not isinstance(table, Mapping):
-                raise UsageError(f"It must be a table of options, not {table!r:.80}.")
-            entries.append(StudyEntry(place, _placed_keys(table, known)))
+                raise UsageError(
+                    f"It must be a table of options, not {table!r:.80}. Write the line [[{kind}]], "
+                    f'and under it {key} = "NAME".'
+                )
+            options = _placed_keys(table, known)
+            if is_list(options.get(key)):
+                raise UsageError(f"{key} takes one name. Write a [[{kind}]] table for each.")
+            entries.append(StudyEntry(place, options))
     return entries
 
 

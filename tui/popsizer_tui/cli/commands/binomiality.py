@@ -14,7 +14,6 @@ from popsizer.stats.generations import GenerationRate, rate_by_generation
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted, one_line
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.confidence import add_confidence, confidence_from
 from popsizer_tui.cli.driving import announce, run_with_progress
 from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
 from popsizer_tui.console.results import session_word
@@ -42,11 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--interval", default="wilson", metavar="NAME", help=", ".join(INTERVALS) + " (wilson)"
     )
-    add_confidence(parser)
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
-    arguments.add_new_session(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "confidence", "seed", *arguments.WORKERS, "session", "name", "json")
     arguments.add_subject(parser)
 
 
@@ -54,7 +49,7 @@ def execute(args: Namespace) -> int:
     from popsizer.stats.binomiality import check_batch_size, check_binomiality
 
     method = parse_value("interval", one_of(INTERVALS), args.interval)
-    confidence = confidence_from(args)
+    confidence = arguments.confidence_from(args)
     batch = None if args.batch is None else parse_value("batch", whole(2, MOST_RUNS), args.batch)
     if args.source is None:
         session = _new_session(args)
@@ -66,16 +61,21 @@ def execute(args: Namespace) -> int:
     else:
         sample, source = _saved_sample(args), args.source
     check = check_binomiality(sample.sequence, batch)
+    ends = interval(sample.successes, sample.runs, method, confidence)
+    generations = rate_by_generation(
+        sample.successes_by_generation, sample.runs, method, confidence
+    )
     if args.json:
         print_json(
-            {"source": source} | _sample_json(sample, method, confidence) | _check_json(check)
+            {"source": source} | _sample_json(sample, ends, generations) | _check_json(check)
         )
     else:
-        _print_rate(sample, method, confidence)
+        runs, rate = counted(sample.runs, "run"), sample.successes / sample.runs
+        name = f"{100 * confidence:.10g}% {INTERVALS[method].title} interval"
+        say(f"{one_line(sample.title)}: {sample.successes:,} of {runs} succeeded")
+        say(f"Rate {rate:.4f} ({name} {ends[0]:.4f} to {ends[1]:.4f})\n")
         _print_check(check)
-        _print_generations(
-            rate_by_generation(sample.successes_by_generation, sample.runs, method, confidence)
-        )
+        _print_generations(generations)
         for note in sample.notes:
             say(f"\nNote: {note}")
         say(f"\nFor the plots: popsizer lab {session_word(source)}")
@@ -88,9 +88,8 @@ def _new_session(args: Namespace) -> Session:
     if args.size is None:
         raise UsageError("Give --size: the population size to run.", "size")
     runs = DEFAULT_RUNS if args.runs is None else args.runs
-    return Session.catalogued(
-        arguments.job_from(args).measuring([(args.size, runs)]), args.session, name=args.name
-    )
+    job = arguments.job_from(args).measuring([(args.size, runs)])
+    return Session.catalogued(job, args.session, args.name)
 
 
 def _run(session: Session, args: Namespace) -> bool:
@@ -124,20 +123,16 @@ def _saved_sample(args: Namespace) -> RunSample:
     return samples[sizes.index(size)]
 
 
-def _dicts(rows: Sequence[Any]) -> list[dict[str, Any]]:
-    return [row._asdict() for row in rows]
-
-
-def _sample_json(sample: RunSample, method: str, confidence: float) -> dict[str, Any]:
+def _sample_json(
+    sample: RunSample, ends: tuple[float, float], generations: Sequence[GenerationRate]
+) -> dict[str, Any]:
     return {
         "size": sample.size,
         "runs": sample.runs,
         "successes": sample.successes,
         "rate": sample.successes / sample.runs,
-        "interval": interval(sample.successes, sample.runs, method, confidence),
-        "generations": _dicts(
-            rate_by_generation(sample.successes_by_generation, sample.runs, method, confidence)
-        ),
+        "interval": ends,
+        "generations": [row._asdict() for row in generations],
         "notes": sample.notes,
     }
 
@@ -146,22 +141,13 @@ def _check_json(check: "Binomiality | str") -> dict[str, Any]:
     if isinstance(check, str):
         return {"binomial": None, "message": check, "p_value": None, "quantiles": []}
     verdict = {"binomial": check.consistent, "message": check.sentence()}
-    return verdict | check._asdict() | {"quantiles": _dicts(check.quantiles)}
+    return verdict | check._asdict() | {"quantiles": [row._asdict() for row in check.quantiles]}
 
 
 def _spread(rows: Sequence[Row]) -> list[Row]:
     """Evenly spaced rows, with the first and the last."""
     places = {step * (len(rows) - 1) // (MOST_ROWS_SHOWN - 1) for step in range(MOST_ROWS_SHOWN)}
     return [rows[place] for place in sorted(places)]
-
-
-def _print_rate(sample: RunSample, method: str, confidence: float) -> None:
-    low, high = interval(sample.successes, sample.runs, method, confidence)
-    name = f"{100 * confidence:.10g}% {INTERVALS[method].title} interval"
-    say(
-        f"{one_line(sample.title)}: {sample.successes:,} of {counted(sample.runs, 'run')} succeeded"
-    )
-    say(f"Rate {sample.successes / sample.runs:.4f} ({name} {low:.4f} to {high:.4f})\n")
 
 
 def _print_check(check: "Binomiality | str") -> None:

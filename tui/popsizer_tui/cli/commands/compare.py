@@ -19,7 +19,9 @@ KEYS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("study", metavar="STUDY.toml", help="the GAs, the problems and the goal")
+    parser.add_argument(
+        "study", metavar="STUDY.toml", help="a file that lists the GAs and the problems"
+    )
     parser.add_argument(
         "--out",
         metavar="DIR",
@@ -28,11 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     keys = parser.add_argument_group("instead of the file's keys")
     for name, (metavar, meaning) in KEYS.items():
         keys.add_argument(f"--{name}", metavar=metavar, help=meaning)
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "seed", *arguments.WORKERS, "json")
     parser.add_argument("--screen", action="store_true", help="watch the cells in the explorer")
-    arguments.add_ascii(parser)
+    arguments.add_flags(parser, "ascii")
 
 
 def execute(args: Namespace) -> int:
@@ -60,7 +60,7 @@ def _watch(runner: "StudyRunner", args: Namespace) -> int:
     flags = ["compare", args.study, *arguments.worker_options(args).flags()]
     flags += [f"--{key}={value}" for key in KEYS if (value := vars(args)[key]) is not None]
     study = RunningStudy(Path(args.study).name, runner, flags)
-    launch(StudyScreen(study), args.ascii, "popsizer compare` without `--screen")
+    launch(StudyScreen(study), args.ascii, "`popsizer compare` without --screen")
     if study.detached:
         return 0
     if study.error:

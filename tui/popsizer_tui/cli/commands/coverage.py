@@ -1,4 +1,3 @@
-import csv
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -6,10 +5,10 @@ from typing import Any
 from popsizer import UsageError
 from popsizer.job.options import number, parse_value, whole
 from popsizer.naming import flag
+from popsizer.sheets import write_csv
 from popsizer.stats.intervals import INTERVALS
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.confidence import add_confidence, confidence_from
 from popsizer_tui.console.output import NO_ANSWER, print_json, say, table
 
 MOST_CURVE_RUNS = {"rate": 10_000, "runs": 1_000}
@@ -28,13 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=str.lower,
         help="write whole curves as CSV: over 2,001 rates, or over 1 to --runs runs",
     )
-    add_confidence(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "confidence", "json")
 
 
 def execute(args: Namespace) -> int:
     _check_flags(args)
-    confidence = confidence_from(args)
+    confidence = arguments.confidence_from(args)
     if args.against:
         _print_curves(args, confidence)
         return 0
@@ -125,5 +123,5 @@ def _print_curves(args: Namespace, confidence: float) -> None:
         return
     columns = {args.against: across}
     columns |= {f"{m}_{name}": values for m in curves for name, values in curves[m].items()}
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows([list(columns), *zip(*columns.values(), strict=True)])
+    rows = zip(*columns.values(), strict=True)
+    write_csv(sys.stdout, (dict(zip(columns, row, strict=True)) for row in rows))

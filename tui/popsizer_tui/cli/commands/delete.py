@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="+",
         help="a path, or a whole name from `popsizer list`",
     )
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "json")
 
 
 def execute(args: Namespace) -> int:

@@ -21,14 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "lesson", nargs="?", metavar="NAME|FILE.toml", help="leave it out to list the lessons"
     )
     parser.add_argument("--text", action="store_true", help="print the captions, with no screen")
-    add_trust(parser)
-    arguments.add_ascii(parser)
-
-
-def add_trust(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--trust", action="store_true", help="let the file run the commands or functions it names"
-    )
+    arguments.add_flags(parser, "trust", "ascii")
 
 
 def execute(args: Namespace) -> int:
@@ -47,7 +40,7 @@ def execute(args: Namespace) -> int:
     from popsizer_tui.classroom.lesson import LessonScreen
     from popsizer_tui.cli.launch import launch
 
-    return launch(LessonScreen(runner), args.ascii, "popsizer demo --text").return_code or 0
+    return launch(LessonScreen(runner), args.ascii, "`popsizer demo --text`")
 
 
 def trusted_runner(name: str, is_trusted: bool) -> "LessonRunner":

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from popsizer.job import Goal, Job, SubjectSpec
+from popsizer.job import Job, SubjectSpec
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer_tui.cli import arguments
@@ -10,10 +10,7 @@ DEMO_GOAL = {"method": "garl", "max_size": 200}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    arguments.add_ascii(parser)
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
-    arguments.add_new_session(parser)
+    arguments.add_flags(parser, "ascii", "seed", *arguments.WORKERS, "session", "name")
     arguments.add_subject(parser, leave_out=())
     arguments.add_goal(parser)
 
@@ -23,9 +20,7 @@ def _job(args: Namespace) -> Job:
         job = arguments.job_from(args)
         build_subject(job.subject).fingerprint()  # a mistyped option or path is refused up front
         return job
-    return Job.from_options(
-        DEMO_SUBJECT | DEMO_GOAL | arguments.given(args, Goal) | {"seed": args.seed}
-    )
+    return Job.from_options(DEMO_SUBJECT | DEMO_GOAL | arguments.job_options(args))
 
 
 def explore(session: Session, args: Namespace, instead: str) -> int:
@@ -33,9 +28,9 @@ def explore(session: Session, args: Namespace, instead: str) -> int:
     from popsizer_tui.explorer.screen import ExplorerScreen
 
     screen = ExplorerScreen(session, arguments.worker_options(args))
-    return launch(screen, args.ascii, instead).return_code or 0
+    return launch(screen, args.ascii, instead)
 
 
 def execute(args: Namespace) -> int:
     session = Session.catalogued(_job(args), args.session, name=args.name)
-    return explore(session, args, "popsizer size")
+    return explore(session, args, "`popsizer size`")

@@ -1,19 +1,15 @@
-import csv
 import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
-from typing import Any
 
 from popsizer.errors import UsageError
 from popsizer.naming import as_flags
 from popsizer.session.export import columns, rows
 from popsizer.session.session import Session
-from popsizer.text import csv_cell
+from popsizer.sheets import SheetRow, write_csv
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import say
-
-Rows = Iterable[dict[str, Any]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,13 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def _write_csv(names: list[str], runs: Rows) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(names)
-    writer.writerows(map(csv_cell, row.values()) for row in runs)
-
-
-def _write_json(runs: Rows) -> None:
+def _write_json(runs: Iterable[SheetRow]) -> None:
     """One run a line, so that a long session is never held in memory twice."""
     sys.stdout.write("[")
     for number, row in enumerate(runs):
@@ -68,5 +58,5 @@ def execute(args: Namespace) -> int:
     if args.format == "json":
         _write_json(runs)
     else:
-        _write_csv(columns(history, args.times, args.explain), runs)
+        write_csv(sys.stdout, runs, columns(history, args.times, args.explain))
     return 0

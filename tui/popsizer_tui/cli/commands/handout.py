@@ -6,7 +6,8 @@ from popsizer.errors import UsageError
 from popsizer.job.options import nearest
 from popsizer_sessions import catalogue
 from popsizer_sessions.errors import SessionError
-from popsizer_tui.cli.commands.demo import add_trust, trusted_runner
+from popsizer_tui.cli import arguments
+from popsizer_tui.cli.commands.demo import trusted_runner
 from popsizer_tui.console.output import say
 from popsizer_tui.handouts.page import page_path, write_page
 
@@ -18,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a name from `popsizer demo`, a lesson file, or a saved session",
     )
     parser.add_argument("--out", metavar="FILE.html", help="(default NAME-handout.html)")
-    add_trust(parser)
+    arguments.add_flags(parser, "trust")
 
 
 def execute(args: Namespace) -> int:

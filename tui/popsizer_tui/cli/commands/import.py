@@ -4,7 +4,7 @@ from pathlib import Path
 
 from popsizer.elsewhere.importing import ImportCounts, import_files
 from popsizer.elsewhere.opening import editing
-from popsizer.job import Goal, SubjectSpec
+from popsizer.job import SubjectSpec
 from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
@@ -27,8 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="count every row that has no seed, even if it looks like one imported before",
     )
-    arguments.add_seed(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "seed", "json")
     arguments.add_goal(parser)
     title = "subject, if `resume` is to carry on from these runs"
     arguments.add_options(parser, title, SubjectSpec, leave_out=("manual",))
@@ -48,8 +47,7 @@ def _describe(counts: ImportCounts, session: Session) -> str:
 
 
 def execute(args: Namespace) -> int:
-    options = arguments.given(args, SubjectSpec, Goal) | {"seed": args.seed}
-    with editing(args.session, args.name, options) as session:
+    with editing(args.session, args.name, arguments.job_options(args), always_save=True) as session:
         counts = import_files(session, args.files, args.all_new)
     warn(_describe(counts, session))
     report(session, args.json)

@@ -5,7 +5,6 @@ from popsizer.job.options import whole
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
-from popsizer_tui.cli.confidence import add_confidence, confidence_from
 from popsizer_tui.console.output import print_json, say, table
 
 MOST_RUNS = 10**9
@@ -14,8 +13,7 @@ MOST_RUNS = 10**9
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("successes", metavar="SUCCESSES", help="runs that succeeded")
     parser.add_argument("runs", metavar="RUNS", help="all runs")
-    add_confidence(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "confidence", "json")
 
 
 def _count(name: str, written: str, least: int) -> int:
@@ -27,7 +25,7 @@ def _count(name: str, written: str, least: int) -> int:
 
 def execute(args: Namespace) -> int:
     successes, runs = _count("SUCCESSES", args.successes, 0), _count("RUNS", args.runs, 1)
-    confidence = confidence_from(args)
+    confidence = arguments.confidence_from(args)
     ends = {method: interval(successes, runs, method, confidence) for method in INTERVALS}
     if args.json:
         print_json(ends)

@@ -7,7 +7,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source", nargs="?", metavar="SESSION|FILE.csv", help="real runs to start with"
     )
-    arguments.add_ascii(parser)
+    arguments.add_flags(parser, "ascii")
 
 
 def execute(args: Namespace) -> int:
@@ -16,7 +16,7 @@ def execute(args: Namespace) -> int:
     from popsizer_tui.lab.screen import REAL_RUNS, LabScreen
 
     if args.source is None:
-        screen, instead = LabScreen(), "popsizer coverage"
+        screen, instead = LabScreen(), "`popsizer coverage`"
     else:
-        screen, instead = LabScreen(read_samples(args.source), REAL_RUNS), "popsizer binomiality"
-    return launch(screen, args.ascii, instead).return_code or 0
+        screen, instead = LabScreen(read_samples(args.source), REAL_RUNS), "`popsizer binomiality`"
+    return launch(screen, args.ascii, instead)

@@ -13,7 +13,7 @@ DROPPED_FIRST = ("subject", "changed", "method", "left")  # where the terminal i
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "json")
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

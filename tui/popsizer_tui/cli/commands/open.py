@@ -13,10 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="[SESSION]",
         help="a path, or a name from `popsizer list` (default: the latest)",
     )
-    arguments.add_ascii(parser)
-    arguments.add_workers(parser)
+    arguments.add_flags(parser, "ascii", *arguments.WORKERS)
 
 
 def execute(args: Namespace) -> int:
     session = Session.read(args.session or catalogue.newest())
-    return explore(session, args, "popsizer resume` or `popsizer show")
+    return explore(session, args, "`popsizer resume` or `popsizer show`")

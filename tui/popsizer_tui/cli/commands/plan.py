@@ -1,10 +1,10 @@
-import csv
 import sys
 from argparse import ArgumentParser, Namespace
 
 from popsizer.elsewhere.planning import plan_session
 from popsizer.job import Goal, SubjectSpec
-from popsizer.text import counted, csv_cell
+from popsizer.sheets import write_csv
+from popsizer.text import counted
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import print_json, warn
 from popsizer_tui.console.results import session_word
@@ -13,22 +13,18 @@ from popsizer_tui.console.results import session_word
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_saved_session(parser)
     parser.add_argument("--runs", metavar="K", default=100, help="runs to list (default 100)")
-    arguments.add_seed(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "seed", "json")
     arguments.add_options(parser, "goal, to start a session or to change its goal", Goal)
     title = "subject, if `resume` is to carry on too"
     arguments.add_options(parser, title, SubjectSpec, leave_out=("manual",))
 
 
 def execute(args: Namespace) -> int:
-    options = arguments.given(args, SubjectSpec, Goal) | {"seed": args.seed}
-    session, runs = plan_session(args.session, args.runs, options)
+    session, runs = plan_session(args.session, args.runs, arguments.job_options(args))
     if args.json:
         print_json(runs)
     else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(runs[0] if runs else ["size", "seed"])
-        writer.writerows(map(csv_cell, run.values()) for run in runs)
+        write_csv(sys.stdout, runs, ["size", "seed"])
     word = session_word(session.path or args.session)
     if runs:
         warn(

@@ -25,11 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help=f"two or more of {', '.join(METHODS)} (default: all)",
     )
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
+    arguments.add_flags(parser, "seed", *arguments.WORKERS)
     parser.add_argument("--text", action="store_true", help="print the outcome, with no screen")
-    arguments.add_json(parser)
-    arguments.add_ascii(parser)
+    arguments.add_flags(parser, "json", "ascii")
     arguments.add_subject(parser)
     arguments.add_goal(parser, leave_out=("method",))
 
@@ -39,21 +37,22 @@ def execute(args: Namespace) -> int:
     subject, options = arguments.given(args, SubjectSpec), arguments.given(args, Goal)
     refuse_untaken(methods, options)
     if not subject:
-        subject, options = (
-            {"curve": DEMO_JOB["curve"]},
-            {"max_size": DEMO_JOB["max_size"]} | options,
-        )
+        subject = {"curve": DEMO_JOB["curve"]}
+        options.setdefault("max_size", DEMO_JOB["max_size"])
     job = Job.from_options(subject | {"seed": args.seed})
     with arguments.workers_from(args) as workers:
         race = Race(job, methods, options, workers)
         if args.json or args.text or not sys.stdout.isatty():
             finished = _run(race)
-            _print_json(race) if args.json else _print_table(race)
+            if args.json:
+                _print_json(race)
+            else:
+                _print_table(race)
             return 0 if finished else INTERRUPTED
         from popsizer_tui.classroom.race import RaceScreen
         from popsizer_tui.cli.launch import launch
 
-        return launch(RaceScreen(race), args.ascii, "popsizer race --text").return_code or 0
+        return launch(RaceScreen(race), args.ascii, "`popsizer race --text`")
 
 
 def _run(race: Race) -> bool:

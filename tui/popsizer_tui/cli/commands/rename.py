@@ -8,7 +8,7 @@ from popsizer_tui.console.output import print_json, say
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_saved_session(parser)
     parser.add_argument("name", metavar="NAME", help="the new name; the file stays in its folder")
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "json")
 
 
 def execute(args: Namespace) -> int:

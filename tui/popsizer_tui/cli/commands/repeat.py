@@ -13,7 +13,7 @@ from popsizer.text import counted, one_line
 from popsizer_tui.classroom import tally_words as words
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.background import stopping_on_signals
-from popsizer_tui.console.output import INTERRUPTED, print_json, say
+from popsizer_tui.console.output import INTERRUPTED, print_json, say, say_facts
 from popsizer_tui.console.progress import ProgressLine
 
 REPORT_SECONDS = 0.2
@@ -32,12 +32,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--repeats", default=USUAL_REPEATS, metavar="R", help="sizings to do (default %(default)s)"
     )
-    arguments.add_seed(parser)
+    arguments.add_flags(parser, "seed")
     parser.add_argument("--workers", metavar="K|auto", help="processes (default auto)")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print the result as JSON")
     output.add_argument("--live", action="store_true", help="watch the histograms fill")
-    arguments.add_ascii(parser)
+    arguments.add_flags(parser, "ascii")
     arguments.add_goal(parser)
 
 
@@ -49,7 +49,7 @@ def execute(args: Namespace) -> int:
         from popsizer_tui.cli.launch import launch
 
         screen = RepeatScreen(Session(job), repeats, args.workers, origin)
-        return launch(screen, args.ascii, "popsizer repeat").return_code or 0
+        return launch(screen, args.ascii, "`popsizer repeat`")
     tally = _repeat(job, repeats, args.workers)
     if args.json:
         print_json(tally.to_json() | {"note": origin or None})
@@ -91,9 +91,6 @@ def _print(tally: Tally, origin: str) -> None:
         "errors": words.error_words(tally),
         "no answer": words.unfinished_words(tally),
     }
-    say(counted(len(tally.sizings), "sizing"))
-    for name, fact in facts.items():
-        if fact:
-            say(f"  {name:<11}{fact}")
+    say_facts(counted(len(tally.sizings), "sizing"), facts)
     if origin:
         say(f"Note: {origin} The real cost differs as far as the real curve does.")

@@ -12,9 +12,7 @@ from popsizer_tui.cli.driving import drive
 
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_saved_session(parser)
-    arguments.add_workers(parser)
-    arguments.add_detach(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, *arguments.WORKERS, "detach", "json")
     parser.add_argument("--seed", help=SUPPRESS)
     parser.add_argument("--directory", metavar="DIR", help="where the subject's files are now")
     parser.add_argument(
@@ -32,8 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     session = Session.read(args.session)
-    others = {"seed": args.seed, "directory": args.directory}
-    job = changed_job(session, arguments.given(args, SubjectSpec, Goal) | others)
+    job = changed_job(session, arguments.job_options(args) | {"directory": args.directory})
     with arguments.workers_from(args) as workers:
         driver = Driver(session, workers, args.accept_changes)
         driver.change(job)

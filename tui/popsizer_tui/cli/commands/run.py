@@ -23,11 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="R",
         help="how many (default 100); 1 shows the call, its output and what was read",
     )
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
+    arguments.add_flags(parser, "seed", *arguments.WORKERS)
     parser.add_argument("--session", metavar="PATH", help="also save the runs, to resume or export")
     parser.add_argument("--name", help="also save the runs, under this name in `popsizer list`")
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "json")
     arguments.add_subject(parser)
 
 
@@ -35,13 +34,10 @@ def execute(args: Namespace) -> int:
     job = arguments.job_from(args).measuring([(args.size, args.runs)])
     with arguments.workers_from(args) as workers:
         size, runs = job.schedule[0]
-        is_saved = args.session or args.name
-        if runs == 1 and not (is_saved or args.scheduler):
+        if runs == 1 and not (args.session or args.name or args.scheduler):
             _try_once(job, size, args.json)
             return 0
-        session = (
-            Session.catalogued(job, args.session, name=args.name) if is_saved else Session(job)
-        )
+        session = Session.saved_if_named(job, args.session, args.name)
         return drive(Driver(session, workers), args)
 
 

@@ -7,11 +7,7 @@ from popsizer_tui.cli.driving import drive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
-    arguments.add_new_session(parser)
-    arguments.add_detach(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "seed", *arguments.WORKERS, "session", "name", "detach", "json")
     arguments.add_subject(parser)
     arguments.add_goal(parser)
 

@@ -11,7 +11,7 @@ from popsizer_tui.console.results import session_word
 
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_saved_session(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "json")
 
 
 def execute(args: Namespace) -> int:

@@ -20,9 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--runs", metavar="R", help="at each size (default 100)")
     parser.add_argument("--out", metavar="DIR", help="save sessions and reports here, to resume")
-    arguments.add_seed(parser)
-    arguments.add_workers(parser)
-    arguments.add_json(parser)
+    arguments.add_flags(parser, "seed", *arguments.WORKERS, "json")
     arguments.add_subject(parser)
     arguments.add_goal(parser, leave_out=options_of(Goal).keys() - GOAL_FLAGS)
 
