@@ -8,6 +8,8 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+lazy from platformdirs import user_data_path
+
 from popsizer_sessions.errors import NoSuchSession, SessionBusy, SessionError, explained
 from popsizer_sessions.framing import SIGNATURE
 from popsizer_sessions.lock import is_locked, request_path
@@ -21,8 +23,6 @@ MOST_NAMED = 5
 def home() -> Path:
     if chosen := os.environ.get("POPSIZER_HOME"):
         return Path(chosen).expanduser().absolute()
-    from platformdirs import user_data_path
-
     return user_data_path("popsizer")
 
 

@@ -75,7 +75,7 @@ def decode(data: bytes, start: int) -> tuple[Record, int | None, int, int] | Non
         if crc32(payload) != checksum:
             return None
         record = unpack(payload)
-    except (struct.error, ValueError):
+    except struct.error, ValueError:
         return None
     if type(record) is not list or not record:
         return None

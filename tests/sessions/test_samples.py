@@ -19,7 +19,7 @@ SAMPLES = sorted(FOLDER.glob("*.popsizer"))
 def holds(now, then):
     """Later releases may add keys."""
     if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
+        return len(now) == len(then) and all(map(holds, now, then, strict=False))
     if isinstance(then, dict):
         return all(holds(now[key], value) for key, value in then.items())
     return now == then

@@ -15,6 +15,8 @@ from popsizer_tui import screenshot
 from popsizer_tui.terminal import TerminalDriver
 from popsizer_tui.widgets.ascii import ASCII_CLASS, AsciiFilter
 from popsizer_tui.widgets.themes import DARK, LIGHT, PLAIN, THEMES
+lazy from popsizer_tui.screens.help import HelpScreen
+lazy from popsizer_tui.screens.palette import palette_for
 
 QUIT = "Quit; sessions save themselves"
 HELP = "Help: the keys, and what the screen shows"
@@ -76,7 +78,7 @@ class Popsizer(App[object]):
 
     def on_resize(self, event: events.Resize) -> None:
         """Textual's own widgets crash with no room, so a tinier terminal shows part of this."""
-        size = Size(*map(max, event.size, SMALLEST))
+        size = Size(*map(max, event.size, SMALLEST, strict=True))
         event.size = event.virtual_size = event.container_size = size
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -88,13 +90,9 @@ class Popsizer(App[object]):
         return not (action == "switch_theme" and self.no_color)
 
     def action_command_palette(self) -> None:
-        from popsizer_tui.screens.palette import palette_for
-
         self.push_screen(palette_for(self.screen))
 
     def action_help(self) -> None:
-        from popsizer_tui.screens.help import HelpScreen
-
         self.push_screen(HelpScreen(self.screen))
 
     def action_switch_theme(self) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame, read_csv
 
 from popsizer.errors import UsageError
 from popsizer.job.keywords import FilePath
@@ -13,11 +15,8 @@ from popsizer.session.result import Result
 from popsizer.session.session import Session
 from popsizer.sheets import flattened
 from popsizer.stats.measurement import Measurement
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from popsizer.study.report.base import Report
+lazy from popsizer.study.report.base import Report
+lazy from popsizer.study.report.ioh import study_run_sets
 
 Figures = Result | Measurement
 
@@ -55,16 +54,14 @@ def export_ioh(source: FilePath, out: FilePath) -> None:
         out: The folder to make.
     """
     if Path(source).is_dir():
-        from popsizer.study.report.ioh import study_run_sets
-
         write_ioh(Path(out), study_run_sets(Path(source)))
     else:
         write_ioh(Path(out), session_run_sets(Session.read(source)))
 
 
 def to_pandas(
-    source: "FilePath | Figures | Iterable[Figures] | Report[Any]", table: str | None = None
-) -> "DataFrame":
+    source: FilePath | Figures | Iterable[Figures] | Report[Any], table: str | None = None
+) -> DataFrame:
     """Runs, results or a study's tables as a pandas DataFrame, with seconds.
 
     Example:
@@ -80,8 +77,6 @@ def to_pandas(
     """
     if not find_spec("pandas"):
         raise UsageError("This needs pandas: pip install pandas")
-    from pandas import DataFrame, read_csv
-
     if isinstance(source, str | Path) and Path(source).is_dir():
         name = table or "cells"
         in_a_sweep = "sweep" if name == "cells" else f"sweep-{name}"
@@ -93,8 +88,6 @@ def to_pandas(
 
 
 def _rows(source: Any, table: str | None) -> list[dict[str, Any]]:
-    from popsizer.study.report.base import Report
-
     match source, table:
         case Report(), _:
             return list(source.rows(table or "cells"))

@@ -5,7 +5,7 @@ A draw is thrown away if a student who rounds to three decimals could reach anot
 
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from popsizer.curves import Logistic
 from popsizer.job import Goal
@@ -19,8 +19,6 @@ from popsizer.stats.intervals import interval
 CLEAR_MARGIN = 0.004  # between rates that a student must compare
 BARS_EACH_SIDE = 3
 MOST_SUCCESSES_TO_HAND_OVER = 4
-
-Exercise = TypeVar("Exercise")
 
 
 class RatesExercise(NamedTuple):
@@ -173,7 +171,7 @@ def _cost(rng: Random) -> CostExercise:
 
 
 def make_worksheet(seed: int) -> Worksheet:
-    def first_clear(draw: Callable[[Random], Exercise | None]) -> Exercise:
+    def first_clear[Exercise](draw: Callable[[Random], Exercise | None]) -> Exercise:
         rng = Random(derive_seed(seed, "worksheet", draw.__name__))
         while (exercise := draw(rng)) is None:
             pass

@@ -9,14 +9,13 @@ from popsizer.session.history import History
 from popsizer.session.session import Session
 from popsizer.session.state import State
 from popsizer.text import counted, one_line
+lazy from popsizer.stats.fits import fit_logistic
 
 PILOT_RUNS = 1_000
 
 
 def fitted_job(session: Session) -> tuple[Job, str]:
     """The session's job on a logistic curve fitted to its bars, and a line that says so."""
-    from popsizer.stats.fits import fit_logistic  # loads scipy
-
     job, runs = session.job, len(session.runs)
     fit = fit_logistic(session.replay.sizer.knowledge.bars())
     if fit is None:

@@ -46,7 +46,7 @@ class RowSequence:
         return "".join([chr(hash(row) % 0x110000) for row in self.rows])
 
     @cached_property
-    def by_size(self) -> dict[int, "RowSequence"]:
+    def by_size(self) -> dict[int, RowSequence]:
         groups = grouped(self.rows, lambda row: row[0])
         return {size: RowSequence(rows) for size, rows in groups.items()}
 

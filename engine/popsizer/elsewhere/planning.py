@@ -29,7 +29,7 @@ def planned_counts(session: Session) -> Counter[int]:
     try:
         pairs = session.state.properties.get(PLANNED, [])
         return Counter({size: whole(1, 10**8)(count) for size, count in pairs})
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise PopsizerError(f"{session.path} is damaged: its plans make no sense.") from None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice, repeat
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from popsizer.errors import PopsizerError
 from popsizer.files import read_table
@@ -23,7 +23,6 @@ EXPERIMENT_NAMES = ("ga", "algorithm", "problem", "length")
 # The first fields of a `Run`. `success` is None in a row that has no outcome.
 Row = tuple[int, int | None, bool | None, int | None, int | None, float | None, bool, float]
 NO_FIGURES = (None, None, None, False, 0.0)  # the fields of a row after `success`, by default
-T = TypeVar("T")
 
 
 @dataclass
@@ -82,7 +81,7 @@ class _RunReader:
                 self._add_totals()
         return self._file
 
-    def _column(self, name: str, convert: Callable[[str], T]) -> list[T]:
+    def _column[T](self, name: str, convert: Callable[[str], T]) -> list[T]:
         if self._names.count(name) > 1:
             raise PopsizerError(f"{self._file.path} has more than one column named {name}.")
         values: list[T] = []

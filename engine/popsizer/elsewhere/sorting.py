@@ -59,7 +59,7 @@ class RowSorter:
                     self._remember((size, seed, instance), success)
                 if unseeded:
                     self._earlier.append((file.path, RowSequence(unseeded)))
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 raise PopsizerError(
                     f"{session.path} is damaged: an import makes no sense."
                 ) from None

@@ -1,7 +1,7 @@
 """How kernels are declared, and the few machine instructions that numba does not offer."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -9,24 +9,23 @@ from numba import types
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Words = NDArray[np.uint64]  # bits, packed 64 to a word, lowest first
 Record = Any  # one element of a structured array, with its fields as attributes
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Part of a GA. It allocates nothing, and so is spared numba's reference counting."""
     return cast(Function, register_jitable(_nrt=False, **OPTIONS)(function))
 
 
-def inner_step(function: Function) -> Function:
+def inner_step[Function: Callable[..., Any]](function: Function) -> Function:
     """A step inside a hot loop, where passing the arrays would cost more than the work."""
     return cast(Function, register_jitable(_nrt=False, forceinline=True, **OPTIONS)(function))
 
 
-def allocator(function: Function) -> Function:
+def allocator[Function: Callable[..., Any]](function: Function) -> Function:
     """Part of a GA that makes arrays."""
     return cast(Function, register_jitable(**OPTIONS)(function))
 

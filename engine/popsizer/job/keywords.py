@@ -6,7 +6,7 @@ A test keeps these in step with the declarations in `goal.py` and `subject.py`.
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict, TypeVar, get_args
+from typing import Any, Literal, TypedDict, get_args
 
 from popsizer.job.params import ParamValue
 from popsizer.job.subject import Code
@@ -14,7 +14,6 @@ from popsizer.job.subject import Code
 FilePath = str | Path
 MethodName = Literal["certified", "garl", "pb", "bisection"]
 GaName = Literal["sga", "ltga", "dsmga2"]
-Call = TypeVar("Call", bound=Callable[..., Any])
 
 
 class GoalOptions(TypedDict, total=False):
@@ -73,7 +72,7 @@ class JobOptions(SubjectOptions, GoalOptions, total=False):
     """A subject and a goal."""
 
 
-def with_keywords(call: Call) -> Call:
+def with_keywords[Call: Callable[..., Any]](call: Call) -> Call:
     """List the keywords behind `**options: Unpack[...]` in the signature that notebooks show."""
     signature = inspect.signature(call)
     *named, rest = signature.parameters.values()

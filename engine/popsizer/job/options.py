@@ -101,7 +101,7 @@ def _as_float(value: Any) -> float:
         return math.nan
     try:
         return float(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return math.nan
 
 

@@ -9,13 +9,11 @@ leaves costly work to the questions.
 import copy
 import math
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from popsizer.job.goal import Goal, Tolerance
 from popsizer.methods.view import Gauge, View
-
-if TYPE_CHECKING:
-    from popsizer.methods.evidence.knowledge import Knowledge
+lazy from popsizer.methods.evidence.knowledge import Knowledge
 
 
 class Verdict(NamedTuple):
@@ -31,7 +29,7 @@ class Method(ABC):
     milestone: ClassVar[str]  # what its notable moments are called, such as "hand-over"
     gauge_title: ClassVar[str]  # what its gauges measure, and against what
 
-    def __init__(self, goal: Goal, seed: int, knowledge: "Knowledge") -> None:
+    def __init__(self, goal: Goal, seed: int, knowledge: Knowledge) -> None:
         """`knowledge` may already hold runs that another method asked for, at any sizes."""
         self.goal = goal
         self.seed = seed
@@ -91,7 +89,7 @@ class Method(ABC):
         left, done = self.runs_to_come(), self.knowledge.runs
         return None if left is None else done / max(done + left, 1)
 
-    def copy(self, knowledge: "Knowledge") -> Self:
+    def copy(self, knowledge: Knowledge) -> Self:
         """An independent twin on a copy of the knowledge. Attributes are copied one level deep."""
         twin = copy.copy(self)
         for name, value in vars(self).items():

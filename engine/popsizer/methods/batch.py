@@ -8,14 +8,11 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, islice, takewhile
-from typing import TYPE_CHECKING
 
 from popsizer.job.methods import METHODS
 from popsizer.methods.reach import largest_safe_size, smallest_safe_size
 from popsizer.outcome import RunKey
-
-if TYPE_CHECKING:
-    from popsizer.methods.sizer import Sizer
+lazy from popsizer.methods.sizer import Sizer
 
 FORECAST_WEIGHT = 12  # runs' worth; the rest of a rollout's belief comes from its own draws
 LONGEST_ROLLOUT = 16  # horizons; bounds the work piled up behind one missing run
@@ -30,7 +27,7 @@ class Rollouts:
 
     def __init__(
         self,
-        sizer: "Sizer",
+        sizer: Sizer,
         consumed: Mapping[int, int],
         ahead: Mapping[RunKey, bool],
         avoid_small: bool = True,
@@ -117,7 +114,7 @@ class Rollouts:
                 yield size, last[size]
 
 
-def likely_sizes(sizer: "Sizer", waiting: Mapping[int, Sequence[bool]], count: int) -> list[int]:
+def likely_sizes(sizer: Sizer, waiting: Mapping[int, Sequence[bool]], count: int) -> list[int]:
     """The sizes of up to `count` next runs. `waiting` holds outcomes done ahead, by size."""
     ahead = {
         (size, index): success

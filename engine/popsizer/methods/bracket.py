@@ -36,5 +36,5 @@ class Bracket(NamedTuple):
         """
         return self.high if self.is_narrow(goal) else self.middle(goal)
 
-    def cut(self, size: int, large_enough: bool) -> "Bracket":
+    def cut(self, size: int, large_enough: bool) -> Bracket:
         return Bracket(self.low, size) if large_enough else Bracket(size, self.high)

@@ -1,7 +1,6 @@
 """What the paper's methods believe about a success rate: before any run, and after some."""
 
-from collections.abc import Callable
-from functools import cache
+lazy from scipy.special.cython_special import betainc
 
 from popsizer.job.goal import Goal
 
@@ -15,13 +14,5 @@ def prior_rate(goal: Goal, size: float) -> float:
 
 def chance_below(target: float, successes: float, failures: float) -> float:
     """P(p < target) under the Beta(τ⁺ + 1, τ⁻ + 1) posterior of Eq. 11."""
-    return _incomplete_beta()(successes + 1.0, failures + 1.0, target)
-
-
-@cache
-def _incomplete_beta() -> Callable[[float, float, float], float]:
-    # Loaded late as it takes half a second; the scalar form skips numpy's cost for each call.
-    from scipy.special.cython_special import betainc
-
-    function: Callable[[float, float, float], float] = betainc["double"]
-    return function
+    # The scalar form skips numpy's cost for each call.
+    return float(betainc["double"](successes + 1.0, failures + 1.0, target))

@@ -16,14 +16,17 @@ from popsizer.job.options import parse_value, whole
 from popsizer.methods.base import Method, Verdict
 from popsizer.outcome import Outcome, Run
 from popsizer.seeds import derive_seed
+lazy from popsizer.methods.batch import likely_sizes
+lazy from popsizer.methods.budget import limit_reached
+lazy from popsizer.methods.evidence.falls import likeliest_fall
+lazy from popsizer.methods.evidence.knowledge import Knowledge
+lazy from popsizer.returned import outcome_from
 
 
 def _checked(size: Any, returned: Any) -> tuple[int, Outcome]:
     """A tuple or a fitness is truthy, and must not pass for a success."""
     if type(returned) is bool and type(size) is int and size > 0:
         return size, Outcome(returned)
-    from popsizer.returned import outcome_from
-
     try:
         outcome = outcome_from(returned)
     except ValueError as error:
@@ -55,9 +58,6 @@ class Sizer:
     def __init__(
         self, goal: Goal | None = None, seed: int = 0, **options: Unpack[GoalOptions]
     ) -> None:
-        # This needs numpy, which `show` does not.
-        from popsizer.methods.evidence.knowledge import Knowledge
-
         if goal is not None and not isinstance(goal, Goal):
             raise UsageError(f"Give options by name, like `target=0.9`, not as {goal!r:.80}.")
         if goal and options:
@@ -96,8 +96,6 @@ class Sizer:
             self._end_batch()
         if count is None:
             return self._next_size()
-        from popsizer.methods.batch import likely_sizes
-
         count = parse_value("count", whole(1, MOST_RUNS), count)
         waiting = {n: [each.success for each in queue] for n, queue in self._waiting.items()}
         self._batch = likely_sizes(self.copy(), waiting, count) if self._next_size() else []
@@ -172,8 +170,6 @@ class Sizer:
         verdict = self._ending()
         if verdict is None or METHODS[self.goal.method].proves:
             return verdict
-        from popsizer.methods.evidence.falls import likeliest_fall
-
         fall = likeliest_fall(self.knowledge.bars(), self.goal.target)
         if not (fall and fall.is_clear):
             return verdict
@@ -186,8 +182,6 @@ class Sizer:
         verdict = self.method.verdict()
         if verdict or not (self.goal.budget or self.knowledge.runs >= self.goal.max_runs):
             return verdict
-        from popsizer.methods.budget import limit_reached
-
         return limit_reached(self.goal, self.knowledge, self.method.ask())
 
     def estimate(self) -> int:

@@ -8,14 +8,11 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
-from typing import TypeVar
 
 from popsizer.processes import worker_process
 from popsizer.processes.groups import NoOutcome, ProcessGroups, describe_exit
 from popsizer.processes.output import Pipes, Tail
 from popsizer.processes.worker_process import FORK, MESSAGE
-
-T = TypeVar("T")
 
 
 class ForkServer:
@@ -104,7 +101,7 @@ class WorkerProcess:
             self.pid = server.fork([far_connection.fileno(), far_output.fileno()])
         self._children.adopt(self.pid)
 
-    def ask(self, request: Callable[[], T], printed: Tail, time_limit: float | None) -> T:
+    def ask[T](self, request: Callable[[], T], printed: Tail, time_limit: float | None) -> T:
         """Call `request` in the worker. Where this raises, the worker has been ended."""
         pipes = Pipes({self._output.fileno(): printed.add, self._connection.fileno(): None})
         answers: list[T] = []

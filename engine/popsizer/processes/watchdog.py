@@ -35,7 +35,7 @@ def signal_group(group: int, number: int) -> bool:
     """False if no process was there to take the signal."""
     try:
         os.killpg(group, number)
-    except (ProcessLookupError, PermissionError):  # macOS refuses to signal zombies
+    except ProcessLookupError, PermissionError:  # macOS refuses to signal zombies
         return False
     return True
 

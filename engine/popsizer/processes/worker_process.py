@@ -55,10 +55,7 @@ def _become_worker(requests: int, output: int) -> None:
     connection = Connection(requests)
     # The parent learns of a crash when this closes, so the GA's own children must not hold it.
     os.register_at_fork(after_in_child=connection.close)
-    if sys.version_info >= (3, 14):
-        faulthandler.enable(c_stack=False)  # A C stack would push the user's lines out of view.
-    else:
-        faulthandler.enable()
+    faulthandler.enable(c_stack=False)
     try:
         _serve_requests(connection)
     except BaseException:

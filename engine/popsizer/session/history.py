@@ -30,11 +30,11 @@ class History:
     def change_job(self, job: Job) -> None:
         self.stages.append(Stage(len(self.runs), job))
 
-    def up_to(self, count: int) -> "History":
+    def up_to(self, count: int) -> History:
         """A separate history of the first `count` runs."""
         return History([stage for stage in self.stages if stage.start <= count], self.runs[:count])
 
-    def without_last_run(self) -> "History":
+    def without_last_run(self) -> History:
         """A separate history that keeps every change of job."""
         count = len(self.runs) - 1
         stages = [Stage(min(start, count), job) for start, job in self.stages]

@@ -70,7 +70,7 @@ class _FitnessScale(NamedTuple):
     start: float
 
     @classmethod
-    def of(cls, sets: Sequence[RunSet]) -> "_FitnessScale":
+    def of(cls, sets: Sequence[RunSet]) -> _FitnessScale:
         values: dict[bool, list[float]] = {True: [], False: []}
         for run in (run for each in sets for run in each.runs):
             if run.best_fitness is None:

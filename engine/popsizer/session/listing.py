@@ -83,7 +83,7 @@ def describe(path: Path) -> Entry:
         return _filled_in(entry, LogReader(path))
     except SessionError as error:
         return entry._replace(status="unreadable", subject=str(error))
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+    except ValueError, TypeError, LookupError, AttributeError, OverflowError:
         return entry._replace(status="unreadable", subject=f"{path} is damaged.")
 
 

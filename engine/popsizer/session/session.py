@@ -118,7 +118,7 @@ class Session(StoredSession):
             )
         self.record(["fingerprint", fingerprint])
 
-    def fork(self, at: int | None, **changes: Any) -> "Session":
+    def fork(self, at: int | None, **changes: Any) -> Session:
         """A new session with a changed goal and the first `at` runs of this one, or all of them."""
         newest = len(self.runs)  # It is read once, as the job may be running.
         at = newest if at is None else at
@@ -142,7 +142,7 @@ class Session(StoredSession):
         fork._approved = self._approved
         return fork
 
-    def parent(self) -> "Session | None":
+    def parent(self) -> Session | None:
         """The saved session that this one was forked from, if it still exists."""
         path = find_parent(self.origin) if self.origin else None
         return Session.read(path) if path else None

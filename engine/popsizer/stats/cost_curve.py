@@ -57,7 +57,7 @@ class CostCurve(NamedTuple):
         steepest = MOST_BEND * (last - first) / 2
         return np.maximum(steepest - abs(self.power), 0) ** 2 / (2 * MOST_BEND)
 
-    def with_more(self, runs: Any, log_size: Any) -> "CostCurve":
+    def with_more(self, runs: Any, log_size: Any) -> CostCurve:
         """The same curve, as sure as it would be after more runs at one size."""
         total, distance = self.runs + runs, log_size - self.centre
         return self._replace(

@@ -7,13 +7,13 @@ take a count or an array of counts. Only Clopper-Pearson and Bayes load scipy.
 from collections.abc import Callable
 from functools import cache
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import numpy as np
+lazy from numpy.typing import NDArray
+lazy from scipy.special import betaincinv
 
 from popsizer.errors import UsageError
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
 Counts = Any  # a number, or a numpy array of them
 
@@ -29,9 +29,6 @@ def _wald(successes: Counts, runs: Counts, tail: float) -> Counts:
 
 
 def _clopper_pearson(successes: Counts, runs: Counts, tail: float) -> Counts:
-    import numpy as np
-    from scipy.special import betaincinv
-
     # With no success the Beta distribution is undefined and the low end is 0.
     return np.where(successes > 0, betaincinv(successes, runs - successes + 1, tail), 0.0)
 
@@ -49,8 +46,6 @@ def _wilson(successes: Counts, runs: Counts, tail: float) -> Counts:
 
 
 def _jeffreys(successes: Counts, runs: Counts, tail: float) -> Counts:
-    from scipy.special import betaincinv
-
     return betaincinv(successes + 0.5, runs - successes + 0.5, tail)
 
 
@@ -92,7 +87,7 @@ def interval(
 
 def intervals(
     successes: Counts, runs: Counts, method: str = "wilson", confidence: float = 0.95
-) -> "tuple[NDArray[np.float64], NDArray[np.float64]]":
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The low and the high ends for an array of success counts, each of at least one run."""
     low, high = _ends(successes, runs, method, confidence)
     return low.clip(0, 1), high.clip(0, 1)

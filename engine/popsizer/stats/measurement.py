@@ -4,13 +4,11 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from popsizer.outcome import Run
 from popsizer.stats.intervals import interval
-
-if TYPE_CHECKING:
-    from popsizer.stats.effort import Effort, Estimate
+lazy from popsizer.stats.effort import Effort, Estimate, effort_of, expected_cost
 
 
 @dataclass(frozen=True)
@@ -33,17 +31,13 @@ class Measurement:
         return self.successes / self.runs if self.runs else None
 
     @cached_property
-    def effort(self) -> "Effort | None":
+    def effort(self) -> Effort | None:
         """The cost of a successful run."""
-        from popsizer.stats.effort import effort_of  # loads scipy, which `show` does not need
-
         return effort_of(self.success_costs) if self.success_costs else None
 
     @cached_property
-    def expected(self) -> "Estimate | None":
+    def expected(self) -> Estimate | None:
         """The cost of a success with failed runs counted. It needs the cost of every run."""
-        from popsizer.stats.effort import expected_cost
-
         if self.success_costs and len(self.success_costs + self.failure_costs) == self.runs:
             return expected_cost(self.success_costs, self.failure_costs)
         return None

@@ -12,6 +12,7 @@ from popsizer.outcome import Outcome, Run
 from popsizer.problems.choose import choose_problems
 from popsizer.problems.terms import TOLERANCE
 from popsizer.subjects.base import Subject
+lazy from popsizer.gas.runner import GaRunner
 
 RunOnce = Callable[[int, int], Outcome]
 
@@ -45,8 +46,6 @@ class BuiltinSubject(Subject):
                 self._runners = self._load_runners()
 
     def _load_runners(self) -> dict[str | None, RunOnce]:
-        from popsizer.gas.runner import GaRunner
-
         spec, stop_flag = self.spec, self._stop_flag
         return {name: GaRunner(spec, each, stop_flag).run for name, each in self._problems.items()}
 

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+lazy from distributed import Client, get_worker
+lazy from distributed.comm.addressing import get_address_host_port
+
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.outcome import Run
 from popsizer.subjects.base import Subject
@@ -36,9 +39,6 @@ class DaskCluster:
             return self._client
 
     def _connect(self) -> Any:
-        from distributed import Client
-        from distributed.comm.addressing import get_address_host_port
-
         try:
             # First, as a client that was given a senseless address takes 20 s to go away.
             get_address_host_port(self._address)
@@ -71,7 +71,7 @@ class DaskCluster:
     def note_finished_batch(self) -> None:
         """Called for each batch of runs that came back."""
 
-    def backend(self, subject: Subject) -> "DaskBackend":
+    def backend(self, subject: Subject) -> DaskBackend:
         return DaskBackend(subject, self)
 
     def close(self) -> None:
@@ -114,8 +114,6 @@ class _BatchArguments:
 
 def popsizer_batch(batch: _BatchArguments) -> list[Run | PopsizerError] | None:
     """Dask cannot stop a task, but marks it when its client cancels it or dies."""
-    from distributed import get_worker
-
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     results = do_batch(*batch.arguments, abandoned=lambda: task.state == "cancelled")

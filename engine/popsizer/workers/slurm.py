@@ -19,6 +19,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+lazy import dask
+lazy from dask_jobqueue import SLURMCluster
+lazy from dask_jobqueue.core import Job
+lazy from dask_jobqueue.slurm import SLURMJob
+lazy from distributed import Client
+lazy from distributed.security import Security
+
 from popsizer.errors import Interrupted, PopsizerError, UsageError
 from popsizer.text import counted, one_line
 from popsizer.workers.dask import DaskCluster
@@ -65,8 +72,6 @@ class SlurmCluster(DaskCluster):
         self._ended_without_runs = 0
 
     def _connect(self) -> Any:
-        from distributed import Client
-
         with self._jobs_lock:
             if self._closed:
                 raise Interrupted
@@ -75,9 +80,6 @@ class SlurmCluster(DaskCluster):
         return Client(self._jobqueue, set_as_default=False)  # type: ignore[no-untyped-call]
 
     def _start_scheduler(self) -> Any:
-        import dask
-        from dask_jobqueue import SLURMCluster
-
         with explained("write", home()):
             (home() / "slurm").mkdir(parents=True, exist_ok=True)
             self._folder = self._folder or Path(tempfile.mkdtemp(dir=home() / "slurm"))
@@ -176,8 +178,6 @@ class SlurmCluster(DaskCluster):
 
 def _new_keys(folder: Path) -> Any:
     """Without TLS keys, anyone on the cluster could run code as this user through the scheduler."""
-    from distributed.security import Security
-
     made = Security.temporary()  # type: ignore[no-untyped-call]
     key, certificate = folder / "key.pem", folder / "certificate.pem"
     with explained("write", folder):
@@ -191,9 +191,6 @@ def _new_keys(folder: Path) -> Any:
 
 def _split(settings: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
     """The keywords that dask-jobqueue knows, and the rest as options of sbatch."""
-    from dask_jobqueue.core import Job
-    from dask_jobqueue.slurm import SLURMJob
-
     known = {*inspect.signature(Job).parameters, *inspect.signature(SLURMJob).parameters}
     keywords: dict[str, Any] = {}
     options = []

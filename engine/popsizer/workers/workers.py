@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from popsizer.errors import UsageError
 from popsizer.job.options import parse_value, text, whole
@@ -16,9 +16,11 @@ from popsizer.subjects.base import Subject
 from popsizer.workers.backend import Backend
 from popsizer.workers.pool import MOST_WORKERS, Pool
 from popsizer.workers.runner import Runner
-
-if TYPE_CHECKING:
-    from popsizer.workers.dask import DaskCluster
+lazy from popsizer.subjects.python.isolation import isolated
+lazy from popsizer.workers.ahead import AheadRunner
+lazy from popsizer.workers.dask import DaskCluster
+lazy from popsizer.workers.remote import ExecutorBackend
+lazy from popsizer.workers.slurm import SlurmCluster
 
 SlurmSettings = Mapping[str, str | int] | Sequence[str]  # in a sequence, each is KEY=VALUE
 
@@ -80,9 +82,6 @@ class Workers:
         backend = None if spec.manual else self._remote_backend(subject)
         if backend is None and (self.count_for(spec) == 1 or subject.one_at_a_time):
             return Runner(subject, session, self._pool_of_one if self._by_default else self._pool)
-        from popsizer.subjects.python.isolation import isolated
-        from popsizer.workers.ahead import AheadRunner  # imports numpy
-
         subject = isolated(subject)
         return AheadRunner(subject, session, self._pool, backend or Backend(subject))
 
@@ -90,8 +89,6 @@ class Workers:
         if self._cluster:
             return self._cluster.backend(subject)
         if self._executor:
-            from popsizer.workers.remote import ExecutorBackend
-
             return ExecutorBackend(subject, self._executor)
         return None
 
@@ -110,23 +107,19 @@ class Workers:
 
 def _choose_cluster(
     scheduler: str | None, slurm: SlurmSettings | None, count: int | None
-) -> "DaskCluster | None":
+) -> DaskCluster | None:
     address = "" if scheduler is None else parse_value("scheduler", text, scheduler).strip()
     if address.lower() == "slurm":
         _need_extra("slurm", "dask_jobqueue", "cryptography")
         settings = parse_value("slurm", _parse_settings, slurm or ())
         if not shutil.which("sbatch"):
             raise UsageError("This machine has no sbatch, so it cannot use Slurm.", "scheduler")
-        from popsizer.workers.slurm import SlurmCluster
-
         return SlurmCluster(settings, count)
     if slurm:
         raise UsageError('`slurm` goes with `scheduler="slurm"`.', "slurm")
     if scheduler is None:
         return None
     _need_extra("dask", "distributed")
-    from popsizer.workers.dask import DaskCluster
-
     return DaskCluster(address, count)
 
 

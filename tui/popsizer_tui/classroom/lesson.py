@@ -25,6 +25,7 @@ from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.widgets.clock import PlaybackClock
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.title_bar import TitleBar
+lazy from popsizer_tui.explorer.screen import ExplorerScreen
 
 FRAME_SECONDS = 0.12
 SLOWEST = 7  # runs a second
@@ -248,8 +249,6 @@ class LessonScreen(Screen[None]):
         self._clock.wake()
 
     def action_explore(self) -> None:
-        from popsizer_tui.explorer.screen import ExplorerScreen
-
         if self.shown:
             slide = self.slides[self.shown.slide]
             self.app.push_screen(ExplorerScreen(session_at(slide.history, slide.run)))

@@ -1,9 +1,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
 class SerialExecutor:
@@ -12,7 +9,7 @@ class SerialExecutor:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "popsizer-classroom")
 
-    def do(self, work: Callable[[], Value]) -> "asyncio.Future[Value]":
+    def do[Value](self, work: Callable[[], Value]) -> asyncio.Future[Value]:
         return asyncio.wrap_future(self._thread.submit(work))
 
     def finish_with(self, work: Callable[[], object]) -> None:

@@ -2,15 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import logging
 
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.options import Option, options_of, parse_value, probability
 from popsizer.naming import as_flags, flag
 from popsizer.workers.options import WorkerOptions
-
-if TYPE_CHECKING:
-    from popsizer.workers.workers import Workers
+lazy from popsizer.workers.workers import Workers
 
 SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "seed": {"metavar": "S", "help": "fixes every run (default: a fresh one)"},
@@ -112,13 +111,9 @@ def confidence_from(args: Namespace) -> float:
 
 def worker_options(args: Namespace) -> WorkerOptions:
     if args.scheduler:
-        import logging
-
         logging.disable()  # Dask logs a traceback for what popsizer then says in one message
     return WorkerOptions(args.workers, args.scheduler, tuple(args.slurm or ()))
 
 
-def workers_from(args: Namespace) -> "Workers":
-    from popsizer.workers.workers import Workers
-
+def workers_from(args: Namespace) -> Workers:
     return Workers(*worker_options(args))

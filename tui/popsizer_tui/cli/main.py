@@ -91,7 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except PopsizerError as error:
         warn(f"popsizer: {as_flags(str(error))}")
         return error.exit_status
-    except (KeyboardInterrupt, Interrupted):
+    except KeyboardInterrupt, Interrupted:
         return INTERRUPTED
     except OSError as error:
         # Python would try to flush again as it exits, and complain.

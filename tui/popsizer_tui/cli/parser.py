@@ -31,11 +31,11 @@ class Parser(argparse.ArgumentParser):
         super().__init__(prog, description=description, allow_abbrev=False)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for a flag
 
-    def format_help(self) -> str:
+    def format_help(self, formatter: argparse.HelpFormatter | None = None) -> str:
         # Every flag is listed below; the usage line needs only what must be given.
         needed = [each for each in self._actions if each.required or not each.option_strings]
         self.usage = " ".join([self.prog, *map(_as_typed, needed), "[OPTIONS]"])
-        return super().format_help()
+        return super().format_help(formatter)
 
     def error(self, message: str) -> NoReturn:
         if missing := re.match("the following arguments are required: ([^,]+)", message):

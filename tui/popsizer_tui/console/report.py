@@ -14,6 +14,7 @@ from popsizer.study.report.document import (
 )
 from popsizer.text import one_line
 from popsizer_tui.console.output import screen_width, table, wrapped
+lazy from popsizer_tui.widgets.raster import chart_lines
 
 WIDEST = 100
 PLOT_HEIGHT = 16
@@ -79,8 +80,6 @@ def _table_parts(shown: Table) -> Iterator[str]:
 
 
 def _plot(figure: CaptionedChart) -> str:
-    from popsizer_tui.widgets.raster import chart_lines
-
     chart = figure.chart
     scale = " (log-log)" if chart.x.log and chart.y.log else " (log scale)" if chart.y.log else ""
     lines = chart_lines(chart, report_width() - 2, PLOT_HEIGHT, plain=True)

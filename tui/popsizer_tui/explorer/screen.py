@@ -20,6 +20,10 @@ from popsizer_tui.explorer.player import ApprovalNeeded, Player
 from popsizer_tui.explorer.viewer import Parent
 from popsizer_tui.screens.notice import Notice
 from popsizer_tui.widgets.clock import FRAME_SECONDS, SPEEDS
+lazy from popsizer_tui.explorer.prompts import ask_for_changes, ask_for_run
+lazy from popsizer_tui.screens.browser import Browser
+lazy from popsizer_tui.screens.form import RenameForm
+lazy from popsizer_tui.screens.new_job import NewJob
 
 
 class ExplorerScreen(LookingScreen):
@@ -154,30 +158,20 @@ class ExplorerScreen(LookingScreen):
             self.action_control(control, answer)
 
     def action_rename(self) -> None:
-        from popsizer_tui.screens.form import RenameForm
-
         session = self.player.session
         self.app.push_screen(RenameForm(session.name or "", session.rename))
 
     def action_ask_for_run(self) -> None:
-        from popsizer_tui.explorer.prompts import ask_for_run
-
         self.app.push_screen(ask_for_run(self.player.snapshot.runs), partial(self._then, "go_to"))
 
     def action_adjust(self) -> None:
-        from popsizer_tui.explorer.prompts import ask_for_changes
-
         form = ask_for_changes(self.player.session)
         self.app.push_screen(form, partial(self._then, "carry_on"))
 
     def action_new(self) -> None:
-        from popsizer_tui.screens.new_job import NewJob
-
         self.app.push_screen(NewJob(self.player.session, self.player.options), self._swap)
 
     def action_browse(self) -> None:
-        from popsizer_tui.screens.browser import Browser
-
         def opened(session: Session | None) -> None:
             self._swap((session, self.player.options) if session else None)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from os.path import expanduser
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
@@ -27,9 +27,7 @@ from popsizer_tui.lab.widgets import Choices, IntervalTable
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.key_bar import KeyBar
 from popsizer_tui.widgets.plot import Plot
-
-if TYPE_CHECKING:
-    from popsizer_tui.explorer.screen import ExplorerScreen
+lazy from popsizer_tui.explorer.screen import ExplorerScreen
 
 PAGES: tuple[tuple[str, Callable[[LabSettings], LabPage]], ...] = (
     ("Intervals", exact_pages.intervals_page),
@@ -243,7 +241,7 @@ class LabScreen(Screen[None]):
         self.draw()
 
 
-def open_lab(explorer: "ExplorerScreen") -> None:
+def open_lab(explorer: ExplorerScreen) -> None:
     """Show the lab over the explorer, with its session's runs so far as the real runs."""
     session = explorer.player.session
     explorer.app.push_screen(LabScreen(session_samples(session) if session.runs else ()))

@@ -21,7 +21,7 @@ class Choices(Canvas):
 
     @dataclass
     class Picked(Message):
-        row: "Choices"
+        row: Choices
         index: int
 
     def __init__(self, heading: str = "", *, id: str) -> None:
@@ -72,7 +72,9 @@ class IntervalTable(Canvas):
         widths = [max(len(heading), 6) + 2 for heading in table.headings]
 
         def row(name: str, cells: Sequence[str]) -> str:
-            return name.ljust(NAME_WIDTH) + "".join(map(str.rjust, cells, widths)) + "  "
+            return (
+                name.ljust(NAME_WIDTH) + "".join(map(str.rjust, cells, widths, strict=True)) + "  "
+            )
 
         room = width - len(row("", table.headings)) - 1
         low, high = (f"{end:,.6g}" for end in table.axis)

@@ -1,7 +1,7 @@
 """A form over options, checked as it is typed."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -19,11 +19,10 @@ from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.fields import Field, takes_paths
 from popsizer_tui.widgets.key_bar import KeyBar
 
-Answer = TypeVar("Answer")
 MANY_CHOICES = 5  # more may not all be in view
 
 
-class OptionsForm(ModalScreen[Answer | None]):
+class OptionsForm[Answer](ModalScreen[Answer | None]):
     """Dismissed with what `read` makes of the values, or with None by Esc.
 
     `read` gets the options that are not left empty, and raises UsageError to refuse them. Until

@@ -90,7 +90,7 @@ class PathSuggester(Suggester):
                     for entry in islice(entries, MOST_FILES)
                     if entry.name.startswith(start) and (start or entry.name[0] != ".")
                 ]
-        except (OSError, RuntimeError, ValueError):
+        except OSError, RuntimeError, ValueError:
             return None
         return value + printable(min(names)[len(start) :]) if word and names else None
 

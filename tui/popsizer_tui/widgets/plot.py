@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.message import Message
@@ -10,9 +9,7 @@ from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.legend import legend_of, markers_of
 from popsizer_tui.widgets.lines import Line, line_width, shortened
 from popsizer_tui.widgets.warm_up import is_loaded, warm_up
-
-if TYPE_CHECKING:
-    from popsizer_tui.widgets.raster import Raster
+lazy from popsizer_tui.widgets.raster import Raster
 
 RASTER = "popsizer_tui.widgets.raster"  # it imports plotext, which would delay the first frame
 SMALLEST = (14, 3)
@@ -26,7 +23,7 @@ class Plot(Canvas):
     class Clicked(Message):
         """A click inside the axes, at these values."""
 
-        def __init__(self, plot: "Plot", x: float, y: float) -> None:
+        def __init__(self, plot: Plot, x: float, y: float) -> None:
             super().__init__()
             self.plot, self.x, self.y = plot, x, y
 
@@ -53,8 +50,6 @@ class Plot(Canvas):
         if not is_loaded(RASTER):
             self.run_worker(self._load_and_redraw, exclusive=True)  # type: ignore[arg-type]
             return ()
-        from popsizer_tui.widgets.raster import Raster
-
         chart = self.chart._replace(note=spell(self, self.chart.note))
         markers = markers_of(chart, is_ascii(self) or self.app.no_color)
         self._show_legend(legend_of(chart, markers), width)

@@ -12,6 +12,7 @@ from popsizer.methods.garl import Garl
 from popsizer.methods.mean_bisection import expected_bisection
 from popsizer.methods.priors import prior_rate
 from popsizer.stats.intervals import INTERVALS, interval
+lazy from popsizer.stats.coverage import by_rate
 
 WHOLE, TENTHS, RATE, PERCENT, PLAIN = ",.0f", ",.1f", ".3f", ".1%", "g"
 CURVE = ("curve",)
@@ -67,8 +68,6 @@ def _interval(method: str, now: LessonState, size: int) -> tuple[float, float]:
 
 
 def _coverage(method: str, now: LessonState, size: int) -> float | None:
-    from popsizer.stats.coverage import by_rate  # loads scipy
-
     runs = now.bar(size).runs
     return float(by_rate(runs, now.rate(size))[method].coverage[0]) if runs else None
 

@@ -10,7 +10,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
@@ -29,7 +29,6 @@ KEEP_NO_STATE = (
 USE_THE_SEED = f"Seed all of its random generators from the seed that it is given. {START_AFRESH}"
 
 RunResult = tuple[bool, int | None, int | None, float | None]
-Key = TypeVar("Key", bound=Hashable)
 
 
 def result_of(run: Run) -> RunResult:
@@ -37,7 +36,7 @@ def result_of(run: Run) -> RunResult:
     return run[2:6]
 
 
-def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+def grouped[Key: Hashable](runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
     groups = defaultdict(list)
     for run in runs:
         groups[key(run)].append(run)

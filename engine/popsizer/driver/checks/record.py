@@ -30,7 +30,7 @@ class CheckRecord:
     used_at: float = 0.0
 
     @classmethod
-    def of(cls, session: Session) -> "CheckRecord":
+    def of(cls, session: Session) -> CheckRecord:
         """A session that has none is taken as it stands."""
         saved, runs = session.state.properties.get("checks"), len(session.runs)
         with suppress(TypeError):

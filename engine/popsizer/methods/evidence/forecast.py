@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,6 @@ MODEL_RUNS = 1000  # A bar with this many runs trusts them as much as the fit, w
 NEUTRAL_RUNS = 1.5  # of the rarer outcome: how firmly a bar without a fit expects the target
 MIN_PROBABILITY = 1e-12
 
-Numbers = TypeVar("Numbers", float, Array)
-
 
 def clipped(chance: float) -> float:
     return min(max(chance, MIN_PROBABILITY), 1 - MIN_PROBABILITY)
@@ -47,7 +45,9 @@ def neutral_forecast(target: float, counts: tuple[int, int]) -> float:
     return clipped((counts[0] + weight * target) / (sum(counts) + weight))
 
 
-def _correction(successes: Numbers, runs: Numbers, fitted: Numbers) -> Numbers:
+def _correction[Numbers: (float, Array)](
+    successes: Numbers, runs: Numbers, fitted: Numbers
+) -> Numbers:
     """What moves a fitted rate towards a bar's own, the more so the more runs that has."""
     return (successes - runs * fitted) / (runs + MODEL_RUNS)
 
@@ -71,7 +71,7 @@ class CurvePosterior(NamedTuple):
         """Of the crossing."""
         return [math.exp(edge) for edge in np.interp(shares, self.below, self.edges).tolist()]
 
-    def thinned(self, count: int) -> "CurvePosterior":
+    def thinned(self, count: int) -> CurvePosterior:
         """At most `count` curves that stand for all, picked at even steps of their weight."""
         picks = self.weights.cumsum().searchsorted((np.arange(count) + 0.5) / count)
         times = np.bincount(picks)

@@ -15,7 +15,7 @@ class Spending(NamedTuple):
     timed_sizes: int = 0  # and of those that were timed, but for the first
     start_up: float | None = None  # the first timed run's seconds, which include loading the GA
 
-    def after(self, size: int, evaluations: int | None, seconds: float | None) -> "Spending":
+    def after(self, size: int, evaluations: int | None, seconds: float | None) -> Spending:
         return Spending(
             self.runs + 1,
             self.evaluations + (evaluations or 0),

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from popsizer.naming import as_keys
 from popsizer.outcome import Run
@@ -246,6 +246,3 @@ def _cost_json(figures: CellResult | Measurement, cost: str) -> dict[str, Any]:
 
 def point_json(point: Measurement, cost: str = "evaluations") -> dict[str, Any]:
     return _rate_json(point) | _cost_json(point, cost)
-
-
-AnyCell = TypeVar("AnyCell", bound=CellResult)

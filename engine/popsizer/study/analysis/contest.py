@@ -164,4 +164,4 @@ _FRONTIERS: WeakKeyDictionary[CellResult, dict[tuple[Measure, float], Frontiers 
 
 
 def _requests(pair: Sequence[CellResult], price: Price | None) -> list[Request] | None:
-    return price and list(map(Request, pair, *price))
+    return price and list(map(Request, pair, *price, strict=True))

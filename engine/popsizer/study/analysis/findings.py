@@ -18,7 +18,7 @@ ContestKey = tuple[tuple[CellResult, ...], tuple[CellResult, ...]]
 
 class Findings:
     def __init__(
-        self, study: Study, states: Sequence[CellState], earlier: "Findings | None" = None
+        self, study: Study, states: Sequence[CellState], earlier: Findings | None = None
     ) -> None:
         """What `earlier` worked out for cells that have not moved since is used again."""
         self.study = study

@@ -92,7 +92,7 @@ def _choices(cell: CellResult) -> tuple[_Ends, _Ends] | None:
     first = int(np.searchsorted(sizes, low - step).clip(max=len(sizes) - 1))
     proven = low, sizes[first], rates[first], 0
     return (
-        _Ends(*map(np.append, proven, to_low)),
+        _Ends(*map(np.append, proven, to_low, strict=True)),
         _Ends(sizes[highs], sizes[highs], rates[highs], outlook.runs_for_high[highs]),
     )
 

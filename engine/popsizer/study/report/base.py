@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar
 
 from popsizer.errors import UsageError
 from popsizer.outcome import RUN_COLUMNS
 from popsizer.sheets import SheetRow, flattened, write_csv
-from popsizer.study.analysis.cell_result import AnyCell, CellResult
+from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.report.document import CaptionedChart, Document, Section, Table
 from popsizer.study.report.latex import bibtex, figure_float, latex
 from popsizer.study.report.latex_tables import table_floats
@@ -20,13 +20,14 @@ from popsizer.study.report.markdown import markdown
 from popsizer.study.report.references import cited, with_authors
 from popsizer.study.run.folder import Folder
 from popsizer.study.spec.cell import Study
+lazy from popsizer.study.report.drawing import save_chart
 
 
 def can_draw() -> bool:
     return find_spec("matplotlib") is not None
 
 
-class Report(ABC, Generic[AnyCell]):
+class Report[AnyCell: CellResult](ABC):
     name: ClassVar[str]  # of its JSON, Markdown and LaTeX files
     title: ClassVar[str]
     prefix: ClassVar[str] = ""  # keeps its other files apart from another report's in one folder
@@ -127,8 +128,6 @@ class Report(ABC, Generic[AnyCell]):
                 # Without timings, two runs of a study give the same files, which can be compared.
                 write_csv(file, self._flat(rows, with_seconds=self.study.cost == "seconds"))
         for figure in figures:
-            from popsizer.study.report.drawing import save_chart
-
             with (
                 folder.replacing(f"{figure.name}.png", self.files) as png,
                 folder.replacing(f"{figure.name}.pdf", self.files) as pdf,

@@ -97,7 +97,7 @@ def run_comparison(runner: StudyRunner, watch: Watcher | None = None) -> StudyRe
 
     try:
         result = StudyResult(runner.compare(watch_and_save), runner.seed)
-    except (Interrupted, KeyboardInterrupt):
+    except Interrupted, KeyboardInterrupt:
         save_so_far()
         raise
     if runner.folder:

@@ -65,7 +65,7 @@ class Document(NamedTuple):
     sections: Sequence[Section]
     references: Mapping[str, Publication] = {}
 
-    def without_figures(self) -> "Document":
+    def without_figures(self) -> Document:
         sections = [
             section._replace(blocks=blocks)
             for section in self.sections

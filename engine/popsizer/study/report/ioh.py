@@ -21,7 +21,7 @@ def study_run_sets(folder: Path) -> list[RunSet]:
     try:
         cells = json.loads(read_text(report))["cells"]
         return [each for cell in cells if cell["session"] for each in _run_set(folder, cell)]
-    except (ValueError, TypeError, LookupError):
+    except ValueError, TypeError, LookupError:
         raise PopsizerError(f"{report} is not a study's report.") from None
 
 

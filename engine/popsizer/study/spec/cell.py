@@ -61,7 +61,7 @@ class Cell:
         identity = (self.family, *self.written_case)
         return (*identity, describe_params(given)) if given else identity
 
-    def seeded(self, study_seed: int) -> "Cell":
+    def seeded(self, study_seed: int) -> Cell:
         """Its seed follows from its names, so adding or moving other cells changes nothing."""
         seed = derive_seed(study_seed, "cell", *(part or "" for part in self.identity))
         return replace(self, job=replace(self.job, seed=seed))

@@ -99,7 +99,7 @@ class OutputFiles:
             with path.open("rb") as current:
                 if os.path.sameopenfile(lock, current.fileno()):
                     return lock
-        except (BlockingIOError, FileNotFoundError):
+        except BlockingIOError, FileNotFoundError:
             pass
         except OSError as error:
             if not self._is_shared:

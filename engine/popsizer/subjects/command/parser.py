@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from popsizer.errors import UsageError
 from popsizer.job.subject import PATTERNS, SubjectSpec
@@ -24,8 +23,6 @@ CURSOR_MOVES = re.compile(r"\x1b\[[\d;]*[A-HJf]")
 BACKSPACES = re.compile("(\b+)")
 NO_COUNT = re.compile(r"(?i)^\D*$|(?<![\w.])(-[\d.]+|nan|inf)\W*$")
 EXPECTED_LINE = '{"success": true, "evaluations": 1234}'
-
-Number = TypeVar("Number", int, float)
 
 
 def compile_rules(spec: SubjectSpec) -> dict[str, re.Pattern[str]]:
@@ -147,7 +144,7 @@ class OutputReader:
             return None
         return self._number("evaluations", partial(read_count, rounded=True))
 
-    def _number(self, name: str, read: Callable[[str], Number]) -> Number:
+    def _number[Number: (int, float)](self, name: str, read: Callable[[str], Number]) -> Number:
         if not (found := self._found.get(name)):
             raise NoOutcome(f"`{name}` did not match its output.")
         others = [
@@ -169,7 +166,7 @@ class OutputReader:
         line = self._text.rstrip().rpartition("\n")[2]
         try:
             fields = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             fields = None
         if not isinstance(fields, dict) or "success" not in fields:
             seen = f"its last line was {line!r:.120}" if line else "its output was empty"

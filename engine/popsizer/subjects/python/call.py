@@ -106,7 +106,7 @@ def run_in_worker(size: int | None, seed: int, settings: Mapping[str, Any]) -> O
         return _loaded[0].run(size, seed, settings)
     except ValueError as error:
         return str(error)
-    except (KeyboardInterrupt, Interrupted):
+    except KeyboardInterrupt, Interrupted:
         return "its process was interrupted by a signal."
 
 

@@ -8,6 +8,8 @@ from popsizer.subjects.python.loading import (
     load_function,
     whole_digest,
 )
+lazy from popsizer.gas.runner import GaRunner
+lazy from popsizer.subjects.python.fitness_function import FitnessFunction
 
 
 class FitnessSubject(BuiltinSubject):
@@ -27,9 +29,6 @@ class FitnessSubject(BuiltinSubject):
         return whole_digest(self._code)
 
     def _load_runners(self) -> dict[str | None, RunOnce]:
-        from popsizer.gas.runner import GaRunner  # imports numba
-        from popsizer.subjects.python.fitness_function import FitnessFunction
-
         function = load_function(self.spec, self.spec.problem or "")
         runner = GaRunner(self.spec, self._problems[None], self._stop_flag)
         return {None: FitnessFunction(function, runner, self.spec.minimize).run}

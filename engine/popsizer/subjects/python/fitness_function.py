@@ -56,7 +56,7 @@ class FitnessFunction:
             raise error
         raise RunError(f"The fitness function raised:\n{describe_exception(error)}") from error
 
-    def _answer(self, errors: list[BaseException]) -> Generator[float, int, None]:
+    def _answer(self, errors: list[BaseException]) -> Generator[float, int]:
         """Send it a genome's address to get the fitness.
 
         ctypes swallows an exception that escapes a callback. Ctrl+C can strike a function before

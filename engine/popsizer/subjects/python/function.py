@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.subject import SubjectSpec, code_name
@@ -21,9 +21,7 @@ from popsizer.subjects.python.loading import code_fingerprint, code_inputs, whol
 from popsizer.subjects.python.pickling import pickled
 from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import printable
-
-if TYPE_CHECKING:
-    from popsizer.subjects.python.call import SeededFunction
+lazy from popsizer.subjects.python.call import SeededFunction
 
 CALL_MODULE = "popsizer.subjects.python.call"  # imports numpy, so it is loaded only for a run
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
@@ -124,9 +122,7 @@ class FunctionSubject(UsersCode):
             attempt.reproduce = f"PYTHONHASHSEED=0 {shlex.join(words)}"
 
     @cached_property
-    def _in_caller(self) -> "SeededFunction":
-        from popsizer.subjects.python.call import SeededFunction
-
+    def _in_caller(self) -> SeededFunction:
         assert callable(self._code)
         return SeededFunction(self.spec, self._code)
 

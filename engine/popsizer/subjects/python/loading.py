@@ -151,7 +151,8 @@ def _import_file(file: Path) -> ModuleType:
     if name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(file):
         name += "_" + hashlib.sha256(bytes(file)).hexdigest()[:8]
     loader = SourceFileLoader(name, str(file))
-    found = spec_from_file_location(name, file, loader=loader)
+    # The stubs still ask for `load_module`, which Python no longer has.
+    found = spec_from_file_location(name, file, loader=loader)  # type: ignore[arg-type]
     assert found is not None  # only a missing loader gives None
     module = sys.modules[name] = module_from_spec(found)
     # From source: cached bytecode misses an edit of the same length within the same second.
@@ -163,7 +164,7 @@ def _local_imports(file: Path, folders: Sequence[str]) -> Iterator[Path]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return  # importing it will say what is wrong
     for node in ast.walk(tree):
         if not isinstance(node, ast.Import | ast.ImportFrom):

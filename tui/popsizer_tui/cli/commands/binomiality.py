@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from popsizer import UsageError
 from popsizer.driver.driver import Driver
@@ -17,14 +17,11 @@ from popsizer_tui.cli import arguments
 from popsizer_tui.cli.driving import announce, run_with_progress
 from popsizer_tui.console.output import INTERRUPTED, NO_ANSWER, print_json, say, table, warn
 from popsizer_tui.console.results import session_word
-
-if TYPE_CHECKING:
-    from popsizer.stats.binomiality import Binomiality
+lazy from popsizer.stats.binomiality import Binomiality, check_batch_size, check_binomiality
 
 DEFAULT_RUNS = 1000
 MOST_ROWS_SHOWN = 11
 FOR_NEW_RUNS = ("runs", "seed", "workers", "scheduler", "session", "name")
-Row = TypeVar("Row")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,8 +43,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.stats.binomiality import check_batch_size, check_binomiality
-
     method = parse_value("interval", one_of(INTERVALS), args.interval)
     confidence = arguments.confidence_from(args)
     batch = None if args.batch is None else parse_value("batch", whole(2, MOST_RUNS), args.batch)
@@ -137,20 +132,20 @@ def _sample_json(
     }
 
 
-def _check_json(check: "Binomiality | str") -> dict[str, Any]:
+def _check_json(check: Binomiality | str) -> dict[str, Any]:
     if isinstance(check, str):
         return {"binomial": None, "message": check, "p_value": None, "quantiles": []}
     verdict = {"binomial": check.consistent, "message": check.sentence()}
     return verdict | check._asdict() | {"quantiles": [row._asdict() for row in check.quantiles]}
 
 
-def _spread(rows: Sequence[Row]) -> list[Row]:
+def _spread[Row](rows: Sequence[Row]) -> list[Row]:
     """Evenly spaced rows, with the first and the last."""
     places = {step * (len(rows) - 1) // (MOST_ROWS_SHOWN - 1) for step in range(MOST_ROWS_SHOWN)}
     return [rows[place] for place in sorted(places)]
 
 
-def _print_check(check: "Binomiality | str") -> None:
+def _print_check(check: Binomiality | str) -> None:
     if isinstance(check, str):
         say(check)
         return

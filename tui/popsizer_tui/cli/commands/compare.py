@@ -1,11 +1,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from popsizer_tui.cli import arguments
-
-if TYPE_CHECKING:
-    from popsizer.study.run.runner import StudyRunner
+lazy from popsizer.study.report.comparison import run_comparison
+lazy from popsizer.study.run.runner import StudyRunner
+lazy from popsizer.study.spec.reading import read_study
+lazy from popsizer_tui.cli.launch import launch
+lazy from popsizer_tui.cli.studies import conclude, interrupted, run_and_print
+lazy from popsizer_tui.study.running import RunningStudy, default_folder
+lazy from popsizer_tui.study.screen import StudyScreen
 
 KEYS = {
     "until": ("tolerance|verdict", "size every cell to the tolerance, or stop at each verdict"),
@@ -36,12 +39,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.study.report.comparison import run_comparison
-    from popsizer.study.run.runner import StudyRunner
-    from popsizer.study.spec.reading import read_study
-    from popsizer_tui.cli.studies import run_and_print
-    from popsizer_tui.study.running import default_folder
-
     study = read_study(args.study, seed=args.seed, **{key: vars(args)[key] for key in KEYS})
     workers = arguments.workers_from(args)
     runner = StudyRunner(study, workers, args.out or default_folder(args.study))
@@ -51,12 +48,7 @@ def execute(args: Namespace) -> int:
         return run_and_print(runner, run_comparison, args.json)
 
 
-def _watch(runner: "StudyRunner", args: Namespace) -> int:
-    from popsizer_tui.cli.launch import launch
-    from popsizer_tui.cli.studies import conclude, interrupted
-    from popsizer_tui.study.running import RunningStudy
-    from popsizer_tui.study.screen import StudyScreen
-
+def _watch(runner: StudyRunner, args: Namespace) -> int:
     flags = ["compare", args.study, *arguments.worker_options(args).flags()]
     flags += [f"--{key}={value}" for key in KEYS if (value := vars(args)[key]) is not None]
     study = RunningStudy(Path(args.study).name, runner, flags)

@@ -10,6 +10,7 @@ from popsizer.stats.intervals import INTERVALS
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import NO_ANSWER, print_json, say, table
+lazy from popsizer.stats.coverage import MOST_RUNS, RATES, by_rate, by_runs, runs_needed
 
 MOST_CURVE_RUNS = {"rate": 10_000, "runs": 1_000}
 
@@ -57,15 +58,11 @@ def _rate(args: Namespace) -> float:
 
 
 def _figures(runs: int, rate: float, method: str, confidence: float) -> dict[str, float]:
-    from popsizer.stats.coverage import by_rate
-
     performance = by_rate(runs, rate, confidence, [method])[method]
     return {name: float(values[0]) for name, values in performance._asdict().items()}
 
 
 def _print_one_point(args: Namespace, confidence: float) -> None:
-    from popsizer.stats.coverage import MOST_RUNS
-
     runs, rate = parse_value("runs", whole(1, MOST_RUNS), args.runs), _rate(args)
     results = {method: _figures(runs, rate, method, confidence) for method in INTERVALS}
     if args.json:
@@ -76,8 +73,6 @@ def _print_one_point(args: Namespace, confidence: float) -> None:
 
 
 def _print_runs_needed(args: Namespace, confidence: float) -> int:
-    from popsizer.stats.coverage import MOST_RUNS, runs_needed
-
     width, rate = parse_value("width", number(0, 1), args.width), _rate(args)
     results: dict[str, dict[str, Any]] = {}
     for method in INTERVALS:
@@ -106,8 +101,6 @@ def _table(results: dict[str, dict[str, Any]], confidence: float) -> str:
 
 
 def _print_curves(args: Namespace, confidence: float) -> None:
-    from popsizer.stats.coverage import RATES, by_rate, by_runs
-
     runs = parse_value("runs", whole(1, MOST_CURVE_RUNS[args.against]), args.runs)
     if args.against == "rate":
         across, results = RATES.tolist(), by_rate(runs, RATES, confidence)

@@ -2,16 +2,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from textwrap import fill
-from typing import TYPE_CHECKING
 
 from popsizer.errors import PopsizerError
 from popsizer.text import one_line
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import say, table, warn
-
-if TYPE_CHECKING:
-    from popsizer.classroom.lessons.lesson import Lesson
-    from popsizer.classroom.lessons.runner import LessonRunner
+lazy from popsizer.classroom.lessons.lesson import Lesson, find_lesson, read_lesson, shipped_lessons
+lazy from popsizer.classroom.lessons.runner import LessonRunner
+lazy from popsizer.classroom.lessons.syntax import plain_text
+lazy from popsizer_tui.classroom.lesson import LessonScreen
+lazy from popsizer_tui.cli.launch import launch
 
 LINE_LENGTH = 79
 
@@ -25,9 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    # This loads numpy, which --help does without.
-    from popsizer.classroom.lessons.lesson import read_lesson, shipped_lessons
-
     if args.lesson is None:
         rows = [(name, read_lesson(path).title) for name, path in shipped_lessons().items()]
         say(table(("lesson", "topic"), rows, left=(0, 1)))
@@ -37,24 +34,18 @@ def execute(args: Namespace) -> int:
     if args.text or not sys.stdout.isatty():
         _print_captions(runner)
         return 0
-    from popsizer_tui.classroom.lesson import LessonScreen
-    from popsizer_tui.cli.launch import launch
-
     return launch(LessonScreen(runner), args.ascii, "`popsizer demo --text`")
 
 
-def trusted_runner(name: str, is_trusted: bool) -> "LessonRunner":
+def trusted_runner(name: str, is_trusted: bool) -> LessonRunner:
     """A lesson that names a command or a function needs the user's consent first."""
-    from popsizer.classroom.lessons.lesson import find_lesson
-    from popsizer.classroom.lessons.runner import LessonRunner
-
     lesson = find_lesson(name)
     if lesson.users_code and not is_trusted:
         _ask_to_trust(lesson)
     return LessonRunner(lesson, approved=True)
 
 
-def _ask_to_trust(lesson: "Lesson") -> None:
+def _ask_to_trust(lesson: Lesson) -> None:
     warn(f"This lesson would run, in {one_line(lesson.users_code[0].directory)}:")
     for subject in lesson.users_code:
         warn(f"  {one_line(str(subject.users_code))}")
@@ -65,9 +56,7 @@ def _ask_to_trust(lesson: "Lesson") -> None:
     raise PopsizerError("Nothing was run. If you trust the file, add --trust.")
 
 
-def _print_captions(runner: "LessonRunner") -> None:
-    from popsizer.classroom.lessons.syntax import plain_text
-
+def _print_captions(runner: LessonRunner) -> None:
     say(runner.lesson.title)
     with closing(runner.slides()) as slides:
         for number, slide in enumerate(slides, start=1):

@@ -4,6 +4,8 @@ from popsizer.job import Job, SubjectSpec
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
 from popsizer_tui.cli import arguments
+lazy from popsizer_tui.cli.launch import launch
+lazy from popsizer_tui.explorer.screen import ExplorerScreen
 
 DEMO_SUBJECT = {"ga": "sga", "problem": "onemax", "length": 50}
 DEMO_GOAL = {"method": "garl", "max_size": 200}
@@ -24,9 +26,6 @@ def _job(args: Namespace) -> Job:
 
 
 def explore(session: Session, args: Namespace, instead: str) -> int:
-    from popsizer_tui.cli.launch import launch
-    from popsizer_tui.explorer.screen import ExplorerScreen
-
     screen = ExplorerScreen(session, arguments.worker_options(args))
     return launch(screen, args.ascii, instead)
 

@@ -10,6 +10,7 @@ from popsizer.session.session import Session
 from popsizer.sheets import SheetRow, write_csv
 from popsizer_tui.cli import arguments
 from popsizer_tui.console.output import say
+lazy from popsizer.api.tables import export_ioh
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,8 +46,6 @@ def execute(args: Namespace) -> int:
     if (args.format == "ioh") != bool(args.out):
         raise UsageError("--format ioh and --out DIR go together. CSV and JSON are printed.")
     if args.out:
-        from popsizer.api.tables import export_ioh
-
         export_ioh(args.session, args.out)
         say(f"Wrote {args.out}")
         return 0

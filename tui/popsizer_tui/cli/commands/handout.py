@@ -10,6 +10,9 @@ from popsizer_tui.cli import arguments
 from popsizer_tui.cli.commands.demo import trusted_runner
 from popsizer_tui.console.output import say
 from popsizer_tui.handouts.page import page_path, write_page
+lazy from popsizer.classroom.lessons.lesson import shipped_lessons
+lazy from popsizer.session.session import Session
+lazy from popsizer_tui.handouts.handout import lesson_page, session_page
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,11 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    # These load numpy and Textual, which --help does without.
-    from popsizer.classroom.lessons.lesson import shipped_lessons
-    from popsizer.session.session import Session
-    from popsizer_tui.handouts.handout import lesson_page, session_page
-
     source, lessons = args.source, shipped_lessons()
     is_lesson = source.lower() in lessons or source.lower().endswith(".toml")
     try:

@@ -1,6 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
 from popsizer_tui.cli import arguments
+lazy from popsizer.session.samples import read_samples
+lazy from popsizer_tui.cli.launch import launch
+lazy from popsizer_tui.lab.screen import REAL_RUNS, LabScreen
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,10 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.session.samples import read_samples
-    from popsizer_tui.cli.launch import launch
-    from popsizer_tui.lab.screen import REAL_RUNS, LabScreen
-
     if args.source is None:
         screen, instead = LabScreen(), "`popsizer coverage`"
     else:

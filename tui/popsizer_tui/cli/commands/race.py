@@ -13,6 +13,8 @@ from popsizer_tui.cli import arguments
 from popsizer_tui.console.background import stopping_on_signals
 from popsizer_tui.console.output import INTERRUPTED, print_json, say, table
 from popsizer_tui.console.progress import ProgressLine
+lazy from popsizer_tui.classroom.race import RaceScreen
+lazy from popsizer_tui.cli.launch import launch
 
 REPORT_SECONDS = 0.2
 
@@ -49,9 +51,6 @@ def execute(args: Namespace) -> int:
             else:
                 _print_table(race)
             return 0 if finished else INTERRUPTED
-        from popsizer_tui.classroom.race import RaceScreen
-        from popsizer_tui.cli.launch import launch
-
         return launch(RaceScreen(race), args.ascii, "`popsizer race --text`")
 
 

@@ -15,6 +15,8 @@ from popsizer_tui.cli import arguments
 from popsizer_tui.console.background import stopping_on_signals
 from popsizer_tui.console.output import INTERRUPTED, print_json, say, say_facts
 from popsizer_tui.console.progress import ProgressLine
+lazy from popsizer_tui.classroom.repeat import RepeatScreen
+lazy from popsizer_tui.cli.launch import launch
 
 REPORT_SECONDS = 0.2
 
@@ -45,9 +47,6 @@ def execute(args: Namespace) -> int:
     job, origin = _job(args)
     repeats = parse_repeats(args.repeats)
     if args.live:
-        from popsizer_tui.classroom.repeat import RepeatScreen
-        from popsizer_tui.cli.launch import launch
-
         screen = RepeatScreen(Session(job), repeats, args.workers, origin)
         return launch(screen, args.ascii, "`popsizer repeat`")
     tally = _repeat(job, repeats, args.workers)

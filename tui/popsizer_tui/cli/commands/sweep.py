@@ -5,6 +5,10 @@ from popsizer.job import Goal, SubjectSpec
 from popsizer.job.options import options_of
 from popsizer.naming import flag
 from popsizer_tui.cli import arguments
+lazy from popsizer.study.report.sweep import run_sweep
+lazy from popsizer.study.run.runner import StudyRunner
+lazy from popsizer.study.spec.reading import read_study, study_of_one
+lazy from popsizer_tui.cli.studies import run_and_print
 
 GOAL_FLAGS = ("target", "min_size", "max_size", "size_step")
 
@@ -26,11 +30,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    from popsizer.study.report.sweep import run_sweep
-    from popsizer.study.run.runner import StudyRunner
-    from popsizer.study.spec.reading import read_study, study_of_one
-    from popsizer_tui.cli.studies import run_and_print
-
     subject = arguments.given(args, SubjectSpec)
     if args.study and subject:
         raise UsageError(f"Give a study file or {flag(next(iter(subject)))}, not both.")

@@ -3,6 +3,8 @@ from argparse import ArgumentParser, Namespace
 from popsizer.job import parse_seed
 from popsizer_tui.console.output import say
 from popsizer_tui.handouts.page import page_path, write_page
+lazy from popsizer.classroom.exercises import make_worksheet
+lazy from popsizer_tui.handouts.worksheet import worksheet_page
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,10 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    # These load numpy, which --help does without.
-    from popsizer.classroom.exercises import make_worksheet
-    from popsizer_tui.handouts.worksheet import worksheet_page
-
     seed = parse_seed(args.seed)
     path = page_path(args.out or f"worksheet-{seed}.html")
     key_path = path.with_stem(f"{path.stem}-key")
