@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from popsizer import UsageError
+from popsizer.problems.lengths import length_of
 from popsizer.study.spec.reading import read_study
 
 SGA = {"ga": "sga"}
@@ -219,3 +220,19 @@ def test_a_limit_on_evaluations_is_inherited():
     }
     limits = [cell.job.subject.max_evaluations for cell in read_study(study).cells]
     assert limits == [1000, 30, 200, 30]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "problem"),
+    [
+        ("f.cnf", "c " + "long " * 3000 + "\nP CNF 7 1\n1 0\n", "maxsat"),
+        ("f.wcnf", "h 1 -7 0\n3 2 0\n", "maxsat"),
+        ("f.wcnf", "h 1 -7 0\n3 2 0\n", "mine"),
+        ("f.tsp", "NAME: x\nDIMENSION : 7\n", "mine"),
+        ("f", "7\n-0.1\n1 2 1\n", "mine"),
+    ],
+    ids=["long comment", "no header", "a user's, with no header", "TSPLIB", "spin glass"],
+)
+def test_a_file_gives_its_length(tmp_path, name, text, problem):
+    (tmp_path / name).write_text(text)
+    assert length_of(tmp_path / name, problem) == 7

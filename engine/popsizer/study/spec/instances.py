@@ -3,22 +3,16 @@
 import glob
 import os
 import re
-from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from popsizer.errors import PopsizerError, UsageError
+from popsizer.errors import UsageError
 from popsizer.grouping import grouped, unique
 from popsizer.job.options import parse_value, text
-from popsizer.problems import maxsat, nk, spin_glass
-from popsizer.problems.instance_file import LONGEST, InstanceFile, read_instance_text
+from popsizer.problems.lengths import PROBLEMS_WITH_FILES, length_of
 
 LENGTH_MARK = "{length}"
-PROBLEMS_WITH_FILES = ("nk", "spin-glass", "maxsat")
-# DIMACS files (`p cnf 50 218`, `p edge 50 100`) and TSPLIB's state their length in a header.
-STATED_LENGTH = re.compile(r"^(?:p[ \t]+\w+[ \t]|DIMENSION[ \t]*:)[ \t]*(\d{1,9})\b", re.MULTILINE)
-HEADER_LETTERS = 10_000
 
 Families = dict[int | None, list[str]]  # the instances of each length; None where it is unknown
 
@@ -55,10 +49,6 @@ def instance_families(
     return {length: families[length] for length in lengths}
 
 
-def _path(directory: Path, file: str) -> Path:
-    return directory / os.path.expanduser(file)  # noqa: PTH111  never raises
-
-
 def _is_whole(value: Any) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
@@ -92,8 +82,8 @@ def _by_pattern(patterns: list[str], lengths: list[int], problem: str, directory
     families: Families = {}
     for length in lengths:
         files = unique(file for each in patterns for file in _matches(each, directory, length))
-        for file in files:
-            if (found := _length_of(problem, _path(directory, file))) not in (None, length):
+        for file in files if problem in PROBLEMS_WITH_FILES else ():
+            if (found := _length_in(file, problem, directory)) not in (None, length):
                 raise UsageError(f"{file} is named for the length {length}, but has {found}.")
         families[length] = files
     return families
@@ -116,9 +106,7 @@ def _by_name(files: list[str], lengths: list[int]) -> Families:
 def _by_content(files: list[str], problem: str, directory: Path) -> Families:
     lengths = {}
     for file in files:
-        path = _path(directory, file)
-        length = _length_of(problem, path) if problem in PROBLEMS_WITH_FILES else _any_length(path)
-        if length is None:
+        if (length := _length_in(file, problem, directory)) is None:
             return {None: files}
         lengths[file] = length
     return _by_length(lengths)
@@ -129,30 +117,5 @@ def _by_length(lengths: dict[str, int]) -> Families:
     return {length: families[length] for length in sorted(families)}
 
 
-def _any_length(path: Path) -> int | None:
-    """For a problem that is not built in, whose files may still be in a well-known format."""
-    with suppress(PopsizerError):
-        if found := STATED_LENGTH.search(read_instance_text(path)[:HEADER_LETTERS]):
-            return int(found[1]) or None
-        for reader in (nk.read, spin_glass.read):
-            with suppress(PopsizerError):
-                return reader(path).length
-    return None
-
-
-def _length_of(problem: str, path: Path) -> int | None:
-    """None if popsizer cannot read it. The file may be in the format of the user's own GA.
-
-    A built-in GA reads all its files before any run, and then says what is wrong with them.
-    """
-    if problem not in PROBLEMS_WITH_FILES:
-        return None
-    try:
-        file = InstanceFile(path)
-        if problem == "maxsat":
-            if file.word("p").lower() != "p":  # newer WCNF files have no header
-                return maxsat.read(file.path).length
-            file.word("cnf")
-        return file.whole("the length", 1, LONGEST)
-    except PopsizerError:
-        return None
+def _length_in(file: str, problem: str, directory: Path) -> int | None:
+    return length_of(directory / os.path.expanduser(file), problem)  # noqa: PTH111  never raises

@@ -23,7 +23,8 @@ from popsizer.job.options import (
     whole,
 )
 from popsizer.study.spec.cell import Cell, CostKind, Study, Until
-from popsizer.study.spec.expand import GOAL_KEYS, INHERITED_KEYS, StudyEntry, cross, located
+from popsizer.study.spec.expand import StudyEntry, cross, located
+from popsizer.study.spec.pairing import GOAL_KEYS, INHERITED_KEYS
 from popsizer.study.spec.values import as_list, is_list
 
 MOST_GAS = 200
