@@ -170,3 +170,15 @@ def test_a_wrong_value_with_a_good_checksum_is_never_a_traceback(cli, tmp_path, 
     for command in (("show", bad), ("export", bad), ("import", runs, "--session", bad)):
         printed = cli(*command)
         assert printed.status == 0 or printed.err.startswith("popsizer: ")
+
+
+def test_a_doubt_takes_the_guarantee_away_until_it_is_settled():
+    session = stepped(Job.from_options(CURVE), 60)
+    proven = session.result()
+    session.set_property("doubt", "The GA may ignore its seed.")
+    doubted = session.result()
+    assert doubted == replace(
+        proven, guaranteed=False, notes=(*proven.notes, "The GA may ignore its seed.")
+    )
+    session.set_property("doubt", None)
+    assert proven.guaranteed and session.result() == proven

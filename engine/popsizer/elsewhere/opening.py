@@ -31,8 +31,8 @@ def editing(
         if found:
             session.claim(on_stop=lambda: None)  # The block is too short to be worth stopping.
         with session.transaction():
-            if cause := session.state.properties.get("not_independent"):
-                raise PopsizerError(str(cause))
+            if session.state.dependence:
+                raise PopsizerError(session.state.dependence)
             if found:
                 job = changed_job(session, options)
                 session.check_patterns(job.subject, accept_changes=False)

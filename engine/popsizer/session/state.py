@@ -28,7 +28,7 @@ class State:
         self.ahead: dict[RunKey, Run] = {}
         self.fingerprint = fingerprint  # None until the subject has been loaded
         self.mixed = False  # the subject was allowed to change between runs
-        self.guaranteed = True
+        self.guaranteed = True  # False for a fork from a rewound point
         self.properties: dict[str, Any] = {}  # small facts that `Session.set_property` saved
         self.imported_files: list[ImportedFile] = []
         self.saved_result: Result | None = None  # only while no later record outdates it
@@ -39,6 +39,21 @@ class State:
         subject, runs = self.history.job.subject, self.history.runs
         is_done_elsewhere = PLANNED in self.properties or (runs and runs[0].imported)
         return IMPORTED_LABEL if subject.manual and is_done_elsewhere else subject.label
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the checks cannot tell yet whether the runs are independent."""
+        return self.properties.get("doubt")
+
+    @property
+    def dependence(self) -> str | None:
+        """Why the checks found that the runs are not independent."""
+        return self.properties.get("not_independent")
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether the interval for n* has its guarantee."""
+        return self.guaranteed and not (self.doubt or self.dependence)
 
     @property
     def awaits_subject(self) -> bool:

@@ -18,7 +18,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
     message = verdict.message if verdict else "The method wants more runs."
     if verdict and job.subject.success and bars and not any(bar.successes for bar in bars):
         message += " The cause may be the pattern for `success`, not the GA."
-    if not state.guaranteed:
+    if not state.is_proven:
         message = without_confidence(message, job.goal.delta)
     fall = [verdict.fall] if verdict and verdict.fall else []
     simulated = [SIMULATED] if job.subject.curve else []
@@ -38,7 +38,7 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         delta=job.goal.delta,
         tolerance=str((verdict and verdict.tolerance) or job.goal.tolerance),
         message=message,
-        guaranteed=state.guaranteed and status != "out_of_range",
+        guaranteed=state.is_proven and status != "out_of_range",
         notes=(*simulated, *remarks, *notes_on(state, replay.out_of_time), *fall),
         out_of_time=replay.out_of_time,
         unused_runs=len(state.ahead),
@@ -47,8 +47,8 @@ def summarise(state: State, replay: Replay, remarks: Sequence[str]) -> Result:
         seconds=replay.seconds,
         **replay.outlook()._asdict(),
     )
-    if cause := state.properties.get("not_independent"):
-        return _proving_nothing(result, job.goal.sizes[0], cause)
+    if state.dependence:
+        return _proving_nothing(result, job.goal.sizes[0], state.dependence)
     return result
 
 
@@ -60,7 +60,6 @@ def _proving_nothing(result: Result, smallest: int, cause: str) -> Result:
         size=None,
         interval=(smallest, None),
         message="The runs are not independent, so they prove nothing.",
-        guaranteed=False,
         error=cause,
         likely=None,
         runs_left=None,
@@ -83,13 +82,15 @@ def notes_on(state: State, out_of_time: int) -> list[str]:
         )
     if not state.guaranteed:
         notes.append("This is a fork from a rewound point, so its interval carries no guarantee.")
+    if state.doubt:
+        notes.append(state.doubt)
     return notes
 
 
 def progress_fields(state: State, result: Result | None, error: str | None) -> dict[str, Any]:
     """`result` is None for a session that measures."""
     runs = len(state.history.runs)
-    fields = {"runs": runs, "failed": bool(error or state.properties.get("not_independent"))}
+    fields = {"runs": runs, "failed": bool(error or state.dependence)}
     if result is None:
         left = sum(count for _, count in state.history.job.schedule) - runs
         return fields | {"status": "unfinished" if left > 0 else "measured", "runs_left": left}
