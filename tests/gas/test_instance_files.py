@@ -59,6 +59,7 @@ def test_clauses_may_be_laid_out_freely(tmp_path, text):
         ("maxsat", "cnf 4 4", "cnf 4 3", "line 5: there are more clauses"),
         ("maxsat", "cnf 4 4", "cnf 4 5", "line 5: the file ends after 4 of"),
         ("maxsat", " -4 0\n", "", "line 5: the file ends in clause 4"),
+        ("maxsat", "-1 2", "-1 x", "line 3: a literal must be .*, not 'x'"),
         ("spin-glass", "1 2 1", "0 2 1", "line 3: a bond's first spin must be .* from 1 to 4"),
         ("spin-glass", "1 2 1", "1 2", "line 3: a bond must be one line"),
         ("spin-glass", "1 2 1", "2 2 1", "line 3: spin 2 is bonded to itself"),

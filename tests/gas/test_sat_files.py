@@ -1,10 +1,8 @@
 """SAT and MaxSAT files as competitions ship them."""
 
-import bz2
-import gzip
 import itertools
-import lzma
 import random
+from compression import bz2, gzip, lzma, zstd
 
 import numpy as np
 import pytest
@@ -31,6 +29,7 @@ def fitnesses(path):
         ("f.cnf.xz", lzma.compress(FORMULA)),
         ("f.CNF.GZ", gzip.compress(FORMULA)),
         ("f.cnf.bz2", bz2.compress(FORMULA)),
+        ("f.cnf.zst", zstd.compress(FORMULA)),
         ("latin.cnf", "c Universität\n".encode("latin-1") + FORMULA),
         ("repeats.cnf", FORMULA.replace(b"1 -2", b"1 -2 1 -2")),
     ],

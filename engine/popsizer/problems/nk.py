@@ -21,18 +21,17 @@ def read(path: Path) -> Problem:
     k = file.whole("k", 0, LARGEST_K)
     step = file.whole("the step", 1, LONGEST)
     count, entries = -(-length // step), 2 ** (k + 1)
-    values = [file.number("a value of a table") for _ in range(count * entries)]
-    tables = np.reshape(values, (count, entries))
-    optimum, optimum_line = file.number("the optimum"), file.line
-    permutation = _read_permutation(file, length)
-
+    what = "a value of a table"
+    tables = file.numbers(what, file.take(what, count * entries)).reshape(count, entries)
+    optimum = file.number("the optimum")
     low, high = float(tables.min(axis=1).sum()), float(tables.max(axis=1).sum())
     if not low - TOLERANCE <= optimum <= high + TOLERANCE:
         raise file.error(
             f"with these tables the optimum must be from {low:.10g} to {high:.10g}, "
-            f"not {optimum:.10g}",
-            optimum_line,
+            f"not {optimum:.10g}"
         )
+    permutation = _read_permutation(file, length)
+
     places = np.add.outer(step * np.arange(count), np.arange(k + 1))
     inside = places < length
     terms, offsets = np.nonzero(inside)
@@ -52,13 +51,14 @@ def read(path: Path) -> Problem:
 
 
 def _read_permutation(file: InstanceFile, length: int) -> Integers:
-    bits: dict[int, None] = {}
-    for _ in range(length):
-        bit = file.whole("a bit of the permutation", 0, length - 1)
-        if bit in bits:
-            raise file.error(f"bit {bit} is in the permutation twice")
-        bits[bit] = None
+    what = "a bit of the permutation"
+    places = file.take(what, length)
+    bits = file.wholes(what, places, 0, length - 1).astype(np.int64)
+    _, firsts = np.unique(bits, return_index=True)
+    if len(firsts) < length:
+        place = np.delete(places, firsts)[0]
+        raise file.error(f"bit {file.word(place)} is in the permutation twice", place)
     if file.left:
-        extra = file.word("its end")
-        raise file.error(f"{extra!r:.40} follows the permutation, which should end the file")
-    return np.array(list(bits))
+        cause = f"{file.word(file.taken)!r:.40} follows the permutation, which should end the file"
+        raise file.error(cause, file.taken)
+    return bits

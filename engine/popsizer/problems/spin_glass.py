@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from popsizer.problems.instance_file import LONGEST, InstanceFile
-from popsizer.problems.terms import TOLERANCE, Problem, decimal_scale
+from popsizer.problems.terms import TOLERANCE, Integers, Problem, Reals, decimal_scale
 
 ROUNDING = 0.1  # of the total energy
 
@@ -17,11 +17,8 @@ ROUNDING = 0.1  # of the total energy
 def read(path: Path) -> Problem:
     file = InstanceFile(path)
     spins = file.whole("the number of spins", 1, LONGEST)
-    optimum, energy_line = -file.number("the ground energy"), file.line
-    bonds = [_read_bond(file, spins)]
-    while file.left:
-        bonds.append(_read_bond(file, spins))
-    pairs, couplings = np.array([bond[:2] for bond in bonds]), np.array([bond[2] for bond in bonds])
+    optimum = -file.number("the ground energy")
+    pairs, couplings = _read_bonds(file, spins)
 
     # Whole couplings give a whole energy, which a file's few decimals per spin may just miss.
     if not (couplings % 1).any() and abs(math.remainder(optimum * spins, 1)) < ROUNDING:
@@ -31,15 +28,15 @@ def read(path: Path) -> Problem:
         raise file.error(
             f"with these bonds the ground energy per spin must be from {-strength / spins:.10g} "
             f"to 0, not {-optimum:.10g}",
-            energy_line,
+            place=1,
         )
     scale = decimal_scale(2 * strength)
     return Problem(
         length=spins,
-        terms=np.repeat(np.arange(len(bonds)), 2),
+        terms=np.repeat(np.arange(len(pairs)), 2),
         bits=pairs.ravel() - 1,
         weights=np.ones(pairs.size, np.int64),
-        origins=3 * np.arange(len(bonds)),
+        origins=3 * np.arange(len(pairs)),
         values=np.outer(np.round(couplings * scale), [1, -1, 1]).ravel(),  # by spins that are up
         scale=scale * spins,
         optimum=optimum,
@@ -48,12 +45,16 @@ def read(path: Path) -> Problem:
     )
 
 
-def _read_bond(file: InstanceFile, spins: int) -> tuple[int, int, float]:
-    first, line = file.whole("a bond's first spin", 1, spins), file.line
-    second = file.whole("a bond's second spin", 1, spins)
-    coupling = file.number("a bond's coupling")
-    if file.line != line or not file.at_end_of_line:
-        raise file.error("a bond must be one line of three numbers, 'i j J'", line)
-    if first == second:
-        raise file.error(f"spin {first} is bonded to itself")
-    return first, second, coupling
+def _read_bonds(file: InstanceFile, spins: int) -> tuple[Integers, Reals]:
+    """The two spins of each bond, and its coupling."""
+    places = file.take("a bond's first spin", max(file.left, 1))
+    _, firsts, counts = np.unique(file.lines[places], return_index=True, return_counts=True)
+    starts = places[firsts]
+    if (uneven := starts[counts != 3]).size:
+        raise file.error("a bond must be one line of three numbers, 'i j J'", uneven[0])
+    first = file.wholes("a bond's first spin", starts, 1, spins)
+    second = file.wholes("a bond's second spin", starts + 1, 1, spins)
+    if (loops := starts[first == second]).size:
+        raise file.error(f"spin {file.word(loops[0])} is bonded to itself", loops[0])
+    pairs = np.column_stack([first, second]).astype(np.int64)
+    return pairs, file.numbers("a bond's coupling", starts + 2)
