@@ -9,6 +9,7 @@ import pytest
 
 import popsizer
 from popsizer.job import Job
+from popsizer.session.samples import read_samples
 from popsizer.session.session import Session
 from popsizer.session.timeline import Timeline
 
@@ -184,7 +185,8 @@ def test_one_seed_on_two_instances_is_two_runs():
         ("size,success,evaluations\n10,1,5\n10,1,-5\n", "line 3: evaluations"),
         ("size,success,seed\n10,1,5\n10,0,5\n", "line 3: the run of size 10 with seed 5"),
         ("size,success,seed\n10,1,5\n10,0,1.23457E+09\n", "line 3: seed .* lost digits"),
-        ("size,success,ga\n10,1,ltga\n10,0,sga\n", "line 3: ga changes"),
+        ("size,success,ga\n10,1,ltga\n10,0,sga\n", "line 3: the file mixes runs with ga"),
+        ("size,success,ga\n10,1,\n10,1,ltga\n10,0,sga\n", "line 4: the file mixes"),
         ("size,successes,runs\n10,1,5\n20,6,5\n", "line 3: 6 successes"),
         ("size,successes,runs\n10,1,5\n20,6,1e12\n", "line 3: the limit"),
         ("size,success,runs\n10,1,5\n", "runs or totals"),
@@ -271,3 +273,8 @@ def test_a_seed_that_matches_the_sessions_by_chance_is_imported_like_the_rest(tm
     rows = "".join(f"50,{seed},1\n" for seed in [*range(1, 500), lucky])
     (tmp_path / "old.csv").write_text("size,seed,success\n" + rows)
     assert popsizer.import_runs(tmp_path / "old.csv", seed=1).runs == 500
+
+
+def test_binomiality_tells_sizes_apart_under_any_name_that_import_takes():
+    Path("runs.csv").write_text("Population,success,generations\n10,1,4\n20,0,never\n" * 2)
+    assert [(each.size, each.successes) for each in read_samples("runs.csv")] == [(10, 2), (20, 0)]

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from popsizer.errors import PopsizerError
-from popsizer.files import LARGEST_FILE, CsvTable, read_table
-from popsizer.numerals import MISSING, read_count, read_success
+from popsizer.files import LARGEST_FILE, read_table
+from popsizer.numerals import read_success
+from popsizer.session.run_table import EXPERIMENT_NAMES, RunTable
 from popsizer.session.session import Session
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-TELLS_RUNS_APART = ("ga", "problem", "length", "stage")  # as in a study's runs.csv
 MOST_SIZES = 100_000
 MOST_GENERATIONS = 300_000  # different ones at which runs of one size succeeded
 ADAPTIVE_NOTE = (
@@ -61,7 +61,7 @@ def read_samples(source: str) -> list[RunSample]:
     """One sample for each size in a CSV file or a saved session; that with the most runs first."""
     path = Path(source)
     if path.suffix.lower() in TABLE_SUFFIXES:
-        return _by_size(path.name, _table_runs(read_table(path, ["success"], LARGEST_FILE)))
+        return _by_size(path.name, _table_runs(path))
     return session_samples(Session.read(source))
 
 
@@ -85,39 +85,19 @@ def _by_size(label: str, runs: Iterable[SampledRun], notes: Iterable[str] = ()) 
     return sorted(samples.values(), key=lambda sample: (-sample.runs, sample.size))
 
 
-def _table_runs(table: CsvTable) -> Iterator[SampledRun]:
-    places = {name: place for place, name in enumerate(table.names)}
-    size_at, success_at = places.get("size"), places["success"]
-    generations_at = places.get("generations", places.get("generation"))
-    must_agree = [places[name] for name in TELLS_RUNS_APART if name in places]
-    first: list[str] = []
-    first_dash, has_words = 0, False
-    for line, cells in table:
-        first = first or cells
-        for place in must_agree:
-            if cells[place] != first[place]:
-                raise PopsizerError(
-                    f"{table.path} mixes runs with {table.names[place]} {first[place]!r:.40} and "
-                    f"{cells[place]!r:.40}, which need not share a success rate. "
-                    "Keep the rows of one."
-                )
-        if cells[success_at] == "-":
-            first_dash = first_dash or line
-        elif cells[success_at] != "+":
-            has_words = True
-        size = generations = None
-        place = success_at  # of the cell that is being read, for the message
-        try:
-            success = read_success(cells[place])
-            if size_at is not None:
-                place = size_at
-                size = read_count(cells[place], table.decimal)
-            if success and generations_at is not None:
-                place = generations_at
-                if cells[place].lower() not in MISSING:
-                    generations = read_count(cells[place], table.decimal)
-        except ValueError as error:
-            raise table.error(line, f"{table.names[place]} {error}") from None
-        yield size, success, generations
-    if first_dash and has_words:
-        raise table.error(first_dash, "success is '-', which may be a failure or a missing value")
+def _table_runs(path: Path) -> Iterator[SampledRun]:
+    # The stage of a study's runs.csv tells runs that a sizing chose from those that measure.
+    table = RunTable(read_table(path, ["success"], LARGEST_FILE), (*EXPERIMENT_NAMES, "stage"))
+    first_lines: dict[str, int] = {}  # of each way to write an outcome
+    for lines in table:
+        successes = table.column("success", read_success)
+        for word in set(table.cells["success"]):
+            first_lines.setdefault(word, lines[table.cells["success"].index(word)])
+        if written := table.cells.get("generations"):  # A failure's cell may hold anything.
+            pairs = zip(written, successes, strict=True)
+            table.cells["generations"] = [cell if success else "" for cell, success in pairs]
+        sizes = table.column("size", table.count) if "size" in table.names else [None] * len(lines)
+        yield from zip(sizes, successes, table.optional("generations", table.count), strict=True)
+    if "-" in first_lines and first_lines.keys() - {"+", "-"}:
+        cause = "success is '-', which may be a failure or a missing value"
+        raise table.error(first_lines["-"], cause)
