@@ -16,7 +16,7 @@ from popsizer.session.listing import find_parent
 from popsizer.session.plan import Plan, Schedule
 from popsizer.session.records import Origin, job_fields, run_fields
 from popsizer.session.replay import Replay
-from popsizer.session.result import Result
+from popsizer.session.result import SIMULATED, Result
 from popsizer.session.state import State
 from popsizer.session.stored import StoredSession
 from popsizer.session.summary import notes_on, progress_fields, summarise
@@ -47,6 +47,8 @@ class Session(StoredSession):
     def result(self) -> Result:
         """Where the sizing stands. Not for a session that measures."""
         result = self.state.saved_result or summarise(self.state, self.replay, self.remarks)
+        if self.job.subject.curve and not result.simulated:  # The first release did not say so.
+            result = replace(result, simulated=True, notes=(SIMULATED, *result.notes))
         return replace(result, session=str(self.path) if self.has_file else None)
 
     def measurements(self) -> list[Measurement]:

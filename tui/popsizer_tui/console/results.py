@@ -97,7 +97,7 @@ def print_result(result: Result, as_json: bool = False) -> None:
     say()
     if result.status != "unfinished":
         say_wrapped(result.message)
-    for note in dict.fromkeys([SIMULATED, *result.notes] if result.simulated else result.notes):
+    for note in result.notes:
         say_wrapped(f"Note: {note}")
     if result.error:
         say(f"Paused by an error: {result.error}")
@@ -134,8 +134,7 @@ def _print_measurement(measured: Measurement) -> None:
 def report(session: Session, as_json: bool) -> None:
     simulated = bool(session.job.subject.curve)
     if not session.job.schedule:
-        # Results that the first release saved do not say whether they were simulated.
-        print_result(replace(session.result(), simulated=simulated), as_json)
+        print_result(session.result(), as_json)
     elif as_json:
         each = [_measurement_json(measured, simulated) for measured in session.measurements()]
         print_json(each if len(each) > 1 else each[0])
