@@ -2,6 +2,7 @@ import csv
 import io
 import statistics
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,11 +15,30 @@ SGA = ("--ga", "sga", "--problem", "onemax", "--length", 50, "--seed", 1)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help(cli, command, capsys):
+def test_every_command_has_help(cli, command, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     assert f"  {command} " in cli("--help").out
     with pytest.raises(SystemExit, match="0"):
         cli(command, "--help")
-    assert f"usage: popsizer {command}" in capsys.readouterr().out
+    helped = capsys.readouterr().out
+    assert f"usage: popsizer {command}" in helped and "\x1b" not in helped
+    assert max(map(len, helped.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_example_in_the_help_is_accepted(cli, command, monkeypatch):
+    monkeypatch.setattr(import_module(f"popsizer_tui.cli.commands.{command}"), "execute", bool)
+    assert cli(command, *COMMANDS[command].example.partition(">")[0].split()) == (1, "", "")
+
+
+def test_help_is_coloured_where_colour_is_wanted(cli, monkeypatch):
+    monkeypatch.setenv("PYTHON_COLORS", "1")
+    assert "\x1b[" in cli("--help").out
+
+
+def test_names_may_be_written_as_the_papers_do(cli):
+    printed = cli("run", "--ga", "DSMGA-II", "--problem", "One Max", "--length", 9, "--size", 9)
+    assert "DSMGA-II · onemax 9" in printed.err
 
 
 def test_size_list_show_and_export_agree(cli):
@@ -85,8 +105,14 @@ def test_one_run_shows_the_call_its_output_and_the_reading(cli):
         (["size", *SGA, "--mutation", 0.1], 2, "--set mutation=VALUE"),
         (["size", *SGA, "--set", "a=1", "b=2"], 2, "repeat --set"),
         (["size", "--command", "python", "ga.py", "{size}"], 2, "put it in quotes"),
-        (["size", "ga.py"], 2, "as in --function"),
-        (["size", *CURVE, "--max-size", "1,000"], 2, "no commas"),
+        (["size", "ga.py"], 2, "Example: popsizer size --function"),
+        (["size", "--ga", "ga.py"], 2, "goes in --function"),
+        (["size", *CURVE, "--target"], 2, "Give --target P (success rate"),
+        (["size", *CURVE, "--target", "0,900"], 2, "no commas, as 0.900."),
+        (["run", *CURVE, "--size", 10, 1], 2, "--size takes one value"),
+        (["compare", "absent.toml", "--until", "x"], 2, "popsizer: --until must be"),
+        (["compare", "absent.toml", "--tolerance", 0.1], 2, "popsizer: --tolerance must be"),
+        (["size", *CURVE, "--max-size", "1,000"], 2, "no commas, as 1000."),
         (["show"], 2, "Give SESSION (a path"),
         (["run", *CURVE], 2, "Give --size N (population size)"),
         (["size", *CURVE, "--target", 90], 2, "--target must be"),

@@ -89,8 +89,6 @@ def to_pandas(
 
 def _rows(source: Any, table: str | None) -> list[dict[str, Any]]:
     match source, table:
-        case Report(), _:
-            return list(source.rows(table or "cells"))
         case str() | Path(), None | "runs":
             return export(source, times=True)
         case Result(session=None), "runs":
@@ -102,5 +100,7 @@ def _rows(source: Any, table: str | None) -> list[dict[str, Any]]:
         case Result() | Measurement(), None:
             return [flattened(source.to_json())]
         case Iterable(), None:
-            return [row for each in source for row in _rows(each, None)]
+            return [*_rows(each, None) for each in source]
+        case Report(), _:  # It comes last, as it loads the studies' code.
+            return list(source.rows(table or "cells"))
     raise UsageError(f"A {type(source).__name__} has no table {table or ''!r:.80}.", "table")

@@ -24,7 +24,7 @@ class GoalOptions(TypedDict, total=False):
     delta: float
     tolerance: float | str
     epsilon: float | None
-    budget: int | str | None
+    budget: str | None
     max_size: int
     min_size: int
     size_step: int

@@ -7,6 +7,7 @@ words that follow "must be".
 import dataclasses
 import math
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 
 from popsizer.errors import UsageError
 
-Parser = Callable[[Any], Any]
+type Parser = Callable[[Any], Any]
 LONGEST_TEXT = 100_000
 
 
@@ -76,7 +77,20 @@ def parse_value(name: str, parse: Parser, value: Any) -> Any:
     try:
         return parse(value)
     except ValueError as error:
-        raise UsageError(f"`{name}` must be {error}, not {value!r:.80}.", name) from None
+        message = f"`{name}` must be {error}, not {value!r:.80}.{_without_commas(parse, value)}"
+        raise UsageError(message, name) from None
+
+
+def _without_commas(parse: Parser, value: Any) -> str:
+    """Advice for a number such as 1,000 or 0,9, if its commas are all that is wrong with it."""
+    if not (isinstance(value, str) and re.search(r"\d,\d", value)):
+        return ""
+    plain = re.sub(r"(?<=\d)(?<!\b0),(?=\d{3}(?!\d))", "", value).replace(",", ".")
+    try:
+        parse(plain)
+    except ValueError:
+        return ""
+    return f" Write it with no commas, as {plain:.80}."
 
 
 def parse_options(described: type, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -147,9 +161,7 @@ def whole(low: int, high: int) -> Parser:
             exact = int(digits) if digits.isdecimal() else int(parsed)
             if low <= exact <= high:
                 return exact
-        has_commas = isinstance(value, str) and "," in value
-        advice = ", written with no commas" if has_commas else ""
-        raise ValueError(f"a whole number from {low:,} to {high:,}{advice}")
+        raise ValueError(f"a whole number from {low:,} to {high:,}")
 
     return parse
 
@@ -168,11 +180,17 @@ def switch(value: Any) -> bool:
     return value
 
 
+def bare_name(value: Any) -> str:
+    """Without letter case, spaces and dashes, so that One-Max is onemax."""
+    return re.sub(r"[\s_-]", "", str(value).lower())
+
+
 def one_of(choices: Collection[str]) -> Parser:
+    names = {bare_name(choice): choice for choice in choices}
+
     def parse(value: Any) -> str:
-        name = str(value).strip().lower().replace("_", "-")
-        if name not in choices:
+        if bare_name(value) not in names:
             raise ValueError("one of " + ", ".join(choices))
-        return name
+        return names[bare_name(value)]
 
     return parse

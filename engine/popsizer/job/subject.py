@@ -11,6 +11,7 @@ from typing import Any, Self
 from popsizer.errors import UsageError
 from popsizer.job.gas import GAS
 from popsizer.job.options import (
+    bare_name,
     number,
     one_of,
     option,
@@ -42,8 +43,15 @@ def parse_code(value: Any) -> Code:
         return value  # type: ignore[no-any-return]
     place, _, name = text(value).rpartition(":")
     if not place or not name:
-        raise ValueError("path/to/file.py:name or module:name")
+        raise ValueError("a file or a module, and the function in it, like my_ga.py:run")
     return str(value)
+
+
+def parse_ga(value: Any) -> str:
+    for name, ga in GAS.items():
+        if bare_name(value) in (name, bare_name(ga.title)):
+            return name
+    raise ValueError(f"one of {', '.join(GAS)} (your own GA goes in `function` or `command`)")
 
 
 def parse_problem(value: Any) -> Code:
@@ -70,7 +78,7 @@ def code_name(code: Code) -> str:
 class SubjectSpec:
     """Build it with `from_options`. Each kind of subject checks its own options further."""
 
-    ga: str | None = option(None, one_of(GAS), "NAME", "a built-in GA", GA, GAS)
+    ga: str | None = option(None, parse_ga, "NAME", "a built-in GA", GA, GAS)
     function: Code | None = option(
         None, parse_code, "FILE.py:NAME", "your GA, called as f(size, seed)", ("function",)
     )
@@ -88,7 +96,12 @@ class SubjectSpec:
         False, switch, "", "your GA is meant to ignore its seed", USERS_CODE
     )
     problem: Code | None = option(
-        None, parse_problem, "NAME", "a built-in problem, or your fitness function", GA, PROBLEMS
+        None,
+        parse_problem,
+        "NAME",
+        "your fitness function as FILE.py:NAME, or a problem",
+        GA,
+        PROBLEMS,
     )
     length: int | None = option(None, whole(1, 10**7), "L", "problem length", GA + USERS_CODE)
     instance: tuple[str, ...] = option(

@@ -35,14 +35,6 @@ class Entry(NamedTuple):
     parent: str | None = None  # the name that a fork's parent has now, if it still exists
 
     @property
-    def forked_at(self) -> int | None:
-        return self.origin.run if self.origin else None
-
-    @property
-    def changes(self) -> dict[str, tuple[Any, Any]]:
-        return self.origin.changes if self.origin else {}
-
-    @property
     def state(self) -> str:
         """One word for a table."""
         if self.running and self.status == "unfinished":  # a finished one is merely open

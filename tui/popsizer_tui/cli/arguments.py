@@ -5,8 +5,10 @@ from collections.abc import Collection
 from typing import Any
 lazy import logging
 
+from popsizer.grouping import grouped
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.options import Option, options_of, parse_value, probability
+from popsizer.job.subject import KINDS
 from popsizer.naming import as_flags, flag
 from popsizer.workers.options import WorkerOptions
 lazy from popsizer.workers.workers import Workers
@@ -45,13 +47,32 @@ def add_flags(parser: ArgumentParser, *names: str) -> None:
         parser.add_argument(f"--{name}", **SHARED_FLAGS[name])
 
 
-def _described(option: Option, show_default: bool) -> str:
+def _help(option: Option, show_default: bool) -> str:
     words = as_flags(option.help)
     if option.choices:
         words += ": " + ", ".join(option.choices)
     if show_default and option.metavar and option.default not in (None, ()):
         words += f" (default {option.default})"
     return words.replace("%", "%%")
+
+
+def _settings(option: Option) -> dict[str, Any]:
+    if not option.metavar:
+        return {"action": "store_true"}
+    if option.name == "params":
+        return {"metavar": option.metavar, "action": "append"}
+    if option.name == "instance":  # Each use may bring several files, so that a wildcard works.
+        return {"metavar": option.metavar, "action": "extend", "nargs": "+"}
+    return {"metavar": option.metavar}
+
+
+def _heading(option: Option, title: str) -> str:
+    """The help lists options together that go with the same kinds of subject, or methods."""
+    if not option.kinds or option.name in KINDS:
+        return title
+    if option.kinds[0] in KINDS:
+        return "with " + " or ".join(map(flag, option.kinds))
+    return "with --method " + " or ".join(option.kinds)
 
 
 def add_options(
@@ -62,25 +83,16 @@ def add_options(
     show_defaults: bool = True,
 ) -> None:
     """Flags that are left out parse as None, so that the job's own defaults apply."""
-    group = parser.add_argument_group(title)
-    for name, option in options_of(described).items():
-        if name in leave_out:
-            continue
-        settings: dict[str, Any] = {"metavar": option.metavar}
-        if not option.metavar:
-            settings = {"action": "store_true"}
-        elif name == "params":
-            settings["action"] = "append"
-        elif name == "instance":  # Each use may bring several files, so that a wildcard works.
-            settings |= {"action": "extend", "nargs": "+"}
-        group.add_argument(
-            flag(name), dest=name, default=None, help=_described(option, show_defaults), **settings
-        )
+    options = (each for each in options_of(described).values() if each.name not in leave_out)
+    for heading, own in grouped(options, lambda option: _heading(option, title)).items():
+        group = parser.add_argument_group(heading)
+        for option in own:
+            name, words = option.name, _help(option, show_defaults)
+            group.add_argument(flag(name), dest=name, default=None, help=words, **_settings(option))
 
 
-def add_subject(parser: ArgumentParser, leave_out: Collection[str] = ("manual",)) -> None:
-    title = "subject: one of --ga, --function, --command and --curve"
-    add_options(parser, title, SubjectSpec, leave_out)
+def add_subject(parser: ArgumentParser, title: str = "subject (give one)") -> None:
+    add_options(parser, title, SubjectSpec, leave_out=("manual",))
 
 
 def add_goal(parser: ArgumentParser, leave_out: Collection[str] = ()) -> None:

@@ -13,7 +13,7 @@ from popsizer.job.gas import GAS
 # What people mean by flags that a command lacks. It is said only if the first flag exists there.
 MEANT = {
     "--runs": ("--budget", "To limit the runs, give --budget, as in --budget 300runs."),
-    "--size": ("--max-size", "This finds the size. `popsizer run` measures one that you give."),
+    "--size": ("--tolerance", "This finds the size. `popsizer run` measures one that you give."),
     "--confidence": ("--delta", "For 95% confidence, give --delta 0.05."),
     **{
         f"--{name}": ("--set", f"It is a parameter of the GA: give --set {name}=VALUE.")
@@ -25,59 +25,73 @@ LIKE_A_FLAG = re.compile(r"[-–—]+([a-z][\w-]*)", re.IGNORECASE)  # Word proc
 LEAST_LIKENESS = 0.75
 
 
-class Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, description: str) -> None:
+class _Word(str):
+    """A copy of a word, which `is` tells from an equal one elsewhere in the command."""
+
+
+class CommandParser(argparse.ArgumentParser):
+    def __init__(self, prog: str, job: str, example: str) -> None:
+        self._example = f"{prog} {example}"
         # No abbreviations: --size would silently stand for --size-step.
-        super().__init__(prog, description=description, allow_abbrev=False)
+        super().__init__(
+            prog,
+            description=f"{job[0].upper()}{job[1:]}.\n\nexample:\n  {self._example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
         self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for a flag
 
     def format_help(self, formatter: argparse.HelpFormatter | None = None) -> str:
         # Every flag is listed below; the usage line needs only what must be given.
         needed = [each for each in self._actions if each.required or not each.option_strings]
-        self.usage = " ".join([self.prog, *map(_as_typed, needed), "[OPTIONS]"])
+        self.usage = " ".join(["%(prog)s", *map(_as_typed, needed), "[OPTIONS]"])
         return super().format_help(formatter)
 
     def error(self, message: str) -> NoReturn:
-        if missing := re.match("the following arguments are required: ([^,]+)", message):
-            action = next(a for a in self._actions if missing[1] in (a.metavar, *a.option_strings))
-            message = f"Give {_as_typed(action)} ({action.help})"
-        raise UsageError(f"{message.rstrip('. ')}. See `{self.prog} --help`.")
+        missing = r"the following arguments are required: ([^,]+)|argument (\S+): expected"
+        if found := re.match(missing, message):
+            name = found[1] or found[2]
+            action = next(a for a in self._actions if name in (a.metavar, *a.option_strings))
+            message = f"Give {_as_typed(action)} ({action.help})".replace("%%", "%")
+        cause = message.removeprefix("argument ").rstrip(". ")
+        raise UsageError(f"{cause}. See `{self.prog} --help`. Example: {self._example}")
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         args, unknown = self.parse_known_args(words)
         if unknown:
-            self.error(self._cause(unknown, words))
+            self.error(self._cause(words))
         return args
 
-    def _cause(self, unknown: Sequence[str], words: Sequence[str]) -> str:
+    def _cause(self, given: Sequence[str]) -> str:
+        words = [_Word(word) for word in given]
+        _, unknown = self.parse_known_args(words)
         # An unknown flag comes first, as it also puts the words after it out of place.
         if found := next(filter(None, map(LIKE_A_FLAG.match, unknown)), None):
             return f"There is no option {found[0]:.80}. {self._meant_by(found[1])}"
-        word = unknown[0]
-        before = takewhile(lambda each: each != word, words)
-        flags = [each.partition("=")[0] for each in before if each.startswith("--")]
-        advice = self._advice_on_values(flags[-1] if flags else "")
-        return f"{word!r:.80} is one word too many. {advice}"
+        before = takewhile(lambda word: word is not unknown[0], words)
+        flags = [word.partition("=")[0] for word in before if word.startswith("--")]
+        advice = self._advice_on_values(flags[-1]) if flags else ""
+        return f"{unknown[0]!r:.80} is one word too many. {advice}"
 
-    def _meant_by(self, name: str) -> str:
-        flag, known = "--" + name.lower().replace("_", "-"), self._option_string_actions
-        if flag in MEANT and flag not in known and MEANT[flag][0] in known:
-            return MEANT[flag][1]
-        close = get_close_matches(flag[:100], known, n=1, cutoff=LEAST_LIKENESS)
-        return f"The nearest is {close[0]}." if close else ""
+    def _meant_by(self, written: str) -> str:
+        name, known = written.lower().replace("_", "-"), self._option_string_actions
+        if f"--{name}" not in known and (meant := MEANT.get(f"--{name}")) and meant[0] in known:
+            return meant[1]
+        names = [flag.removeprefix("--") for flag in known if flag.startswith("--")]
+        close = get_close_matches(name[:100], names, n=1, cutoff=LEAST_LIKENESS)
+        return f"The nearest is --{close[0]}." if close else ""
 
     def _advice_on_values(self, flag: str) -> str:
         action = self._option_string_actions.get(flag)
         if action is None:
-            if "--function" in self._option_string_actions:
-                return "Each value follows its flag, as in --function my_ga.py:run."
             return ""
         if action.nargs == 0:
             return f"{flag} takes no value."
         if action.metavar == "KEY=VALUE":
             return f"Write {flag} KEY=VALUE with no spaces, and repeat {flag} for each."
-        return f"{flag} takes one value. If that has spaces, put it in quotes."
+        return f"{flag} takes one value. Write it with no spaces, or put it in quotes."
 
 
 def _as_typed(action: argparse.Action) -> str:
-    return " ".join([*action.option_strings, str(action.metavar or action.dest.upper())])
+    words = " ".join([*action.option_strings, str(action.metavar or action.dest.upper())])
+    return f"[{words}]" if action.nargs == "?" else words

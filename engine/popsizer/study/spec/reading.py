@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from popsizer.errors import UsageError
 from popsizer.files import read_toml
-from popsizer.job import SubjectSpec, parse_seed
+from popsizer.job import Goal, SubjectSpec, parse_seed
 from popsizer.job.budget import parse_budget
 from popsizer.job.goal import LARGEST_SIZE, TOLERANCES
 from popsizer.job.options import (
@@ -17,6 +17,7 @@ from popsizer.job.options import (
     number,
     one_of,
     options_of,
+    parse_options,
     parse_value,
     switch,
     text,
@@ -104,12 +105,20 @@ Source = str | Path | Mapping[str, Any]
 
 def read_study(source: Source, **overrides: Any) -> Study:
     """`overrides` replace top-level keys. A file's paths start in its own folder."""
+    # They are read first, so that a mistake in one is not blamed on the file.
+    overrides = _with_settings(known_keys(overrides, STUDY_KEYS))
+    parse_options(Goal, {key: value for key, value in overrides.items() if key in GOAL_KEYS})
     if isinstance(source, Mapping):
         return _study(source, overrides, Path())
     path = Path(source)
     table = read_toml(path)
     with located(str(path)):
         return _study(table, overrides, path.parent)
+
+
+def _with_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, with those that are settings parsed."""
+    return {k: parse_value(k, SETTINGS[k], v) if k in SETTINGS else v for k, v in values.items()}
 
 
 def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -123,11 +132,9 @@ def study_of_one(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Path) -> Study:
-    values = _placed_keys(table, STUDY_KEYS)
-    overrides = known_keys(overrides, STUDY_KEYS)
-    if overrides.keys() & TOLERANCES:
-        values = {k: v for k, v in values.items() if k not in TOLERANCES}
-    values |= overrides
+    replaced = {*overrides, *TOLERANCES} if overrides.keys() & TOLERANCES else overrides
+    kept = {k: v for k, v in _placed_keys(table, STUDY_KEYS).items() if k not in replaced}
+    values = _with_settings(kept) | dict(overrides)
     gas = _entries(values, "gas", GA_KEYS, MOST_GAS)
     if not gas:
         raise UsageError('A study needs a GA: add [[gas]] and, under it, say ga = "ltga".')
@@ -139,7 +146,7 @@ def _study(table: Mapping[str, Any], overrides: Mapping[str, Any], directory: Pa
             raise UsageError(
                 f"{ga} on {case} is in the study twice. Drop one, or give each problem a name."
             )
-    settings = {k: parse_value(k, SETTINGS[k], v) for k, v in values.items() if k in SETTINGS}
+    settings = {key: value for key, value in values.items() if key in SETTINGS}
     if "baseline" in settings:
         settings["baseline"] = _baseline(settings["baseline"], cells)
     if settings.get("until") == "verdict" and len({cell.ga for cell in cells}) < 2:

@@ -14,6 +14,7 @@ KEYS = {
     "until": ("tolerance|verdict", "size every cell to the tolerance, or stop at each verdict"),
     "margin": ("25%", "a difference too small to matter"),
     "budget": ("300runs|8h|2e9evals", "the total for all cells"),
+    "target": ("P", "success rate that each GA must reach"),
     "tolerance": ("5|10%", "how far a size may be from n*"),
     "cost": ("evaluations|generations|seconds", "what to compare"),
     "baseline": ("NAME", "compare every GA with this one only"),

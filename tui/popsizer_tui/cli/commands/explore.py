@@ -13,7 +13,7 @@ DEMO_GOAL = {"method": "garl", "max_size": 200}
 
 def add_arguments(parser: ArgumentParser) -> None:
     arguments.add_flags(parser, "ascii", "seed", *arguments.WORKERS, "session", "name")
-    arguments.add_subject(parser, leave_out=())
+    arguments.add_options(parser, "subject (give one, or none for a demo)", SubjectSpec)
     arguments.add_goal(parser)
 
 

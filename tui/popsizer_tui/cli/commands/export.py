@@ -44,7 +44,7 @@ def _write_json(runs: Iterable[SheetRow]) -> None:
 
 def execute(args: Namespace) -> int:
     if (args.format == "ioh") != bool(args.out):
-        raise UsageError("--format ioh and --out DIR go together. CSV and JSON are printed.")
+        raise UsageError("--format ioh and --out DIR go together. To save CSV, add > runs.csv")
     if args.out:
         export_ioh(args.session, args.out)
         say(f"Wrote {args.out}")

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from popsizer.elsewhere.importing import ImportCounts, import_files
 from popsizer.elsewhere.opening import editing
-from popsizer.job import SubjectSpec
 from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
@@ -29,8 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     arguments.add_flags(parser, "seed", "json")
     arguments.add_goal(parser)
-    title = "subject, if `resume` is to carry on from these runs"
-    arguments.add_options(parser, title, SubjectSpec, leave_out=("manual",))
+    arguments.add_subject(parser, "subject, if resume is to carry on from these runs")
 
 
 def _describe(counts: ImportCounts, session: Session) -> str:

@@ -46,7 +46,11 @@ def _fitted_table(entries: list[Entry]) -> str:
 
 def _as_json(entry: Entry) -> dict[str, object]:
     fields = {name: value for name, value in entry._asdict().items() if name != "origin"}
-    return fields | {"forked_at": entry.forked_at, "changes": entry.changes}
+    origin = entry.origin
+    return fields | {
+        "forked_at": origin and origin.run,
+        "changes": origin.changes if origin else {},
+    }
 
 
 def execute(args: Namespace) -> int:

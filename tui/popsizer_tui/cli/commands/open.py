@@ -10,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "session",
         nargs="?",
-        metavar="[SESSION]",
+        metavar="SESSION",
         help="a path, or a name from `popsizer list` (default: the latest)",
     )
     arguments.add_flags(parser, "ascii", *arguments.WORKERS)

@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from popsizer.elsewhere.planning import plan_session
-from popsizer.job import Goal, SubjectSpec
+from popsizer.job import Goal
 from popsizer.sheets import write_csv
 from popsizer.text import counted
 from popsizer_tui.cli import arguments
@@ -15,8 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--runs", metavar="K", default=100, help="runs to list (default 100)")
     arguments.add_flags(parser, "seed", "json")
     arguments.add_options(parser, "goal, to start a session or to change its goal", Goal)
-    title = "subject, if `resume` is to carry on too"
-    arguments.add_options(parser, title, SubjectSpec, leave_out=("manual",))
+    arguments.add_subject(parser, "subject, if resume is to carry on too")
 
 
 def execute(args: Namespace) -> int:

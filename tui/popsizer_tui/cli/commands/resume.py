@@ -1,9 +1,7 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from popsizer.driver.driver import Driver
-from popsizer.job import Goal, SubjectSpec
-from popsizer.job.options import options_of
-from popsizer.job.subject import OPEN_TO_CHANGE
+from popsizer.job import Goal
 from popsizer.session.changes import changed_job
 from popsizer.session.session import Session
 from popsizer_tui.cli import arguments
@@ -20,12 +18,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="go on although the subject's code or data has changed",
     )
-    fixed = options_of(SubjectSpec).keys() - set(OPEN_TO_CHANGE)
-    arguments.add_options(parser, "changes to the subject", SubjectSpec, fixed)
     title = "changes to the goal, for later runs (--target and --delta can't change)"
     arguments.add_options(parser, title, Goal, show_defaults=False)
-    title = "subject, for a session that has none"
-    arguments.add_options(parser, title, SubjectSpec, (*OPEN_TO_CHANGE, "manual"))
+    arguments.add_subject(
+        parser,
+        "subject, for a session that has none. In any other, only --timeout,\n"
+        "--deterministic and the patterns (REGEX) can change",
+    )
 
 
 def execute(args: Namespace) -> int:

@@ -15,7 +15,7 @@ GOAL_FLAGS = ("target", "min_size", "max_size", "size_step")
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "study", nargs="?", metavar="[STUDY.toml]", help="sweep its cells, instead of one subject"
+        "study", nargs="?", metavar="STUDY.toml", help="sweep its cells, instead of one subject"
     )
     parser.add_argument(
         "--sizes",
