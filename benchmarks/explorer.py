@@ -52,7 +52,7 @@ def seconds_until(terminal, words):
     started, seen = time.perf_counter(), len(terminal.output)
     while words.encode() not in terminal.output[seen:]:
         terminal.read()
-        assert time.perf_counter() - started < 120, terminal.text
+        assert time.perf_counter() - started < 60, terminal.text
     return time.perf_counter() - started
 
 
