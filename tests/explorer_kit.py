@@ -1,4 +1,4 @@
-"""Driving the explorer through Textual's pilot."""
+"""Driving any screen through Textual's pilot."""
 
 import asyncio
 import time
@@ -52,11 +52,27 @@ class User:
             await asyncio.sleep(0.03)
 
     async def sees(self, *phrases):
-        """A phrase may be wrapped over lines."""
-        await self.until(lambda: all(each in " ".join(self.text.split()) for each in phrases))
+        """Returns the screen's text. A phrase may be wrapped over lines."""
+
+        def shows_all():
+            words = " ".join(self.text.split())
+            return all(each in words for each in phrases)
+
+        await self.until(shows_all)
+        return self.text
+
+    async def reaches_explorer(self):
+        await self.until(lambda: getattr(self.app.screen, "moment", None))
+        return self.app.screen
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+
+    async def click(self, words, times=1):
+        await self.until(lambda: words in self.text)
+        lines = self.text.splitlines()
+        row = next(row for row, line in enumerate(lines) if words in line)
+        await self.pilot.click(offset=(lines[row].index(words) + 1, row), times=times)
 
     async def fill(self, **values):
         for name, value in values.items():
@@ -65,13 +81,18 @@ class User:
 
 
 @asynccontextmanager
-async def exploring(session, size=(100, 24), ascii_only=False, **options):
-    app = Popsizer(ExplorerScreen(session, **options), ascii_only)
+async def showing(screen, size=(80, 24), ascii_only=False):
+    app = Popsizer(screen, ascii_only)
     try:
         async with app.run_test(size=size) as pilot:
             user = User(pilot)
-            await user.until(lambda: user.explorer.moment)
+            if isinstance(screen, ExplorerScreen):
+                await user.until(lambda: screen.moment)
             yield user
     finally:
         for player in app.players:
             player.close()
+
+
+def exploring(session, size=(100, 24), ascii_only=False, **options):
+    return showing(ExplorerScreen(session, **options), size, ascii_only)

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-Points = Sequence[tuple[float, float]]
+type Points = Sequence[tuple[float, float]]
 BRAILLE = "braille"  # the marker with eight dots to a cell
 
 
@@ -73,6 +73,7 @@ class Chart(NamedTuple):
     x: Axis = Axis()
     y: Axis = Axis()
     note: str = ""  # written across the middle, as when there is nothing to plot yet
+    title: str = ""
 
 
 def round_up(value: float) -> float:

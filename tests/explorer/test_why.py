@@ -73,6 +73,6 @@ def test_any_moment_fits_any_panel(options):
 
 def test_a_size_that_mostly_succeeds_is_not_drawn_as_failing():
     outcomes = [(50, number % 8 > 0) for number in range(800)]
-    _, chart = PLOTS["sizes"](moment_after(GARL | {"method": "pb"}, outcomes), Lens(columns=40))
+    chart = PLOTS["sizes"](moment_after(GARL | {"method": "pb"}, outcomes), Lens(columns=40))
     marks = {mark.name: len(mark.points) for mark in chart.marks}
     assert marks["failed"] == 0 and marks["mixed"] > 25

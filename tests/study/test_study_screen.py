@@ -6,64 +6,52 @@ import threading
 
 import pytest
 
+from explorer_kit import showing
 from popsizer import compare
 from popsizer.study.run.runner import StudyRunner
 from popsizer.study.spec.reading import read_study
 from popsizer.workers.workers import Workers
 from popsizer_sessions.catalogue import running_studies
-from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer.screen import ExplorerScreen
-from popsizer_tui.screenshot import as_text
 from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.study.screen import StudyScreen
 from study_kit import GA_FILE, simulated, study_of
 
 
 @pytest.fixture
-def app_on(tmp_path, monkeypatch):
+def watching(tmp_path, monkeypatch):
     monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
 
-    def app_on(study, ascii_only=False):
+    def watching(study, *looks):
         running = RunningStudy("toy.toml", StudyRunner(read_study(study), Workers(1), tmp_path))
-        return Popsizer(StudyScreen(running), ascii_only), running
+        return showing(StudyScreen(running), *looks), running
 
-    return app_on
-
-
-async def shown(app, words):
-    async with asyncio.timeout(60):
-        while words not in (text := as_text(app)):
-            assert app.is_running
-            await asyncio.sleep(0.05)
-    return text
+    return watching
 
 
-async def click(pilot, words, times=1):
-    lines = (await shown(pilot.app, words)).splitlines()
-    row = max(row for row, line in enumerate(lines[:12]) if words in line)
-    await pilot.click(offset=(lines[row].index(words), row), times=times)
-
-
-async def test_the_grid_names_the_winner_and_a_double_click_opens_a_cell(app_on):
-    app, study = app_on(study_of([25, 70], **{"[b]dear": simulated(3), "cheap": simulated()}))
-    async with app.run_test(size=(120, 40)) as pilot:
-        await shown(app, "2 of 2 comparisons settled")
-        await shown(app, "done;")
-        text = await shown(app, "Population size n*, on toy")
+async def test_the_grid_names_the_winner_and_a_double_click_opens_a_cell(watching):
+    screen, study = watching(
+        study_of([25, 70], **{"[b]dear": simulated(3), "cheap": simulated()}), (120, 40)
+    )
+    async with screen as user:
+        await user.sees("2 of 2 comparisons settled")
+        await user.sees("done;")
+        text = await user.sees("Population size n*, on toy")
         assert "[b]dear" in text and text.count(" cheapest") == text.count(" dearer") == 2
         assert len(re.findall(r"\b25 +70\b", text)) == 2  # the lengths, under both plots
         markers = [re.findall(rf"(\S) {re.escape(ga)}: \d", text) for ga in ("[b]dear", "cheap")]
         assert [len(set(own)) for own in markers] == [1, 1] and markers[0] != markers[1]
-        await pilot.resize_terminal(80, 24)
-        await click(pilot, "cheapest", times=2)
-        await shown(app, "Why")
-        assert isinstance(app.screen, ExplorerScreen)
-        assert app.screen.player.session.path == study.result.cells[3].state.session
-        await pilot.press("escape", "v")
-        await shown(app, "toy 70: cheap needs fewer")
+        await user.pilot.resize_terminal(80, 24)
+        await user.press("down")
+        await user.click("cheapest", times=2)
+        await user.sees("Why")
+        assert isinstance(user.app.screen, ExplorerScreen)
+        assert user.app.screen.player.session.path == study.result.cells[1].state.session
+        await user.press("escape", "v")
+        await user.sees("toy 70: cheap needs fewer")
 
 
-async def test_a_verdict_shows_while_the_study_still_runs(app_on):
+async def test_a_verdict_shows_while_the_study_still_runs(watching):
     hold, cheap = threading.Event(), simulated()
 
     def held_once_it_has_won(size, seed, length):
@@ -72,10 +60,10 @@ async def test_a_verdict_shows_while_the_study_still_runs(app_on):
         return cheap(size, seed, length)
 
     study = study_of(dear=simulated(4), cheap=held_once_it_has_won) | {"tolerance": "3%"}
-    app, running = app_on(study)
-    async with app.run_test(size=(80, 24)):
+    screen, running = watching(study)
+    async with screen as user:
         try:
-            text = await shown(app, "Proven so far · 1 of 1 comparison settled")
+            text = await user.sees("Proven so far · 1 of 1 comparison settled")
             assert "cheap needs fewer evaluations than dear" in text and " left" in text
             assert not running.ended.is_set()
         finally:
@@ -83,7 +71,7 @@ async def test_a_verdict_shows_while_the_study_still_runs(app_on):
             hold.set()
 
 
-async def test_a_grid_of_variants_has_a_row_for_each_and_a_rival_may_have_no_size(app_on):
+async def test_a_grid_of_variants_has_a_row_for_each_and_a_rival_may_have_no_size(watching):
     def variant(size, seed, length, effort):
         return simulated(effort)(size, seed, length)
 
@@ -94,9 +82,9 @@ async def test_a_grid_of_variants_has_a_row_for_each_and_a_rival_may_have_no_siz
         {"name": "ga", "function": variant, "params": {"effort": [1, 40]}},
         {"name": "p3", "function": sizeless, "size": "none"},
     ]
-    app, _ = app_on(study_of() | {"gas": gas, "baseline": "p3", "until": "verdict"})
-    async with app.run_test(size=(80, 24)):
-        text = await shown(app, "done;")
+    screen, _ = watching(study_of() | {"gas": gas, "baseline": "p3", "until": "verdict"})
+    async with screen as user:
+        text = await user.sees("done;")
     for row in (r"effort=1\).* cheaper", r"effort=40\).* dearer", r"p3 +none .* baseline"):
         assert re.search(row, text), text
 
@@ -113,10 +101,9 @@ async def test_a_detached_study_ends_by_itself_with_its_report(tmp_path, monkeyp
     file.write_text('tolerance = "30%"\nruns = 5\n[[gas]]\nfunction = "ga.py:ga"\n')
     runner = StudyRunner(read_study(file), Workers(1), tmp_path / "out")
     study = RunningStudy("study.toml", runner, ["compare", str(file)])
-    app = Popsizer(StudyScreen(study))
-    async with app.run_test() as pilot:
-        await shown(app, "~")
-        await pilot.press("d")
+    async with showing(StudyScreen(study)) as user:
+        await user.sees("~")
+        await user.press("d")
         async with asyncio.timeout(60):
             while not study.detached:
                 await asyncio.sleep(0.05)
@@ -129,29 +116,31 @@ async def test_a_detached_study_ends_by_itself_with_its_report(tmp_path, monkeyp
     assert report["seed"] == runner.seed and report["cells"][0]["status"] == "found"
 
 
-async def test_quitting_saves_a_study_that_then_resumes(app_on, tmp_path):
+async def test_quitting_saves_a_study_that_then_resumes(watching, tmp_path):
     slow = {"gas": [{"curve": "logistic:3000,20000"}], "tolerance": 1, "max_runs": 10**7, "seed": 1}
-    app, study = app_on(slow)
-    async with app.run_test() as pilot:
-        await shown(app, "~")
-        await pilot.press("q")
+    screen, study = watching(slow)
+    async with screen as user:
+        await user.sees("~")
+        await user.press("q")
     assert study.ended.is_set() and study.result is None and study.error is None
     (cell,) = compare(slow, out=tmp_path, max_runs=1).cells
     assert len(cell.state.sizing_runs) == len(study.runner.states[0].sizing_runs) > 0
 
 
-async def test_any_keys_at_any_size_leave_it_standing(app_on):
+async def test_any_keys_at_any_size_leave_it_standing(watching):
     def crash(size, seed, length):
         raise KeyError("oops")
 
-    app, _ = app_on(study_of([9, 16], crash=crash, a=simulated(), b=simulated()), ascii_only=True)
+    screen, _ = watching(
+        study_of([9, 16], crash=crash, a=simulated(), b=simulated()), (80, 24), True
+    )
     chance = random.Random(1)
     keys = ["up", "down", "left", "right", "end", "home", "p", "v", "!", "escape", "escape"]
-    async with app.run_test() as pilot:
-        assert (await shown(app, "done;")).isascii()
-        await pilot.press("!")
-        await shown(app, "oops")
+    async with screen as user:
+        assert (await user.sees("done;")).isascii()
+        await user.press("!")
+        await user.sees("oops")
         for size in [(10, 4), (160, 50), (45, 12)]:
-            await pilot.resize_terminal(*size)
-            await pilot.press(*chance.choices(keys, k=6))
-    assert app.return_code in (0, None)
+            await user.pilot.resize_terminal(*size)
+            await user.press(*chance.choices(keys, k=6))
+    assert user.app.return_code in (0, None)

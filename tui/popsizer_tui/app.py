@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol
 
 from textual import events
 from textual.app import App
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.filter import LineFilter
 from textual.geometry import Size
 from textual.screen import Screen
@@ -14,6 +14,7 @@ from textual.screen import Screen
 from popsizer_tui import screenshot
 from popsizer_tui.terminal import TerminalDriver
 from popsizer_tui.widgets.ascii import ASCII_CLASS, AsciiFilter
+from popsizer_tui.widgets.key_bar import key
 from popsizer_tui.widgets.themes import DARK, LIGHT, PLAIN, THEMES
 lazy from popsizer_tui.screens.help import HelpScreen
 lazy from popsizer_tui.screens.palette import palette_for
@@ -40,18 +41,16 @@ class Popsizer(App[object]):
     TITLE = "popsizer"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "back", tooltip="Go back"),
-        Binding("ctrl+p", "command_palette", "commands", priority=True, tooltip=PALETTE),
-        Binding("colon", "command_palette", show=False, key_display=":", tooltip=PALETTE),
-        Binding("question_mark", "help", "help", key_display="?", tooltip=HELP),
-        Binding("f1", "help", show=False, priority=True, tooltip=HELP),
-        Binding("q", "quit", "quit", tooltip=QUIT),
-        Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True, tooltip=QUIT),
-        Binding(
-            "t", "switch_theme", show=False, tooltip="Switch between the light and the dark theme"
-        ),
-        Binding("s", "save('svg')", show=False, tooltip="Save the screen as SVG, in this folder"),
-        Binding("S", "save('txt')", show=False, tooltip="Save the screen as text"),
+        key("escape", "back", "Go back", "back"),
+        key("ctrl+p", "command_palette", PALETTE, "commands", priority=True),
+        key("colon", "command_palette", PALETTE),
+        key("question_mark", "help", HELP, "help"),
+        key("f1", "help", HELP, priority=True),
+        key("q", "quit", QUIT, "quit"),
+        key("ctrl+c,ctrl+q", "quit", QUIT, priority=True),
+        key("t", "switch_theme", "Switch between light and dark colours"),
+        key("s", "save('svg')", "Save the screen as SVG, in this folder"),
+        key("S", "save('txt')", "Save the screen as text"),
     ]
 
     def __init__(self, first_screen: Screen[Any], ascii_only: bool = False) -> None:
@@ -61,7 +60,7 @@ class Popsizer(App[object]):
         super().__init__(driver_class=TerminalDriver, ansi_color=plain or None)
         self.first_screen = first_screen
         self.hung_up = False  # the terminal went away, so work in hand should carry on
-        self.players: list[OpenJob] = []  # those of the explorers that are open
+        self.players: list[OpenJob] = []  # of the explorers that are open, the newest first
         self._ascii_filters = [AsciiFilter()] if ascii_only else []
         if ascii_only:
             self._classes.add(ASCII_CLASS)

@@ -126,6 +126,6 @@ def save(content: str, suffix: str) -> Path:
     """Write it to the working directory, under the first name that is free."""
     names = (Path(f"popsizer-{number}{suffix}") for number in count(1))
     path = next(name for name in names if not name.exists())
-    with path.open("x", encoding="utf-8") as file:
+    with path.open("x") as file:
         file.write(content)
     return path.absolute()

@@ -1,4 +1,4 @@
-"""The explorer's keys for the classroom. Esc comes back from each."""
+"""The explorer's keys for the classroom. Its job carries on, and Esc comes back from each."""
 
 from typing import Any
 
@@ -6,65 +6,46 @@ from popsizer.classroom.fitted import session_at
 from popsizer.classroom.race import Race, options_for_all
 from popsizer.errors import PopsizerError
 from popsizer.job.methods import METHODS
-from popsizer.naming import as_fields
 from popsizer_tui.classroom.picker import LessonPicker
 from popsizer_tui.classroom.race import RaceScreen
 from popsizer_tui.classroom.repeat import RepeatScreen
 from popsizer_tui.classroom.what_if import WhatIf
 from popsizer_tui.explorer.screen import ExplorerScreen
-from popsizer_tui.explorer.viewer import Parent
+from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.screens.notice import notify_error
 
 
-def open_lessons(explorer: ExplorerScreen) -> None:
-    explorer.player.step_aside()
+def open_lessons(explorer: ExplorerScreen, moment: Moment) -> None:
     explorer.app.push_screen(LessonPicker())
 
 
-def open_race(explorer: ExplorerScreen) -> None:
-    player = explorer.player
-    if explorer.moment is None:
-        return
-    if player.session.needs_approval:
-        player.when_approved(lambda: open_race(explorer))
-        return
-    job = explorer.moment.frame.job
-    try:
-        if job.subject.manual:
-            raise PopsizerError("A race needs a subject that runs by itself.")
-        truth = explorer.moment.truth
-        estimate = (truth and truth.size) or explorer.moment.frame.estimate
-        race = Race(job, list(METHODS), options_for_all(job.goal, estimate), player.workers)
-    except PopsizerError as error:
-        explorer.notify(as_fields(str(error)), severity="error", markup=False)
-        return
-    explorer.make_room()
-    explorer.app.push_screen(RaceScreen(race))
+def open_race(explorer: ExplorerScreen, moment: Moment) -> None:
+    job, workers = moment.frame.job, explorer.player.workers
+    if job.subject.manual:
+        raise PopsizerError("A race needs a GA that runs by itself.")
+    estimate = (moment.truth and moment.truth.size) or moment.frame.estimate
+    race = Race(job, list(METHODS), options_for_all(job.goal, estimate), workers)
+    explorer.player.when_approved(lambda: explorer.app.push_screen(RaceScreen(race)))
 
 
-def open_repeat(explorer: ExplorerScreen) -> None:
+def open_repeat(explorer: ExplorerScreen, moment: Moment) -> None:
     snapshot = explorer.player.snapshot
-    explorer.player.step_aside()
     explorer.app.push_screen(RepeatScreen(session_at(snapshot.history, snapshot.runs)))
 
 
-def open_what_if(explorer: ExplorerScreen) -> None:
-    player = explorer.player
-    if explorer.moment is None:
-        return
-    frame = explorer.moment.frame
-    is_rewound = player.cursor is not None
-    explorer.make_room()
+def open_what_if(explorer: ExplorerScreen, moment: Moment) -> None:
+    player, is_rewound = explorer.player, explorer.player.cursor is not None
 
     def fork(changes: dict[str, Any] | None) -> None:
         if changes is None:
             return
         try:
-            session = player.session.fork(frame.run, **changes)
+            session = player.session.fork(moment.frame.run, **changes)
         except PopsizerError as error:
-            explorer.notify(as_fields(str(error)), severity="error", markup=False)
-        else:
-            snapshot = player.snapshot
-            parent = Parent(snapshot.history.up_to(snapshot.runs), frame.run)
-            explorer.app.push_screen(ExplorerScreen(session, player.options, parent=parent))
+            notify_error(explorer, error)
+            return
+        # The form hides the runs that are done while it is open, so they give no hindsight.
+        session.state.guaranteed = player.session.state.guaranteed and not is_rewound
+        explorer.app.push_screen(ExplorerScreen(session, player.options, parent=player))
 
-    explorer.app.push_screen(WhatIf(frame, is_rewound), fork)
+    explorer.app.push_screen(WhatIf(moment.frame, is_rewound), fork)

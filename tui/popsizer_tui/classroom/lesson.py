@@ -5,25 +5,30 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from popsizer.classroom.fitted import session_at
 from popsizer.classroom.lessons.runner import LessonRunner, Slide
 from popsizer.errors import PopsizerError
 from popsizer.naming import as_keys
-from popsizer.session.history import History
 from popsizer.text import counted
 from popsizer_tui.classroom import tally_charts
-from popsizer_tui.classroom.caption import CHOICE_KEYS, CaptionPanel, ChoiceRow
+from popsizer_tui.classroom.caption import CHOICE_KEYS, CaptionPanel, buttons
 from popsizer_tui.classroom.picture_panels import PicturePanels
-from popsizer_tui.classroom.pictures import picture_of, question_picture, slide_pictures
+from popsizer_tui.classroom.pictures import (
+    SlideViewer,
+    picture_of,
+    question_picture,
+    slide_pictures,
+)
 from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.explorer import guide
 from popsizer_tui.explorer.charts import PLOTS
-from popsizer_tui.explorer.viewer import Moment, Viewer
+from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.widgets.choice_row import ChoiceRow
 from popsizer_tui.widgets.clock import PlaybackClock
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.key_bar import KeyBar, key
 from popsizer_tui.widgets.title_bar import TitleBar
 lazy from popsizer_tui.explorer.screen import ExplorerScreen
 
@@ -49,30 +54,23 @@ class LessonScreen(Screen[None]):
     GLOSSARY = guide.GLOSSARY
     BINDINGS: ClassVar[list[BindingType]] = [
         # Page keys are what a presenter's remote control sends.
-        Binding(
+        key(
             "space,right,pagedown,enter",
             "next",
+            "Go on, or show the answer",
             "next",
-            key_display="space",
+            "space",
             priority=True,
-            tooltip="Go on, or show the answer",
         ),
-        Binding(
-            "left,pageup,backspace",
-            "previous",
-            "previous",
-            key_display="←",
-            priority=True,
-            tooltip="Go back one step",
-        ),
+        key("left,pageup,backspace", "previous", "Go back one step", "previous", priority=True),
         *(
-            Binding(key, f"vote({place})", show=False, tooltip=f"Answer with choice {key}")
-            for place, key in enumerate(CHOICE_KEYS)
+            key(letter, f"vote({place})", f"Answer with choice {letter}")
+            for place, letter in enumerate(CHOICE_KEYS)
         ),
-        Binding("home", "restart", show=False, tooltip="Back to the first slide"),
-        Binding("e", "explore", "explore from here", tooltip="Open this moment in the explorer"),
+        key("home", "restart", "Back to the first slide"),
+        key("e", "explore", "Open this moment in the explorer", "explore from here"),
         *(
-            Binding(str(n), f"plot('{name}')", show=False, tooltip=f"Show or hide the {name} plot")
+            key(str(n), f"plot('{name}')", f"Show or hide the {name} plot")
             for n, name in enumerate(PLOTS, start=1)
         ),
     ]
@@ -89,7 +87,7 @@ class LessonScreen(Screen[None]):
         self._other_plot: str | None = None  # chosen by a number key, until the next step
         self._coming = runner.slides()
         self._thread = SerialExecutor()
-        self._viewer: Viewer | None = None
+        self._viewer = SlideViewer()
         self._clock = PlaybackClock()
 
     def compose(self) -> ComposeResult:
@@ -117,7 +115,7 @@ class LessonScreen(Screen[None]):
 
     async def _go_to(self, position: LessonPosition) -> None:
         place, before = position.slide, self.shown
-        self.title_bar.show(self.runner.lesson.title, "", f"{place + 1} of {len(self.moments)}")
+        self.title_bar.show(self.runner.lesson.title, f"{place + 1} of {len(self.moments)}")
         if before is None or before.slide != place:
             self.shown = None
             while len(self.slides) <= place:
@@ -137,13 +135,14 @@ class LessonScreen(Screen[None]):
         if position.asking:
             self.pictures.show([question_picture(slide, moment)])
             self.caption.show(heading, slide.question, "space: show the answer")
-            self.caption.choices.show(choices)
+            self.caption.choices.show(buttons(choices))
             return
         self._show_pictures(slide, moment)
         is_last = position.slide + 1 == len(self.moments)
         self.caption.show(heading, slide.phrases, "the end" if is_last else "space: go on")
         if slide.next_size:
-            self.caption.choices.show(choices, slide.next_size, self._votes.get(position.slide))
+            vote = self._votes.get(position.slide)
+            self.caption.choices.show(buttons(choices, slide.next_size, vote))
 
     def _show_pictures(self, slide: Slide, moment: Moment) -> None:
         width = self.pictures.width_of_each(1)
@@ -192,12 +191,7 @@ class LessonScreen(Screen[None]):
         clock.stop()
 
     async def _moment(self, slide: Slide, run: int) -> Moment:
-        return await self._thread.do(partial(self._replay, slide.history, run))
-
-    def _replay(self, history: History, run: int) -> Moment:
-        if self._viewer is None or self._viewer.timeline.history is not history:
-            self._viewer = Viewer(history)
-        return self._viewer.moment(run)
+        return await self._thread.do(partial(self._viewer.moment, slide, run))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self.shown

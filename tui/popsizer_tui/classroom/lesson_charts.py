@@ -26,7 +26,7 @@ def _size_axis(top: float) -> Axis:
     return Axis(0, top, whole=True, label="size")
 
 
-def true_curve(moment: Moment) -> tuple[str, Chart]:
+def true_curve(moment: Moment) -> Chart:
     truth, goal = moment.truth, moment.frame.job.goal
     assert truth, "the lesson's file was checked for a curve"
     top = round_up(1.7 * truth.size) if truth.size else goal.max_size
@@ -35,10 +35,10 @@ def true_curve(moment: Moment) -> tuple[str, Chart]:
     if truth.size and truth.rate(truth.size - goal.size_step) < goal.target:
         marks.append(Rule(f"n* {truth.size:,}", truth.size, "secondary", upright=True))
     marks.append(Curve("true success rate", _sampled(truth.rate, top), "success"))
-    return "Success rate by size", Chart(marks, _size_axis(top), RATE_AXIS)
+    return Chart(marks, _size_axis(top), RATE_AXIS, title="Success rate by size")
 
 
-def prior(moment: Moment) -> tuple[str, Chart]:
+def prior(moment: Moment) -> Chart:
     goal = moment.frame.job.goal
     bars = [(size, prior_rate(goal, size)) for size in grid(goal)]
     # A prior that levels off early is shown only as far as it says something.
@@ -50,7 +50,7 @@ def prior(moment: Moment) -> tuple[str, Chart]:
         marks.append(Curve("true success rate", _sampled(moment.truth.rate, top), "success"))
     marks.append(Curve("prior", _sampled(partial(prior_rate, goal), top), "primary"))
     marks.append(Dots("bar", [(size, 0) for size, _ in bars], "bold secondary", "▲"))
-    return "The first guess, by size", Chart(marks, _size_axis(top), RATE_AXIS)
+    return Chart(marks, _size_axis(top), RATE_AXIS, title="The first guess, by size")
 
 
 def _columns(heights: Iterable[tuple[int, float]], gap: int) -> list[tuple[float, float, float]]:
@@ -61,11 +61,11 @@ def _smallest_gap(sizes: Iterable[int]) -> int:
     return min(right - left for left, right in pairwise(sorted([0, *sizes])))
 
 
-def runs_by_size(moment: Moment) -> tuple[str, Chart]:
+def runs_by_size(moment: Moment) -> Chart:
     title = f"Runs by size, {moment.frame.run:,} in all"
     bars = [bar for bar in moment.frame.bars if bar.runs]
     if not bars:
-        return title, Chart(note="No runs yet")
+        return Chart(note="No runs yet", title=title)
     true_size = moment.truth.size if moment.truth else None
     top = round_up(1.1 * max(bars[-1].size, true_size or 0))
     gap = min(_smallest_gap(bar.size for bar in bars), math.ceil(top / 10))
@@ -84,14 +84,14 @@ def runs_by_size(moment: Moment) -> tuple[str, Chart]:
         marks.append(Columns("failures", _columns(with_failures, gap), "error", "▓"))
     marks.append(Columns("successes", _columns(successes.items(), gap), "success"))
     y = Axis(0, round_up(max(runs.values())), whole=True, label="runs")
-    return title, Chart(marks, _size_axis(top), y)
+    return Chart(marks, _size_axis(top), y, title=title)
 
 
-def hand_overs(descent: Sequence[HandOver], run: int) -> tuple[str, Chart]:
+def hand_overs(descent: Sequence[HandOver], run: int) -> Chart:
     """Eq. 16 for the whole descent, and the real cost of each step up to `run`."""
     title = "Runs at each bar until its hand-over"
     if not descent:
-        return title, Chart(note="No hand-over to the left yet")
+        return Chart(note="No hand-over to the left yet", title=title)
     sizes = [stay.size for stay, _ in descent]
     real = [(stay.size, stay.runs) for stay, _ in descent if stay.until <= run]
     marks: list[Mark] = [
@@ -102,4 +102,4 @@ def hand_overs(descent: Sequence[HandOver], run: int) -> tuple[str, Chart]:
     ]
     highest = max(max(stay.runs, cost) for stay, cost in descent)
     y = Axis(0, round_up(highest), whole=True, label="runs")
-    return title, Chart(marks, _size_axis(round_up(1.05 * sizes[0])), y)
+    return Chart(marks, _size_axis(round_up(1.05 * sizes[0])), y, title=title)

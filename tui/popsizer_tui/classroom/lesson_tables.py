@@ -11,9 +11,8 @@ from popsizer.session.timeline import Frame
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.widgets.lines import Line, Piece, ruler
+from popsizer_tui.widgets.lines import Drawing, Line, Piece, ruler
 
-Drawing = tuple[str, Sequence[Line]]
 SAMPLE_RATES = (0.02, 0.2, 0.5, 0.95, 0.999)
 SAMPLE_RUNS = 10
 LABEL_WIDTH = 19

@@ -1,7 +1,7 @@
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import OptionList
@@ -10,7 +10,7 @@ from popsizer.classroom.lessons.lesson import read_lesson, shipped_lessons
 from popsizer.classroom.lessons.runner import LessonRunner
 from popsizer_tui.classroom.lesson import LessonScreen
 from popsizer_tui.widgets.ascii import spell
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.key_bar import KeyBar, key
 
 
 class LessonPicker(ModalScreen[None]):
@@ -18,11 +18,11 @@ class LessonPicker(ModalScreen[None]):
 
     CSS_PATH = "classroom.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss", "close"),
-        Binding("enter,space", "play", "play", key_display="enter", priority=True),
-        Binding("q", "app.quit", "quit"),
+        key("escape", "dismiss", "Close", "close"),
+        key("enter,space", "play", "Play", "play", "enter", priority=True),
+        key("q", "app.quit", "Quit", "quit"),
         *(
-            Binding(str(place + 1), f"play({place})", show=False, tooltip=f"Play the lesson {name}")
+            key(str(place + 1), f"play({place})", f"Play the lesson {name}")
             for place, name in enumerate(shipped_lessons())
         ),
     ]

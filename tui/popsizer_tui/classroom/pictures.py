@@ -5,14 +5,12 @@ from functools import partial
 
 from popsizer.chart import Chart
 from popsizer.classroom.lessons.runner import Slide
+from popsizer.session.history import History
 from popsizer_tui.classroom import lesson_charts, lesson_tables, tally_charts
-from popsizer_tui.classroom.lesson_tables import Drawing
 from popsizer_tui.explorer.charts import PLOTS, Lens
-from popsizer_tui.explorer.viewer import Moment
+from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.explorer.why import why
-
-# A chart with its title, or a function that draws text for a width and a height.
-Picture = tuple[str, Chart] | Callable[[int, int], Drawing]
+from popsizer_tui.widgets.lines import Drawing, Picture
 
 _CHARTS = {
     "curve": lesson_charts.true_curve,
@@ -27,7 +25,26 @@ _DRAWINGS: dict[str, Callable[[Moment, int, int], Drawing]] = {
 _HISTOGRAMS = {"answers": tally_charts.answers, "costs": tally_charts.costs}
 
 
-def chart_of(name: str, moment: Moment, width: int) -> tuple[str, Chart]:
+def _same_sizing(first: History, second: History) -> bool:
+    shared = min(len(first.runs), len(second.runs))
+    return first.stages == second.stages and first.runs[:shared] == second.runs[:shared]
+
+
+class SlideViewer:
+    """The moments of a lesson's slides. Slides of one sizing share a replay of its runs."""
+
+    _viewer: Viewer | None = None
+
+    def moment(self, slide: Slide, run: int) -> Moment:
+        history = slide.history
+        if self._viewer is None or not _same_sizing(history, self._viewer.timeline.history):
+            self._viewer = Viewer(history.up_to(slide.run))
+        known = self._viewer.timeline.history.runs
+        known += history.runs[len(known) :]
+        return self._viewer.moment(run)
+
+
+def chart_of(name: str, moment: Moment, width: int) -> Chart:
     """`width` is that of its panel, in characters."""
     return _CHARTS[name](moment) if name in _CHARTS else PLOTS[name](moment, Lens(columns=width))
 

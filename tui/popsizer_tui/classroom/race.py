@@ -5,14 +5,13 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from popsizer.classroom.race import Race
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.job import Job, parse_seed
 from popsizer.job.methods import METHODS
-from popsizer.naming import as_fields
 from popsizer.text import counted
 from popsizer_tui.classroom.picture_panels import MOST_PICTURES, PicturePanels
 from popsizer_tui.classroom.pictures import chart_of, picture_of
@@ -21,11 +20,12 @@ from popsizer_tui.classroom.race_table import TICK_BOX_WIDTH, RaceTable, guesses
 from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.screens.notice import Notice
+from popsizer_tui.screens.notice import Notice, notify_error
 from popsizer_tui.widgets.clock import PlaybackClock
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.key_bar import KeyBar, key
 from popsizer_tui.widgets.sentence import Sentence
-from popsizer_tui.widgets.title_bar import TitleBar, goal_words
+from popsizer_tui.widgets.title_bar import TitleBar
+from popsizer_tui.widgets.wording import goal_words
 
 TALL_FROM = 32  # rows
 THE_END = 10**9
@@ -54,23 +54,18 @@ class RaceScreen(Screen[None]):
         ("proven", "The sizes that this method's runs have not ruled out."),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play", "play/pause", tooltip="Play or pause the race"),
-        Binding("right", "step(1)", "step", key_display="→", tooltip="One run for each method"),
-        Binding("left", "step(-1)", show=False, key_display="←", tooltip="One run back"),
-        Binding("e", "finish", "end", tooltip="Race to the end, flat out"),
-        Binding("down", "choose(1)", "method", key_display="↓", tooltip="Look at the next method"),
-        Binding("up", "choose(-1)", show=False, key_display="↑", tooltip="Look at the one before"),
-        Binding("plus,equals_sign", "pace(1)", show=False, key_display="+", tooltip="Faster"),
-        Binding("minus", "pace(-1)", show=False, key_display="-", tooltip="Slower"),
-        Binding("v", "next_view", "plots", tooltip="Show another plot"),
-        Binding("n", "new_seed", "new seed", tooltip="Race again with other luck"),
+        key("space", "play", "Play or pause the race", "play/pause"),
+        key("right", "step(1)", "One run for each method", "step"),
+        key("left", "step(-1)", "One run back"),
+        key("e", "finish", "Race to the end, flat out", "end"),
+        key("down", "choose(1)", "Look at the next method", "method"),
+        key("up", "choose(-1)", "Look at the one before"),
+        key("plus,equals_sign", "pace(1)", "Faster"),
+        key("minus", "pace(-1)", "Slower"),
+        key("v", "next_view", "Show another plot", "plots"),
+        key("n", "new_seed", "Race again with other luck", "new seed"),
         *(
-            Binding(
-                str(number),
-                f"toggle_method('{method}')",
-                show=False,
-                tooltip=f"Take {entry.title} out of the race, or put it in",
-            )
+            key(str(number), f"toggle_method('{method}')", f"Take {entry.title} out, or put it in")
             for number, (method, entry) in enumerate(METHODS.items(), start=1)
         ),
     ]
@@ -147,7 +142,7 @@ class RaceScreen(Screen[None]):
         pace = self._clock.label if self._clock.running or not self.is_moving else "flat out"
         state = f"▶ {pace}" if self.is_moving else f"paused, {pace}"
         state = "finished" if self.is_finished else state
-        self.title_bar.show(job.subject.label, f"{goal_words(job)}  seed {job.seed}", state)
+        self.title_bar.show(job.subject.label, state, [*goal_words(job.goal), f"seed {job.seed}"])
         if self.moments:
             self.table.chosen = list(METHODS).index(self.chosen) if self.chosen else None
             self.table.show(race, [moment.frame for moment in self.moments])
@@ -167,8 +162,10 @@ class RaceScreen(Screen[None]):
             self.pictures.show([guesses(self.moments)])
             self.sentence.show(self._narration())
         else:
-            plots = {m: chart_of(view, by_method[m], width) for m in METHODS if m in by_method}
-            self.pictures.show([(METHODS[m].title, chart) for m, (_, chart) in plots.items()])
+            charts = {m: chart_of(view, by_method[m], width) for m in METHODS if m in by_method}
+            self.pictures.show(
+                [each._replace(title=METHODS[m].title) for m, each in charts.items()]
+            )
             self.sentence.show(f"{SIDE_BY_SIDE[view]} {self._narration()}")
 
     def _narration(self) -> str:
@@ -244,7 +241,7 @@ class RaceScreen(Screen[None]):
         try:
             self.cursor = RaceCursor(Race(job, methods, old.options, old.workers))
         except PopsizerError as error:
-            self.notify(as_fields(str(error)), severity="error", markup=False)
+            notify_error(self, error)
             return
         old.interrupt()
         self._thread.do(old.close)

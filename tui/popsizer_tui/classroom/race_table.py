@@ -82,7 +82,7 @@ class RaceTable(RowsPanel):
         return rows
 
 
-def guesses(moments: Sequence[Moment]) -> tuple[str, Chart]:
+def guesses(moments: Sequence[Moment]) -> Chart:
     """Each method's best guess by run. Its marker shows where it has got to."""
     truth = moments[0].truth.size if moments[0].truth else None
     lines: list[Mark] = [Rule(f"n* {truth:,}", truth, "success")] if truth else []
@@ -99,4 +99,4 @@ def guesses(moments: Sequence[Moment]) -> tuple[str, Chart]:
     # Both axes are logarithmic, as one method may take ten times another's runs.
     x = Axis(1, round_up(max(100, *(moment.frame.run for moment in moments))), log=True)
     y = Axis(min(sizes) / 1.2, max(sizes) * 1.2, log=True, whole=True)
-    return "Each method's best guess at the size, by run", Chart(lines + ends[::-1], x, y)
+    return Chart(lines + ends[::-1], x, y, title="Each method's best guess at the size, by run")

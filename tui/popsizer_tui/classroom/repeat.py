@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from popsizer.classroom.fitted import PILOT_RUNS, fitted_job, wants_pilot
@@ -19,16 +19,17 @@ from popsizer.driver.driver import Driver
 from popsizer.errors import PopsizerError
 from popsizer.job import Job, parse_seed
 from popsizer.job.methods import METHODS
-from popsizer.naming import as_fields
 from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.classroom import tally_charts, tally_words
 from popsizer_tui.classroom.picture_panels import PicturePanels
 from popsizer_tui.classroom.rows import RowsPanel
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.screens.notice import notify_error
+from popsizer_tui.widgets.key_bar import KeyBar, key
 from popsizer_tui.widgets.lines import Line, shortened
 from popsizer_tui.widgets.sentence import Sentence
-from popsizer_tui.widgets.title_bar import TitleBar, goal_words
+from popsizer_tui.widgets.title_bar import TitleBar
+from popsizer_tui.widgets.wording import goal_words
 
 FRAME_SECONDS = 0.25
 ROWS = {
@@ -69,12 +70,12 @@ class RepeatScreen(Screen[None]):
         ("median", "Half of the sizings took no more runs than this."),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,v", "choose(1)", "plot", key_display="↓", tooltip="Plot the next row"),
-        Binding("up", "choose(-1)", show=False, key_display="↑", tooltip="Plot the row above"),
-        Binding("m", "next_method", "next method", tooltip="The same repeats with another method"),
-        Binding("n", "new_seed", "new seed", tooltip="Repeat again with other luck"),
-        Binding("plus,equals_sign", "scale(2)", "more", key_display="+", tooltip="Twice as many"),
-        Binding("minus", "scale(0.5)", "fewer", key_display="-", tooltip="Half as many repeats"),
+        key("down,v", "choose(1)", "Plot the next row", "plot"),
+        key("up", "choose(-1)", "Plot the row above"),
+        key("m", "next_method", "The same repeats with another method", "next method"),
+        key("n", "new_seed", "Repeat again with other luck", "new seed"),
+        key("plus,equals_sign", "scale(2)", "Twice as many", "more", "+"),
+        key("minus", "scale(0.5)", "Half as many repeats", "fewer"),
     ]
 
     def __init__(
@@ -103,7 +104,7 @@ class RepeatScreen(Screen[None]):
     async def _repeat(self, job: Job) -> None:
         try:
             if job.subject.curve is None:
-                self.title_bar.show(job.subject.label, goal_words(job), "")
+                self.title_bar.show(job.subject.label, "", goal_words(job.goal))
                 await self._pilot()
                 job, self.origin = await asyncio.to_thread(fitted_job, self.session)
             with Repeater(job, self.repeats, self.processes) as repeater:
@@ -135,7 +136,8 @@ class RepeatScreen(Screen[None]):
             self.refresh_bindings()
         self.tally, job = tally, tally.job
         subject = f"{METHODS[job.goal.method].title} · {job.subject.label}"
-        self.title_bar.show(subject, goal_words(job), f"{len(tally.sizings):,} of {self.repeats:,}")
+        progress = f"{len(tally.sizings):,} of {self.repeats:,}"
+        self.title_bar.show(subject, progress, goal_words(job.goal))
         self.table.tally = tally
         self.table.redraw()
         plots = (
@@ -169,7 +171,7 @@ class RepeatScreen(Screen[None]):
         try:
             goal = original if method == original.method else goal_for(method, options)
         except PopsizerError as error:
-            self.notify(as_fields(str(error)), severity="error", markup=False)
+            notify_error(self, error)
         else:
             self._start(replace(job, goal=goal))
 

@@ -9,6 +9,8 @@ from textual.message import Message
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line
 
+POINTER = "▶ "
+
 
 class RowsPanel(Canvas):
     """Override `rows`. The first `headings` of them cannot be chosen."""
@@ -27,12 +29,12 @@ class RowsPanel(Canvas):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         lines = []
-        for place, row in enumerate(self.rows(width - 2), start=-self.headings):
-            pointer = "▶ " if place == self.chosen else "  "
+        for place, row in enumerate(self.rows(width - len(POINTER)), start=-self.headings):
+            pointer = POINTER if place == self.chosen else "  "
             lines.append([(pointer, "bold accent"), *self.spelled(row)])
         return lines
 
     def on_click(self, event: events.Click) -> None:
-        cell = event.get_content_offset(self)
-        if cell is not None and self.headings <= cell.y < len(self.lines):
-            self.post_message(self.Clicked(cell.y - self.headings, cell.x - 2))
+        if (row := self.row_at(event)) is not None and row >= self.headings:
+            column = event.x - self.gutter.left - len(POINTER)
+            self.post_message(self.Clicked(row - self.headings, column))

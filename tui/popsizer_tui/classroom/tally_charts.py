@@ -25,11 +25,11 @@ def _count_axis(counts: Counter[int]) -> Axis:
     return Axis(0, round_up(max(counts.values(), default=1)), whole=True, label="how often")
 
 
-def answers(tally: Tally) -> tuple[str, Chart]:
+def answers(tally: Tally) -> Chart:
     title = "How often each answer came up"
     goal, truth = tally.job.goal, tally.true_size
     if not tally.answers:
-        return title, Chart(note="No answers" if tally.sizings else WAITING)
+        return Chart(note="No answers" if tally.sizings else WAITING, title=title)
     sizes = [*tally.answers, truth] if truth else tally.answers
     margin = math.ceil(goal.slack(truth or min(sizes))) + 1
     low, high = max(0, min(sizes) - margin), max(sizes) + margin
@@ -50,14 +50,14 @@ def answers(tally: Tally) -> tuple[str, Chart]:
     if truth:
         marks.insert(0, Rule(f"n* {truth:,}", truth, "secondary", upright=True))
     x = Axis(edge(0), edge((high - low) // width + 1), whole=True, label="answer")
-    return title, Chart(marks, x, _count_axis(every))
+    return Chart(marks, x, _count_axis(every), title=title)
 
 
-def costs(tally: Tally) -> tuple[str, Chart]:
+def costs(tally: Tally) -> Chart:
     """The axis is logarithmic, as a few sizings take far longer than the rest."""
     title = "How many sizings took each number of runs"
     if tally.runs is None:
-        return title, Chart(note=WAITING)
+        return Chart(note=WAITING, title=title)
     least = max(1, min(sizing.runs for sizing in tally.sizings))
     low = 2.0 ** math.floor(math.log2(least * 0.9))
     high = 2.0 ** math.ceil(math.log2(max(1, tally.runs.max) * 1.1))
@@ -76,10 +76,10 @@ def costs(tally: Tally) -> tuple[str, Chart]:
     if cut_short:
         marks.append(Columns("no answer", _columns(cut_short, edge), "error", "▓"))
     marks.insert(0, Rule(f"median {tally.runs.median:,.0f}", tally.runs.median, upright=True))
-    return title, Chart(marks, Axis(low, high, log=True, label="runs"), _count_axis(every))
+    return Chart(marks, Axis(low, high, log=True, label="runs"), _count_axis(every), title=title)
 
 
-def errors(tally: Tally, repeats: int) -> tuple[str, Chart]:
+def errors(tally: Tally, repeats: int) -> Chart:
     """The error rate and its interval after each repeat."""
     goal = tally.job.goal
     stride = repeats // MOST_POINTS + 1
@@ -104,4 +104,4 @@ def errors(tally: Tally, repeats: int) -> tuple[str, Chart]:
     ]
     x = Axis(0, repeats, whole=True, label="sizings")
     y = Axis(0, min(100, top), label="% wrong")
-    return "Wrong answers in %, as the sizings add up", Chart(marks, x, y)
+    return Chart(marks, x, y, title="Wrong answers in %, as the sizings add up")

@@ -12,7 +12,7 @@ from popsizer.text import counted
 from popsizer_tui.screens.form import OptionsForm
 
 CHOICES = {  # each with its hint, for someone who has not read the paper
-    "method": "the rule that chooses which size to run next",
+    "method": "the rule that chooses which size to run next; pb is Precise Bisection",
     "prior": "the first guess at the success rate: linear, or an S-shaped curve such as "
     "logistic:4,25 (its width, and the size at which half of the runs succeed)",
     "prior_weight": "how many made-up runs the first guess gives each size",
@@ -27,6 +27,7 @@ FOR_PAPER_METHODS = ("max_size", "tolerance")
 class WhatIf(OptionsForm[dict[str, Any]]):
     """Dismissed with the options that differ from the session's, for `Session.fork`."""
 
+    CSS = "WhatIf { background: $background; }"  # It hides the job's later runs.
     HELP = (
         "A fork is a new session that has this one's runs up to the one in view, and the same "
         "seeds after it. window and neighbour-weight are the two open questions of the GARL paper."
@@ -78,9 +79,8 @@ class WhatIf(OptionsForm[dict[str, Any]]):
             changes["method"] = after.method
         return changes
 
-    def action_submit(self) -> None:
+    def submit(self) -> None:
         if self.check() == {}:
-            self.submitted = True
             self.complain(UsageError("Change a setting first, or the fork will be the same."))
         else:
-            super().action_submit()
+            super().submit()

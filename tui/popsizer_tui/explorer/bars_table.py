@@ -1,5 +1,8 @@
+"""The table of the sizes tried, with their successes, failures and rates."""
+
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -39,10 +42,9 @@ class BarsTable(Canvas):
 
     DEFAULT_CLASSES = "panel"
 
+    @dataclass
     class Picked(Message):
-        def __init__(self, size: int) -> None:
-            super().__init__()
-            self.size = size
+        size: int
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,9 +65,8 @@ class BarsTable(Canvas):
         self.redraw()
 
     def on_click(self, event: events.Click) -> None:
-        cell = event.get_content_offset(self)
-        if self.frame and cell is not None and HEADINGS <= cell.y < len(self.lines):
-            self.post_message(self.Picked(self.frame.bars[self._top + cell.y - HEADINGS].size))
+        if self.frame and (row := self.row_at(event) or 0) >= HEADINGS:
+            self.post_message(self.Picked(self.frame.bars[self._top + row - HEADINGS].size))
 
     def on_mouse_scroll_down(self) -> None:
         self.move(1)

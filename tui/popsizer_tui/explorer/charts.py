@@ -8,16 +8,7 @@ from functools import lru_cache
 from itertools import cycle
 from typing import NamedTuple
 
-from popsizer.chart import (
-    Axis,
-    Chart,
-    Curve,
-    Dots,
-    Mark,
-    Rule,
-    Spans,
-    round_up,
-)
+from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.lines import percent
@@ -27,7 +18,6 @@ MOST_RUNS_SEEN = 2048
 TRUTH_POINTS = 60
 BAND_COLUMNS = 300
 CURVE_TONES = ("primary", "secondary", "success")
-NO_RUNS = "No runs yet"
 ZOOMS = 3
 AXIS_COLUMNS = 7  # those of a panel that its border and axis take
 
@@ -43,13 +33,8 @@ class Lens(NamedTuple):
     columns: int = 60  # the plot's width
 
 
-class Titled(NamedTuple):
-    title: str
-    chart: Chart
-
-
-def _note(moment: Moment) -> str:
-    return "" if moment.frame.run else NO_RUNS
+def _chart_by_run(title: str, marks: Sequence[Mark], y: Axis, moment: Moment) -> Chart:
+    return Chart(marks, _by_run(moment), y, "" if moment.frame.run else "No runs yet", title)
 
 
 def _by_run(moment: Moment) -> Axis:
@@ -96,7 +81,7 @@ def _rates_that_matter(target: float, zoom: int) -> Axis:
     return Axis(max(round(target - reach, 6), 0), min(round(target + reach, 6), 1))
 
 
-def rate(moment: Moment, lens: Lens) -> Titled:
+def rate(moment: Moment, lens: Lens) -> Chart:
     frame, target = moment.frame, moment.frame.job.goal.target
     x = _sizes_that_matter(moment) if lens.zoom else _all_sizes(moment)
     y = _rates_that_matter(target, 0 if _found_no_size(moment) else lens.zoom)
@@ -120,11 +105,11 @@ def rate(moment: Moment, lens: Lens) -> Titled:
         Dots("seen", rates, "secondary"),
         Dots("", [point for point in rates if point[0] == frame.focus], "bold accent", "◆"),
     ]
-    chart = Chart(marks, x._replace(label="size"), y._replace(label="success rate"))
-    return Titled("Success rate by size", chart)
+    x, y = x._replace(label="size"), y._replace(label="success rate")
+    return Chart(marks, x, y, title="Success rate by size")
 
 
-def sizes(moment: Moment, lens: Lens) -> Titled:
+def sizes(moment: Moment, lens: Lens) -> Chart:
     """Runs at one size that share a column are one mark, so that no outcome hides the other."""
     frame, x = moment.frame, _by_run(moment)
     per_column = max((x.high or 1) / max(lens.columns - AXIS_COLUMNS - 1, 1), 1)
@@ -143,10 +128,10 @@ def sizes(moment: Moment, lens: Lens) -> Titled:
         Dots("mixed", [at for at, share in shares.items() if 0.5 <= share < 1], "accent", "▒"),
     ]
     y = Axis(low / 1.1, top, log=True, whole=True, label="size")
-    return Titled("Size tried by run", Chart(marks, x, y, _note(moment)))
+    return _chart_by_run("Size tried by run", marks, y, moment)
 
 
-def gauges(moment: Moment, lens: Lens) -> Titled:
+def gauges(moment: Moment, lens: Lens) -> Chart:
     frame = moment.frame
     first = frame.gauges[0]
     marks: list[Mark] = [Rule("needed", first.threshold)]
@@ -160,8 +145,7 @@ def gauges(moment: Moment, lens: Lens) -> Titled:
             if earlier.name == gauge.name
         ]
         marks.append(Curve(gauge.name, points, tone))
-    y = Axis(0, first.top)
-    return Titled(f"{frame.gauge_title} by run", Chart(marks, _by_run(moment), y, _note(moment)))
+    return _chart_by_run(f"{frame.gauge_title} by run", marks, Axis(0, first.top), moment)
 
 
 def _widths_of(size: int, moment: Moment, method: str) -> Iterator[tuple[float, float]]:
@@ -172,15 +156,15 @@ def _widths_of(size: int, moment: Moment, method: str) -> Iterator[tuple[float, 
             yield point.run, high - low
 
 
-def widths(moment: Moment, lens: Lens) -> Titled:
+def widths(moment: Moment, lens: Lens) -> Chart:
     """Of the bars with the most runs."""
     bars = sorted((bar for bar in moment.frame.bars if bar.runs), key=lambda bar: -bar.runs)
     marks = [
         Curve(f"size {size:,}", list(_widths_of(size, moment, lens.interval)), tone)
         for size, tone in zip(sorted(bar.size for bar in bars[:3]), CURVE_TONES, strict=False)
     ]
-    chart = Chart(marks[::-1], _by_run(moment), Axis(0, 1, label="width"), _note(moment))
-    return Titled(f"{INTERVALS[lens.interval].title} interval widths by run", chart)
+    title = f"{INTERVALS[lens.interval].title} interval widths by run"
+    return _chart_by_run(title, marks[::-1], Axis(0, 1, label="width"), moment)
 
 
 def _round_the_interval(moment: Moment, lens: Lens) -> Axis:
@@ -195,7 +179,7 @@ def _round_the_interval(moment: Moment, lens: Lens) -> Axis:
     return Axis(max(0, (low - margin) // step * step), (high + margin) // step * step, whole=True)
 
 
-def closing_in(moment: Moment, lens: Lens) -> Titled:
+def closing_in(moment: Moment, lens: Lens) -> Chart:
     frame, trace = moment.frame, moment.trace
     x, y = _by_run(moment), _round_the_interval(moment, lens)._replace(label="size")
     beyond = 1000 * (y.high or 0)  # stands for an open end
@@ -213,11 +197,10 @@ def closing_in(moment: Moment, lens: Lens) -> Titled:
     ]
     if moment.truth and moment.truth.size:
         marks.insert(1, Rule("true size", moment.truth.size, "success"))
-    title = "Sizes not yet ruled out, by run"
-    return Titled(title, Chart(marks, x, y, _note(moment)))
+    return _chart_by_run("Sizes not yet ruled out, by run", marks, y, moment)
 
 
-PLOTS: dict[str, Callable[[Moment, Lens], Titled]] = {
+PLOTS: dict[str, Callable[[Moment, Lens], Chart]] = {
     "rate": rate,
     "sizes": sizes,
     "gauges": gauges,

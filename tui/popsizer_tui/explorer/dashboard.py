@@ -1,5 +1,6 @@
 """The panels of one moment, laid out for the room that there is. It needs no engine."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,11 +12,11 @@ from textual.widget import Widget
 from popsizer_tui.explorer.bars_table import BarsTable
 from popsizer_tui.explorer.charts import PLOTS, Lens
 from popsizer_tui.explorer.fork import fork_plot
-from popsizer_tui.explorer.standing import AnswerPanel
+from popsizer_tui.explorer.standing import standing
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.explorer.why.panel import WhyPanel
+from popsizer_tui.explorer.why import why
 from popsizer_tui.widgets.canvas import Canvas
-from popsizer_tui.widgets.plot import Plot
+from popsizer_tui.widgets.panel import Panel
 
 NUMBERED = ("why", *PLOTS, "fork")  # by the key that shows each
 PANELS = ("why", "bars", "answer", *NUMBERED[1:])
@@ -51,8 +52,8 @@ class Dashboard(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.why, self.bars, self.answer = WhyPanel(), BarsTable(), AnswerPanel()
-        self.plots = {name: Plot(id=name) for name in NUMBERED[1:]}
+        self.why, self.bars, self.answer = Panel(), BarsTable(), Panel()
+        self.plots = {name: Panel(id=name) for name in NUMBERED[1:]}
         self.panels: dict[str, Canvas] = {"why": self.why, "bars": self.bars, "answer": self.answer}
         self.panels |= self.plots
         for panel in self.panels.values():
@@ -131,7 +132,7 @@ class Dashboard(Widget):
         self._arrange()
         if moment is None:
             return 0
-        cost = self.why.show(moment) + self.answer.show(moment)
+        cost = self.why.show(partial(why, moment)) + self.answer.show(partial(standing, moment))
         return cost + self.bars.show(moment.frame, self.lens)
 
     def show_plots(self) -> int:
@@ -141,5 +142,5 @@ class Dashboard(Widget):
         if self.moment is None or name not in self.placed:
             return 0
         lens = self.lens._replace(columns=self.placed[name].width)
-        title, chart = PLOTS.get(name, fork_plot)(self.moment, lens)
-        return self.plots[name].show(chart, f"{NUMBERED.index(name)} {title}")
+        chart = PLOTS.get(name, fork_plot)(self.moment, lens)
+        return self.plots[name].show(chart._replace(title=f"{NUMBERED.index(name)} {chart.title}"))

@@ -4,15 +4,13 @@ from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, round_up
 from popsizer.session.records import Origin
 from popsizer.session.timeline import Frame
 from popsizer.text import counted
-from popsizer_tui.explorer.charts import Lens, Titled
+from popsizer_tui.explorer.charts import Lens
 from popsizer_tui.explorer.viewer import Moment
 
 
-def fork_plot(moment: Moment, lens: Lens) -> Titled:
+def fork_plot(moment: Moment, lens: Lens) -> Chart:
     frame, parent = moment.frame, moment.parent
-    title = "Best guess by run: this fork over its parent"
-    if parent is None:
-        return Titled(title, Chart(note="This session is not a fork"))
+    assert parent, "only a fork has this panel"
     before = [(point.run, point.estimate) for point in parent.trace]
     after = [(point.run, point.estimate) for point in moment.trace]
     shared = [point for point in after if point[0] < parent.forked_at]
@@ -25,9 +23,9 @@ def fork_plot(moment: Moment, lens: Lens) -> Titled:
         Dots("", after[-1:], "bold accent", "◆"),
     ]
     sizes = [size for _, size in before + after]
-    x = Axis(0, round_up(max(frame.run, parent.end.run, 10)), whole=True)
+    x = Axis(0, round_up(max(frame.run, parent.end.run, 10)), whole=True, label="run")
     y = Axis(min(sizes) / 1.2, max(sizes) * 1.2, log=True, whole=True)
-    return Titled(title, Chart(marks, x, y))
+    return Chart(marks, x, y, title="Best guess by run: this fork over its parent")
 
 
 def _outcome(frame: Frame) -> str:
@@ -57,7 +55,7 @@ def fork_effect(moment: Moment) -> str:
         return ""
     end = parent.end
     if end.verdict is None:
-        return f"The parent has not finished: play it on from run {end.run:,} to compare."
+        return f"The parent has no answer to compare with yet: it is at run {end.run:,}."
     if not (frame.verdict.size and end.verdict.size):
         return f"The fork gave {_outcome(frame)}, and its parent {_outcome(end)}."
     answer = f"moved the answer from {end.verdict.size:,} to {frame.verdict.size:,}"

@@ -1,6 +1,7 @@
 """The lines at the top: the job, where in its history the screen is, and a fork's change."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich.cells import cell_len
 from textual import events
@@ -13,8 +14,8 @@ from popsizer_tui.explorer.player import Player
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.clock import speed_label
-from popsizer_tui.widgets.lines import Line, Piece, line_width, percent, shortened
-from popsizer_tui.widgets.title_bar import goal_words
+from popsizer_tui.widgets.lines import Line, Piece, first_that_fits, line_width, percent, shortened
+from popsizer_tui.widgets.wording import goal_words
 
 NAME = "popsizer  "
 SHORTEST_TRACK = 12
@@ -46,10 +47,9 @@ def _state(player: Player) -> Piece:
 class Header(Canvas):
     DEFAULT_CSS = "Header { height: 2; padding: 0 1; background: $surface; }"
 
+    @dataclass
     class Jump(Message):
-        def __init__(self, run: int) -> None:
-            super().__init__()
-            self.run = run
+        run: int
 
     def __init__(self, player: Player) -> None:
         super().__init__()
@@ -66,9 +66,8 @@ class Header(Canvas):
     def draw(self, width: int, height: int) -> Sequence[Line]:
         lines = [self._job_line(width), self._position_line(width)]
         if origin := self.player.session.origin:
-            texts = [one_line(text) for text in fork_summary(origin, self.moment)]
-            text = next((text for text in texts if cell_len(text) <= width), texts[-1])
-            lines.append([(shortened(text, width), "bold secondary")])
+            wordings = map(one_line, fork_summary(origin, self.moment))
+            lines.append([(first_that_fits(width, *wordings), "bold secondary")])
         return lines
 
     def _job_line(self, width: int) -> Line:
@@ -81,13 +80,13 @@ class Header(Canvas):
         is_import = job.subject.manual and snapshot.runs and runs[0].imported
         subject = "imported runs" if is_import else one_line(job.subject.label)
         label = f"{METHODS[job.goal.method].title} · {subject}"
-        aim, *details = [*goal_words(job).split("  ")[:2], f"seed {job.seed}"]
-        if cell_len(f"{label}   {aim}, {details[0]}  not saved") > width:
+        aim, stop, _ = goal_words(job.goal)
+        if cell_len(f"{label}   {aim}, {stop}  not saved") > width:
             aim = f"{percent(job.goal.target)} success"  # leaves room for when it stops
         room = width - len(f"   {aim}  not saved")
         name = NAME if width >= 100 and cell_len(NAME + label) <= room else ""
         line = [(name, "bold primary"), (shortened(label, room), "bold"), (f"   {aim}", "")]
-        for detail in details:
+        for detail in (stop, f"seed {job.seed}"):
             if line_width(line) + len(f", {detail}  not saved") > width:
                 break
             line.append((f", {detail}", "muted"))

@@ -9,7 +9,7 @@ from popsizer_tui.explorer.bars_table import BarsTable
 from popsizer_tui.explorer.charts import ZOOMS
 from popsizer_tui.explorer.header import Header
 from popsizer_tui.explorer.watching import WatchingScreen
-from popsizer_tui.widgets.plot import Plot
+from popsizer_tui.widgets.panel import Panel
 
 
 class LookingScreen(WatchingScreen):
@@ -42,8 +42,8 @@ class LookingScreen(WatchingScreen):
     def on_header_jump(self, jump: Header.Jump) -> None:
         self.action_control("go_to", jump.run)
 
-    def on_plot_clicked(self, click: Plot.Clicked) -> None:
-        if click.plot.id != "rate":
+    def on_panel_clicked(self, click: Panel.Clicked) -> None:
+        if click.panel.id != "rate":
             self.action_control("go_to", round(click.x))
         elif self.moment:
             self.look(size=min(self.moment.frame.bars, key=lambda b: abs(b.size - click.x)).size)

@@ -10,12 +10,10 @@ from popsizer_tui.explorer.charts import Lens, bar_interval
 from popsizer_tui.explorer.fork import fork_effect
 from popsizer_tui.explorer.player import Player
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.widgets.lines import percent
-
-Toned = tuple[str, str]
+from popsizer_tui.widgets.lines import Piece, percent
 
 
-def narration(moment: Moment, lens: Lens, player: Player, possible: Mapping[str, bool]) -> Toned:
+def narration(moment: Moment, lens: Lens, player: Player, possible: Mapping[str, bool]) -> Piece:
     """`possible` tells which of the explorer's actions would do something now."""
     frame, snapshot = moment.frame, player.snapshot
     if bar := next((bar for bar in frame.bars if bar.size == lens.size), None):
@@ -30,7 +28,7 @@ def narration(moment: Moment, lens: Lens, player: Player, possible: Mapping[str,
         parts = [frame.sentence, *notes, fork_effect(moment) or _way_on(moment, possible)]
         return " ".join(
             filter(None, parts)
-        ), f"bold {'success' if frame.verdict.size else 'accent'}"
+        ), "bold success" if frame.verdict.size else "bold accent"
     text = frame.sentence if frame.run else _purpose(frame)
     if possible["enter"] and frame.next_size:
         text += f" Run your GA at size {frame.next_size:,}: y if it succeeds, x if not."

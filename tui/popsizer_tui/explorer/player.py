@@ -1,72 +1,40 @@
 """One set of controls for an engine's new runs and for the history behind them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from textual.message import Message
 
-from popsizer.driver.background import BackgroundDriver, Snapshot
-from popsizer.driver.driver import Driver
 from popsizer.job.methods import DEFAULT_METHOD
 from popsizer.job.subject import USERS_CODE
 from popsizer.outcome import Outcome
 from popsizer.session.session import Session
 from popsizer.workers.options import WorkerOptions
-from popsizer.workers.workers import Workers
-from popsizer_tui.console import background
-from popsizer_tui.explorer.leaving import report
-from popsizer_tui.widgets.clock import WATCHING_SPEED, PlaybackClock
-
-SIGNAL_SECONDS = 0.2
+from popsizer_tui.explorer.open_session import OpenSession
 
 
+@dataclass
 class ApprovalNeeded(Message):
     """`proceed` would run code that the user has not agreed to."""
 
-    def __init__(self, proceed: Callable[[], object]) -> None:
-        super().__init__()
-        self.proceed = proceed
+    proceed: Callable[[], object]
 
 
-class Player:
+class Player(OpenSession):
     """Looking back moves only the cursor. It never changes the session, nor pauses its job."""
 
     def __init__(
         self,
         session: Session,
         options: WorkerOptions,
+        watch_only: bool,
+        parent: OpenSession | None,
         post: Callable[[Message], object],
-        watch_only: bool = False,
     ) -> None:
-        self.session = session
-        self.options = options
-        self.workers = Workers(*options)
-        self.watch_only = watch_only
-        self.clock = PlaybackClock(None if session.job.subject.users_code else WATCHING_SPEED)
+        super().__init__(session, options, watch_only, parent)
         self.cursor: int | None = None  # the run shown; None to keep up with the newest
         self._post = post
-        self._engine: BackgroundDriver | None = None
-
-    def start(self) -> BackgroundDriver:
-        """Not before it is needed, as the engine's imports would hold up the first frame."""
-        if self._engine is None:
-            self._engine = BackgroundDriver(Driver(self.session, self.workers), self.clock.changed)
-        return self._engine
-
-    @property
-    def engine(self) -> BackgroundDriver:
-        return self.start()
-
-    @property
-    def started(self) -> bool:
-        return self._engine is not None
-
-    @property
-    def snapshot(self) -> Snapshot:
-        if self._engine:
-            return self._engine.snapshot
-        session = self.session
-        return Snapshot(session.state.history, len(session.runs), session.path, session.saved)
 
     @property
     def replaying(self) -> bool:
@@ -156,12 +124,6 @@ class Player:
         if self.snapshot.playing or self.snapshot.busy:
             self.engine.pause()
 
-    def step_aside(self) -> None:
-        """For another screen. A job that is paced for watching waits; any other carries on."""
-        self.clock.stop()
-        if self.snapshot.speed and not self.session.job.subject.users_code:
-            self.pause_job()
-
     def keep_replaying(self) -> None:
         """Move the cursor on by the time that has passed. Past the history, new runs follow."""
         if self.replaying and self.cursor is not None:
@@ -234,37 +196,3 @@ class Player:
                 self.engine.play()
 
         self.when_approved(take)
-
-    def reopen(self) -> None:
-        """After another process has halted the engine, read the session as any onlooker."""
-        self.engine.join()
-        self.session = Session.read(str(self.session.path))
-        self._engine = None
-
-    def stop(self) -> None:
-        """From any thread: end the runs in flight."""
-        if self.started:
-            self.engine.stop()
-
-    def close(self) -> None:
-        """End the runs in flight, save and free the workers. It may take a moment."""
-        if self.started:
-            self.engine.stop()
-            self.engine.join()
-        self.workers.close()
-
-    def leave(self, hung_up: bool, detach: bool) -> None:
-        """After the app has ended. A job whose terminal has gone runs on to its end."""
-        with background.stopping_on_signals(self.stop):
-            if hung_up and self.snapshot.playing and self.snapshot.path:
-                self.engine.play()
-                while not self.engine.wait_for_rest(SIGNAL_SECONDS):
-                    pass
-            self.close()
-        snapshot = self.snapshot
-        if self.watch_only or not (self.session.has_file and snapshot.path):
-            return
-        if detach and not snapshot.finished:
-            background.detach(snapshot.path, self.options)
-        else:
-            report(snapshot, snapshot.path)

@@ -2,29 +2,22 @@
 
 from typing import Any
 
-from popsizer.errors import UsageError
 from popsizer.job import Goal, SubjectSpec
 from popsizer.job.methods import METHODS
-from popsizer.job.options import Option, options_of, whole
+from popsizer.job.options import options_of, whole
 from popsizer.session.changes import changed_job
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
-from popsizer_tui.screens.form import OptionsForm
+from popsizer_tui.screens.form import OptionsForm, value_form
+from popsizer_tui.widgets.fields import form_option
 
 ADJUSTABLE = ("tolerance", "budget", "max_runs", "max_size", "min_size", "size_step")
 OWN_GA = ("function", "command", "success", "failure", "otherwise_failure", "evaluations")
 
 
 def ask_for_run(newest: int) -> OptionsForm[int]:
-    run = Option("run", None, whole(0, newest), f"0 to {newest}", "the run to show", (), ())
-
-    def read(values: dict[str, Any]) -> int:
-        try:
-            return int(run.parse(values.get("run", "0").replace(",", "")))
-        except ValueError as error:
-            raise UsageError(f"The run must be {error}.", "run") from None
-
-    return OptionsForm("Go to a run", [run], read)
+    option = form_option("run", f"0 to {newest}", "the run to show")
+    return value_form("Go to a run", option, lambda typed: whole(0, newest)(typed.replace(",", "")))
 
 
 def ask_for_changes(session: Session) -> OptionsForm[dict[str, Any]]:

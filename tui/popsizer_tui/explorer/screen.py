@@ -17,8 +17,7 @@ from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer import guide, keys
 from popsizer_tui.explorer.looking import LookingScreen
 from popsizer_tui.explorer.player import ApprovalNeeded, Player
-from popsizer_tui.explorer.viewer import Parent
-from popsizer_tui.screens.notice import Notice
+from popsizer_tui.screens.notice import Notice, notify_error
 from popsizer_tui.widgets.clock import FRAME_SECONDS, SPEEDS
 lazy from popsizer_tui.explorer.prompts import ask_for_changes, ask_for_run
 lazy from popsizer_tui.screens.browser import Browser
@@ -37,19 +36,19 @@ class ExplorerScreen(LookingScreen):
         session: Session,
         workers: WorkerOptions | None = None,
         watch_only: bool = False,
-        parent: Parent | None = None,
+        parent: Player | None = None,
     ) -> None:
         """With `watch_only`, the session can be followed and rewound, but not run or swapped.
 
-        A fork is drawn over its `parent`, which is read from its file if it is not given.
+        A fork is drawn over its `parent`, which is read from its file if it is not open.
         """
         options = workers or WorkerOptions()
-        super().__init__(Player(session.sizing(), options, self.post_message, watch_only), parent)
+        super().__init__(Player(session.sizing(), options, watch_only, parent, self.post_message))
         self._cold = not session.has_file and not session.job.subject.users_code
         self._reported: Exception | None = None
 
     def on_mount(self) -> None:
-        self.app.players.append(self.player)
+        self.app.players.insert(0, self.player)  # A fork must end before its parent's workers do.
 
     def on_unmount(self) -> None:
         if self.app.is_running:
@@ -178,15 +177,14 @@ class ExplorerScreen(LookingScreen):
         self.app.push_screen(Browser(self.player.session), opened)
 
     async def action_visit(self, place: str) -> None:
+        """The job carries on under the other screen, but a replay stops."""
+        self.player.clock.stop()
         opener = await asyncio.to_thread(resolve_name, keys.ELSEWHERE[place])
-        if self.is_active:
-            opener(self)
-
-    def make_room(self) -> None:
-        """For a screen that runs GAs of its own, which may not be safe beside this job's."""
-        if self.player.snapshot.playing:
-            self.notify("The job is paused. When you are back, space plays on.")
-        self.player.pause_job()
+        try:
+            if self.is_active:
+                opener(self, self.moment)
+        except PopsizerError as error:
+            notify_error(self, error)
 
     def _swap(self, chosen: tuple[Session, WorkerOptions] | None) -> None:
         if chosen and self.app.screen_stack:  # the form's answer may come after a quit

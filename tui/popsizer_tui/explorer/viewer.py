@@ -28,19 +28,23 @@ class Truth(NamedTuple):
     size: int | None  # n*
 
 
-class Parent(NamedTuple):
-    """The history that a fork came from."""
-
-    history: History
-    run: int  # how many runs the two share
-
-
 class ParentCourse(NamedTuple):
-    """How a fork's parent went, to its end."""
+    """How a fork's parent has gone, up to its newest run."""
 
     forked_at: int
     trace: list[Point]
     end: Frame
+
+
+class Parent(NamedTuple):
+    """The history that a fork came from. It may still be growing."""
+
+    timeline: Timeline
+    run: int  # how many runs the two share
+
+    def course(self) -> ParentCourse:
+        end = len(self.timeline.history.runs)
+        return ParentCourse(self.run, self.timeline.trace(end), self.timeline.frame(end))
 
 
 class Moment(NamedTuple):
@@ -60,7 +64,7 @@ class Viewer:
         """A session's `state` adds what its runs don't tell: its saved answer, and any doubts."""
         self.timeline = Timeline(history)
         self.state = state or State(History(history.stages))
-        self.parent = _course_of(parent) if parent else None
+        self.parent = parent
         self._truths: dict[Job, Truth | None] = {}
 
     def moment(self, run: int) -> Moment:
@@ -81,7 +85,8 @@ class Viewer:
         if frame.job not in self._truths:
             self._truths[frame.job] = _truth(frame.job)
         truth, runs = self._truths[frame.job], timeline.history.runs
-        return Moment(frame, trace, runs, passed, truth, guaranteed, self.parent)
+        parent = self.parent.course() if self.parent else None
+        return Moment(frame, trace, runs, passed, truth, guaranteed, parent)
 
 
 def _as_saved(frame: Frame, saved: Result) -> Frame:
@@ -103,11 +108,6 @@ def _as_saved(frame: Frame, saved: Result) -> Frame:
         runs_left=None,
         seconds_left=None,
     )
-
-
-def _course_of(parent: Parent) -> ParentCourse:
-    timeline, end = Timeline(parent.history), len(parent.history.runs)
-    return ParentCourse(parent.run, timeline.trace(end), timeline.frame(end))
 
 
 def _method_began(history: History, frame: Frame) -> int:

@@ -9,6 +9,7 @@ from textual.screen import Screen
 
 from popsizer.driver.background import Snapshot
 from popsizer.errors import PopsizerError
+from popsizer.session.timeline import Timeline
 from popsizer_tui.explorer.dashboard import Dashboard
 from popsizer_tui.explorer.header import Header
 from popsizer_tui.explorer.narration import narration
@@ -28,12 +29,11 @@ REPLAY_STRETCH = 20_000  # runs between two reports of progress
 class WatchingScreen(Screen[None]):
     AUTO_FOCUS = ""
 
-    def __init__(self, player: Player, parent: Parent | None) -> None:
+    def __init__(self, player: Player) -> None:
         super().__init__()
         self.player = player
         self.header, self.dashboard, self.sentence = Header(player), Dashboard(), Sentence()
         self.viewer: Viewer | None = None
-        self._fork_parent = parent
         self._plots_due = 0.0
         self._offered: dict[str, bool] = {}
 
@@ -70,6 +70,7 @@ class WatchingScreen(Screen[None]):
         while True:
             player.keep_replaying()
             snapshot = player.snapshot
+            parent_runs_on = bool(player.parent and player.parent.snapshot.playing)
             if snapshot.closed:
                 await self._reopen()
                 continue
@@ -77,7 +78,8 @@ class WatchingScreen(Screen[None]):
             self._offer_keys()
             self.react(snapshot)
             # A wait in a cluster's queue changes no snapshot, so it has to be looked for.
-            moving = player.replaying or (snapshot.playing and bool(player.options.scheduler))
+            may_queue = snapshot.playing and bool(player.options.scheduler)
+            moving = player.replaying or parent_runs_on or may_queue
             seconds = max(FRAME_SECONDS, cost / FIGURE_BYTES)
             await player.clock.next_frame(seconds, moving and self.is_current)
 
@@ -115,12 +117,14 @@ class WatchingScreen(Screen[None]):
         self._plots_due = started + max(cost / PLOT_BYTES, spent / PLOT_SHARE)
 
     def _new_viewer(self, snapshot: Snapshot) -> Viewer:
-        session, parent = self.player.session, self._fork_parent
+        session, open_parent, parent = self.player.session, self.player.parent, None
         # A fork is worth looking at even if its parent can no longer be read.
         with suppress(PopsizerError):
-            if parent is None and session.origin and (saved := session.parent()):
-                parent = Parent(saved.state.history, session.origin.run)
-        return Viewer(snapshot.history, session.state, parent)
+            parent = open_parent.session if open_parent else session.parent()
+        if parent and session.origin:
+            course = Parent(Timeline(parent.state.history), session.origin.run)
+            return Viewer(snapshot.history, session.state, course)
+        return Viewer(snapshot.history, session.state)
 
     async def _moment_at(self, snapshot: Snapshot, run: int) -> Moment:
         if self.viewer is None or self.viewer.timeline.history is not snapshot.history:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from popsizer.chart import BRAILLE, Chart, Columns, Curve, Dots, Mark, Rule, Spans
-from popsizer_tui.classroom.pictures import Picture
 from popsizer_tui.handouts.page import Html, tag
 from popsizer_tui.screenshot import lines_as_svg
-from popsizer_tui.widgets.lines import line_width
-from popsizer_tui.widgets.scale import Place, clamp, scales_of, visible_pieces
+from popsizer_tui.widgets.axes import Axes, Place
+from popsizer_tui.widgets.lines import Picture, centred
+from popsizer_tui.widgets.scale import clamp
 from popsizer_tui.widgets.themes import LIGHT, tone_style
 
 TEXT_WIDTH, TEXT_HEIGHT = 76, 13  # in characters, as on an 80×24 screen
@@ -41,20 +41,14 @@ def _text(words: str, x: float, y: float, anchor: str = "middle", **more: object
     return tag("text", words, x=x, y=y, text_anchor=anchor, **more)
 
 
-class ChartDrawing:
-    """Places run from 0 to 1 across and up the area between the axes."""
-
-    def __init__(self, chart: Chart) -> None:
-        self.chart = chart
-        self.x, self.y = scales_of(chart)
-
-    def svg(self, title: str) -> Html:
-        shapes = [*self._axes(), *(s for mark in self.chart.marks for s in self._shapes(mark))]
+class ChartDrawing(Axes):
+    def svg(self) -> Html:
+        shapes = [*self._axes(), *map(self._shape, self.chart.marks)]
         if self.chart.note:
             shapes.append(_text(self.chart.note, _across(0.5), _up(0.5)))
         style = {"font_size": 13, "fill": _colour("muted")}
         box = f"0 0 {WIDTH} {HEIGHT}"
-        return tag("svg", *shapes, viewBox=box, role="img", aria_label=title, **style)
+        return tag("svg", *shapes, viewBox=box, role="img", aria_label=self.chart.title, **style)
 
     def _axes(self) -> Iterator[Html]:
         for place, label in self.y.ticks(6).items():
@@ -67,34 +61,27 @@ class ChartDrawing:
         yield _text(self.chart.x.label, _across(0.5), HEIGHT - 6)
         yield _text(self.chart.y.label, -_up(0.5), 13, transform="rotate(-90)")
 
-    def _places(self, points: Iterable[tuple[float, float]]) -> list[Place]:
-        shown = ((x, y) for x, y in points if self.x.can_show(x) and self.y.can_show(y))
-        return [(self.x.place(x), self.y.place(y)) for x, y in shown]
-
-    def _shapes(self, mark: Mark) -> Iterator[Html]:
-        if isinstance(mark, Curve):
-            pieces = visible_pieces(self._places(mark.points))
-            yield _stroke(pieces, mark.tone, 2.5, "2 4" if mark.dotted else "")
-        elif isinstance(mark, Rule):
-            scale = self.x if mark.upright else self.y
-            if scale.can_show(mark.at) and 0 <= (at := scale.place(mark.at)) <= 1:
-                ends = [(at, 0.0), (at, 1.0)] if mark.upright else [(0.0, at), (1.0, at)]
-                yield _stroke([ends], mark.tone, 1.5, "6 4")
-        elif isinstance(mark, Dots):
-            yield self._dots(mark)
-        elif isinstance(mark, Spans):
-            yield self._spans(mark)
-        else:
-            yield self._columns(mark)
+    def _shape(self, mark: Mark) -> Html:
+        match mark:
+            case Curve():
+                pieces = self.curve(mark, RIGHT - LEFT)
+                return _stroke(pieces, mark.tone, 2.5, "2 4" if mark.dotted else "")
+            case Rule():
+                return _stroke(filter(None, [self.rule(mark)]), mark.tone, 1.5, "6 4")
+            case Dots():
+                return self._dots(mark)
+            case Spans():
+                return self._spans(mark)
+            case Columns():
+                return self._columns(mark)
 
     def _dots(self, mark: Dots) -> Html:
-        inside = ((x, y) for x, y in self._places(mark.points) if x == clamp(x) and y == clamp(y))
-        centres = dict.fromkeys((_across(x), _up(y)) for x, y in inside)
+        centres = dict.fromkeys((_across(x), _up(y)) for x, y in self.dots(mark))
         signs = (_text(_sample(mark), x, round(y + 4, 1)) for x, y in centres)
         return tag("g", *signs, fill=_colour(mark.tone))
 
     def _spans(self, mark: Spans) -> Html:
-        ends = (self._places([(x, low), (x, high)]) for x, low, high in mark.spans)
+        ends = (self.places([(x, low), (x, high)]) for x, low, high in mark.spans)
         pieces = [[(x, clamp(y)) for x, y in end] for end in ends if end and 0 <= end[0][0] <= 1]
         if mark.marker != SHADED:
             return _stroke(pieces, mark.tone, 1.5)
@@ -105,7 +92,7 @@ class ChartDrawing:
     def _columns(self, mark: Columns) -> Html:
         boxes = []
         for left, right, height in mark.columns:
-            corners = self._places([(left, height), (right, height)])
+            corners = self.places([(left, height), (right, height)])
             if len(corners) == 2:
                 (start, top), (end, _) = ((_across(clamp(x)), _up(clamp(y))) for x, y in corners)
                 size = {"width": round(max(end - start, 1), 1), "height": round(BOTTOM - top, 1)}
@@ -132,11 +119,9 @@ def _legend(chart: Chart) -> Html:
 
 
 def figure(picture: Picture) -> Html:
-    if not callable(picture):
-        title, chart = picture
-        drawn = ChartDrawing(chart).svg(title)
-        return tag("figure", tag("figcaption", title), drawn, _legend(chart))
+    if isinstance(picture, Chart):
+        drawn = ChartDrawing(picture).svg()
+        return tag("figure", tag("figcaption", picture.title), drawn, _legend(picture))
     title, lines = picture(TEXT_WIDTH, TEXT_HEIGHT)
-    margin = " " * ((TEXT_WIDTH - max(map(line_width, lines), default=0)) // 2)
-    centred = [[(margin, ""), *line] for line in lines]
-    return tag("figure", tag("figcaption", title), Html(lines_as_svg(centred, TEXT_WIDTH)))
+    drawn = Html(lines_as_svg(centred(lines, TEXT_WIDTH), TEXT_WIDTH))
+    return tag("figure", tag("figcaption", title), drawn)

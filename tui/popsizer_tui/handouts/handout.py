@@ -10,8 +10,13 @@ from popsizer.naming import as_flags
 from popsizer.session.result import Result
 from popsizer.session.session import Session
 from popsizer.text import counted, size_range
-from popsizer_tui.classroom.pictures import picture_of, question_picture, slide_pictures
-from popsizer_tui.explorer.viewer import Viewer
+from popsizer_tui.classroom.pictures import (
+    SlideViewer,
+    picture_of,
+    question_picture,
+    slide_pictures,
+)
+from popsizer_tui.explorer.viewer import Moment, Viewer
 from popsizer_tui.handouts.figures import TEXT_WIDTH, figure
 from popsizer_tui.handouts.page import Html, page, table_of_columns, table_of_rows, tag
 from popsizer_tui.widgets.lines import percent
@@ -40,8 +45,7 @@ def _paragraph(phrases: Sequence[Phrase], **attributes: str) -> Html:
     return tag("p", *marked, **attributes)
 
 
-def _slide_section(number: int, slide: Slide) -> Html:
-    moment = Viewer(slide.history).moment(slide.run)
+def _slide_section(number: int, slide: Slide, moment: Moment) -> Html:
     heading = tag("h2", tag("span", str(number), class_="number"), " ", slide.moment.heading)
     body = [_paragraph(slide.phrases), *map(figure, slide_pictures(slide, moment, TEXT_WIDTH))]
     if not slide.question:
@@ -53,7 +57,11 @@ def _slide_section(number: int, slide: Slide) -> Html:
 
 
 def lesson_page(lesson: Lesson, slides: Iterable[Slide]) -> str:
-    sections = (_slide_section(number, slide) for number, slide in enumerate(slides, start=1))
+    viewer = SlideViewer()
+    sections = (
+        _slide_section(number, slide, viewer.moment(slide, slide.run))
+        for number, slide in enumerate(slides, start=1)
+    )
     return page(lesson.title, lesson.summary, sections)
 
 

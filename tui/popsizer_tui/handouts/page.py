@@ -48,7 +48,7 @@ def page(title: str, subtitle: str, sections: Iterable[Html]) -> str:
         Html('<meta name="viewport" content="width=device-width, initial-scale=1"/>'),
         Html(f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"/>'),
         tag("title", title),
-        tag("style", Html(files(__package__).joinpath("page.css").read_text("utf-8"))),
+        tag("style", Html(files(__package__).joinpath("page.css").read_text())),
     )
     header = tag("header", tag("h1", title), tag("p", subtitle))
     body = tag("body", header, *(Html(f"\n{section}") for section in sections))
@@ -67,6 +67,6 @@ def page_path(written: str) -> Path:
 
 def write_page(path: Path, content: str) -> None:
     try:
-        path.write_text(content, "utf-8")
+        path.write_text(content)
     except OSError as error:
         raise PopsizerError(f"Cannot write {path}: {error.strerror}.") from None

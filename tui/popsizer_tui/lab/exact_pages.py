@@ -10,13 +10,14 @@ from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 from popsizer.stats.coverage import RATES, Performance, by_rate, by_runs, runs_needed
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer.text import counted
-from popsizer_tui.lab.page import TONES, LabFigure, LabPage, LabTable
+from popsizer_tui.lab.page import TONES, LabPage, LabTable
 from popsizer_tui.lab.settings import LabSettings
 
 PAPER_RUNS = range(5, 101)
+RATE_POINTS: Sequence[float] = RATES.tolist()
 COUNTS_SHOWN = 25
 CURVE_SETTINGS = ("runs", "rate", "method", "confidence")
-Results = Mapping[str, Performance]
+type Results = Mapping[str, Performance]
 
 
 @lru_cache(maxsize=16)
@@ -51,7 +52,7 @@ def intervals_page(settings: LabSettings) -> LabPage:
     return LabPage(("successes", *CURVE_SETTINGS), sentence, [_every_count(settings)], table)
 
 
-def _every_count(settings: LabSettings) -> LabFigure:
+def _every_count(settings: LabSettings) -> Chart:
     first = max(0, min(settings.successes - COUNTS_SHOWN // 2, settings.runs + 1 - COUNTS_SHOWN))
     counts = range(first, min(first + COUNTS_SHOWN, settings.runs + 1))
     spans = [(k, *interval(k, settings.runs, settings.method, settings.confidence)) for k in counts]
@@ -63,7 +64,7 @@ def _every_count(settings: LabSettings) -> LabFigure:
         Dots("k/n", [(settings.successes, settings.successes / settings.runs)], "bold accent"),
     ]
     title = f"{settings.title} interval by number of successes, of {settings.runs:,}"
-    return LabFigure(title, Chart(marks, Axis(counts[0], counts[-1], whole=True)))
+    return Chart(marks, Axis(counts[0], counts[-1], whole=True, label="k"), title=title)
 
 
 def _curve(method: str, across: Iterable[float], results: Results, of: str) -> Curve:
@@ -71,28 +72,23 @@ def _curve(method: str, across: Iterable[float], results: Results, of: str) -> C
     return Curve(INTERVALS[method].title, points, TONES[method])
 
 
-def _paper_figure(
-    settings: LabSettings, of: str, rules: list[Rule], y: list[Axis]
-) -> list[LabFigure]:
+def _paper_figure(settings: LabSettings, of: str, rules: list[Rule], y: list[Axis]) -> list[Chart]:
     """Against the rate at fixed n and against n at a fixed rate, or one of those for all five."""
-    against_rate = _against_rate(settings.runs, settings.confidence)
-    against_runs = _against_runs(PAPER_RUNS, settings.rate, settings.confidence)
-    halves: list[tuple[str, Sequence[float], Results, Axis]] = [
-        (f"by p, at n = {settings.runs:,}", RATES.tolist(), against_rate, y[0]),
-        (f"by n, at p = {settings.rate:g}", PAPER_RUNS, against_runs, y[1]),
-    ]
+    runs, rate, confidence = settings.runs, settings.rate, settings.confidence
+    fixed = f"by p, at n = {runs:,}", f"by n, at p = {rate:g}"
 
-    def chart(method: str, half: int, name: str) -> Chart:
-        _, across, results, axis = halves[half]
+    def chart(method: str, half: int, name: str, title: str) -> Chart:
+        if half == 0:
+            x, across, results = Axis(0, 1, label="p"), RATE_POINTS, _against_rate(runs, confidence)
+        else:
+            x, across = Axis(0, PAPER_RUNS[-1], label="n"), PAPER_RUNS
+            results = _against_runs(PAPER_RUNS, rate, confidence)
         curve = _curve(method, across, results, of)._replace(name=name)
-        return Chart([*rules, curve], Axis(0, across[-1]), axis)
+        return Chart([*rules, curve], x, y[half], title=title)
 
     if (half := settings.compared) is not None:
-        return [LabFigure(INTERVALS[m].title, chart(m, half, halves[half][0])) for m in INTERVALS]
-    return [
-        LabFigure(f"{of.title()} {halves[half][0]}", chart(settings.method, half, settings.title))
-        for half in (0, 1)
-    ]
+        return [chart(method, half, fixed[half], INTERVALS[method].title) for method in INTERVALS]
+    return [chart(settings.method, n, settings.title, f"{of.title()} {fixed[n]}") for n in (0, 1)]
 
 
 def _here(settings: LabSettings) -> tuple[Results, str]:
@@ -169,11 +165,12 @@ def runs_needed_page(settings: LabSettings) -> LabPage:
         Rule("", needed[settings.method], "muted", upright=True),
         _curve(settings.method, across, _against_runs(across, rate, confidence), "width"),
     ]
-    chart = Chart(marks, Axis(log=True, whole=True), Axis(0, min(1, 4 * settings.width)))
+    x, y = Axis(log=True, whole=True, label="n"), Axis(0, min(1, 4 * settings.width))
+    chart = Chart(marks, x, y, title="Expected width by n")
     sentence = (
         f"{settings.title}'s {settings.level} interval needs "
         f"{counted(needed[settings.method], 'run')}, and then holds the true rate "
         f"{coverage[settings.method]:.1%} of the time. If the rate is unknown, plan with p = 0.5."
     )
     setting_names = ("width", "rate", "method", "confidence")
-    return LabPage(setting_names, sentence, [LabFigure("Expected width by n", chart)], table)
+    return LabPage(setting_names, sentence, [chart], table)

@@ -26,13 +26,8 @@ class LabTable(NamedTuple):
     essential: bool = True  # if false, a short screen leaves the table out
 
 
-class LabFigure(NamedTuple):
-    title: str
-    chart: Chart
-
-
 class LabPage(NamedTuple):
     setting_names: Sequence[str]  # the settings that it depends on
     sentence: str
-    figures: Sequence[LabFigure]
+    figures: Sequence[Chart]
     table: LabTable | None = None

@@ -11,7 +11,7 @@ from popsizer.stats.generations import rate_by_generation
 from popsizer.stats.intervals import interval
 from popsizer.text import counted, one_line
 from popsizer.workers.workers import Workers
-from popsizer_tui.lab.page import LabFigure, LabPage
+from popsizer_tui.lab.page import LabPage
 from popsizer_tui.lab.settings import LabSettings
 
 DEMO_SUBJECT = {"ga": "sga", "problem": "onemax", "length": 50}
@@ -31,12 +31,11 @@ def demo_samples(seed: int) -> list[RunSample]:
 def real_runs_page(settings: LabSettings) -> LabPage:
     sample = settings.sample
     if sample is None:
-        empty = Chart((), Axis(0, 1), Axis(0, 1), "No runs yet")
         return LabPage(
             ("method", "confidence"),
             f"Press r to run the sGA {DEMO_RUNS:,} times, or o to open a session or a CSV file of "
             "outcomes. `popsizer binomiality` makes a session from any subject.",
-            [LabFigure(Q_Q, empty), LabFigure(BY_GENERATION, empty)],
+            [_empty(title, "No runs yet") for title in (Q_Q, BY_GENERATION)],
         )
     check = check_binomiality(sample.sequence, settings.batch)
     low, high = interval(sample.successes, sample.runs, settings.method, settings.confidence)
@@ -49,13 +48,17 @@ def real_runs_page(settings: LabSettings) -> LabPage:
     return LabPage(
         [*size, "batch", "method", "confidence"],
         " ".join([sentence, *sample.notes]),
-        [LabFigure(Q_Q, _q_q(check)), LabFigure(BY_GENERATION, _by_generation(sample, settings))],
+        [_q_q(check), _by_generation(sample, settings)],
     )
+
+
+def _empty(title: str, note: str) -> Chart:
+    return Chart((), Axis(0, 1), Axis(0, 1), note, title)
 
 
 def _q_q(check: Binomiality | str) -> Chart:
     if isinstance(check, str):
-        return Chart((), Axis(0, 1), Axis(0, 1), "Nothing to test")
+        return _empty(Q_Q, "Nothing to test")
     points = check.quantiles
     low, high = min(points[0]), max(points[-1])
     marks: list[Mark] = [
@@ -65,7 +68,7 @@ def _q_q(check: Binomiality | str) -> Chart:
         ),
         Dots("batches", [(point.expected, point.observed) for point in points]),
     ]
-    return Chart(marks, Axis(low, high, whole=True), Axis(low, high, whole=True))
+    return Chart(marks, Axis(low, high, whole=True), Axis(low, high, whole=True), title=Q_Q)
 
 
 def _by_generation(sample: RunSample, settings: LabSettings) -> Chart:
@@ -74,7 +77,7 @@ def _by_generation(sample: RunSample, settings: LabSettings) -> Chart:
     )
     if not rows:
         note = "The runs give no generations" if sample.successes else "No run succeeded"
-        return Chart((), Axis(0, 1), Axis(0, 1), note)
+        return _empty(BY_GENERATION, note)
     last = sample.last_generation + 1
     before = (0.0, *interval(0, sample.runs, settings.method, settings.confidence))
     # Each level lasts from its own generation to the next one with a success.
@@ -90,4 +93,5 @@ def _by_generation(sample: RunSample, settings: LabSettings) -> Chart:
         Curve(f"{settings.title} {settings.level}", high, "accent", dotted=True),
         Curve("rate", rate),
     ]
-    return Chart(marks, Axis(0, last, whole=True), Axis(0, min(1, round_up(rows[-1].high))))
+    y = Axis(0, min(1, round_up(rows[-1].high)))
+    return Chart(marks, Axis(0, last, whole=True), y, title=BY_GENERATION)

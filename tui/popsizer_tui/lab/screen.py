@@ -1,6 +1,7 @@
 """The interval lab's screen: keys change the settings, and the current page is drawn from them."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from os.path import expanduser
@@ -8,26 +9,28 @@ from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container
-from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Input, Static
 
 from popsizer import PopsizerError
-from popsizer.naming import as_fields
+from popsizer.job.options import text
 from popsizer.session.samples import RunSample, read_samples, session_samples
 from popsizer.stats.intervals import INTERVALS
-from popsizer.text import one_line
 from popsizer_tui.lab import exact_pages, glossary
 from popsizer_tui.lab.page import LabPage
 from popsizer_tui.lab.real_runs import demo_samples, real_runs_page
-from popsizer_tui.lab.settings import LABELS, LabSettings
-from popsizer_tui.lab.widgets import Choices, IntervalTable
-from popsizer_tui.widgets.ascii import spell
-from popsizer_tui.widgets.key_bar import KeyBar
-from popsizer_tui.widgets.plot import Plot
+from popsizer_tui.lab.settings import LABELS, MEANINGS, LabSettings
+from popsizer_tui.lab.table import draw_table
+from popsizer_tui.widgets.choice_row import ChoiceRow
+from popsizer_tui.widgets.fields import form_option
+from popsizer_tui.widgets.key_bar import KeyBar, key
+from popsizer_tui.widgets.lines import Line
+from popsizer_tui.widgets.panel import Panel, show_each
+from popsizer_tui.widgets.sentence import Sentence
 lazy from popsizer_tui.explorer.screen import ExplorerScreen
+lazy from popsizer_tui.explorer.viewer import Moment
+lazy from popsizer_tui.screens.form import value_form
 
 PAGES: tuple[tuple[str, Callable[[LabSettings], LabPage]], ...] = (
     ("Intervals", exact_pages.intervals_page),
@@ -37,7 +40,7 @@ PAGES: tuple[tuple[str, Callable[[LabSettings], LabPage]], ...] = (
     ("Real runs", real_runs_page),
 )
 PAPER_FIGURES, REAL_RUNS = (1, 2), 4
-SOURCE = "source"  # what the prompt asks for when that is not a setting
+SOURCE = form_option("source", "SESSION or FILE.csv", "a session's name, or a file of outcomes")
 
 
 def _following(index: int | None, count: int) -> int | None:
@@ -46,10 +49,14 @@ def _following(index: int | None, count: int) -> int | None:
     return following if following < count else None
 
 
-class SamplesLoaded(Message):
-    def __init__(self, samples: Sequence[RunSample], error: str = "") -> None:
-        super().__init__()
-        self.samples, self.error = samples, error
+def _choices(entries: Iterable[tuple[str, str]], chosen: int) -> list[Line]:
+    """Brackets make the chosen one show without colour, and in a saved text."""
+    return [
+        [(f"[{label} {value}]", "bold reverse primary")]
+        if place == chosen
+        else [(f" {label} ", "muted"), (f"{value} ", "")]
+        for place, (label, value) in enumerate(entries)
+    ]
 
 
 class LabScreen(Screen[None]):
@@ -59,26 +66,21 @@ class LabScreen(Screen[None]):
     GLOSSARY = glossary.GLOSSARY
     VERTICAL_BREAKPOINTS = [(0, "-tiny"), (19, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("1", "page(0)", "page", key_display="1-5", tooltip="Page: Intervals"),
+        key("1", "page(0)", "Page: Intervals", "page", "1-5"),
         *(
-            Binding(str(index + 1), f"page({index})", show=False, tooltip=f"Page: {name}")
+            key(str(index + 1), f"page({index})", f"Page: {name}")
             for index, (name, _) in enumerate(PAGES[1:], start=1)
         ),
-        Binding("r", "run_demo", "run sGA", tooltip="Real runs: fresh ones of the sGA on OneMax"),
-        Binding("o", "ask_source", "open", tooltip="Real runs: open a session or a CSV file"),
-        Binding(
-            "tab,down", "choose(1)", "setting", key_display="↑/↓", tooltip="Choose the next setting"
-        ),
-        Binding("shift+tab,up", "choose(-1)", show=False, tooltip="Choose the setting before"),
-        Binding("right", "step(1)", "change", key_display="←/→", tooltip="Raise the setting"),
-        Binding("left", "step(-1)", show=False, tooltip="Lower the setting"),
-        Binding(
-            "a", "all_five", "all five", tooltip="All five intervals by p, then by n, then one"
-        ),
-        Binding("enter", "ask_value", "type", tooltip="Type a value for the setting"),
-        Binding("i", "next_interval", "interval", tooltip="The next of the five intervals"),
-        Binding("z", "zoom", "zoom", tooltip="Each plot alone in turn, then all again"),
-        Binding("escape", "cancel", "cancel"),
+        key("r", "run_demo", "Real runs: fresh ones of the sGA on OneMax", "run sGA"),
+        key("o", "ask_source", "Real runs: open a session or a CSV file", "open"),
+        key("tab,down", "choose(1)", "Choose the next setting", "setting", "↑/↓"),
+        key("shift+tab,up", "choose(-1)", "Choose the setting before"),
+        key("right", "step(1)", "Raise the setting", "change", "←/→"),
+        key("left", "step(-1)", "Lower the setting"),
+        key("a", "all_five", "All five intervals by p, then by n, then one", "all five"),
+        key("enter", "ask_value", "Type a value for the setting", "type"),
+        key("i", "next_interval", "The next of the five intervals", "interval"),
+        key("z", "zoom", "Each plot alone in turn, then all again", "zoom"),
     ]
 
     def __init__(self, samples: Sequence[RunSample] = (), page: int = 0) -> None:
@@ -88,18 +90,15 @@ class LabScreen(Screen[None]):
         self.page = LabPage((), "", ())
         self.chosen_setting = ""
         self.zoomed: int | None = None
-        self.asking: str | None = None
-        self._demos = 0
         self.redraw_due = False
+        self.page_row, self.setting_row = ChoiceRow(" Interval lab ", id="pages"), ChoiceRow()
+        self.table, self.sentence = Panel(id="table"), Sentence()
+        self.plots = [Panel(id=f"plot-{place}") for place in range(len(INTERVALS))]
+        self._demos = 0
 
     def compose(self) -> ComposeResult:
-        yield Choices("Interval lab", id="pages")
-        yield Choices(id="settings")
-        yield IntervalTable(id="table")
-        yield Container(*(Plot(id=f"plot-{n}") for n in range(len(INTERVALS))), id="figures")
-        yield Static(id="sentence", markup=False)
-        yield Input(id="prompt", compact=True, max_length=4096, disabled=True)
-        yield KeyBar()
+        figures = Container(*self.plots, id="figures")
+        yield from (self.page_row, self.setting_row, self.table, figures, self.sentence, KeyBar())
 
     def on_mount(self) -> None:
         self.draw()
@@ -107,51 +106,38 @@ class LabScreen(Screen[None]):
     def draw(self) -> None:
         self.redraw_due = False
         self.page = page = PAGES[self.page_number][1](self.settings)
-        names = [(str(number), name) for number, (name, _) in enumerate(PAGES, start=1)]
-        self.query_one("#pages", Choices).show(names, self.page_number)
-        self._show_settings()
+        names = ((str(number), name) for number, (name, _) in enumerate(PAGES, start=1))
+        self.page_row.show(_choices(names, self.page_number), self.page_number)
+        self._choose(self.chosen_setting)
         self._show_panels(page)
-        if not self.asking:
-            self._say(page.sentence)
-        self.refresh_bindings()
+        self.sentence.show(page.sentence)
 
     def _show_panels(self, page: LabPage) -> None:
-        five = len(page.figures) == len(INTERVALS) and self.zoomed is None
-        self.set_class(five, "-five")
+        table = page.table if self.zoomed is None else None
+        figures = page.figures if self.zoomed is None else [page.figures[self.zoomed]]
+        self.set_class(len(figures) == len(INTERVALS), "-five")
         self.set_class(self.page_number == REAL_RUNS, "-side-by-side")
-        with_table = page.table if self.zoomed is None else None
-        self.set_class(bool(with_table and with_table.essential), "-table-first")
-        self.set_class(with_table is not None, "-with-table")
-        if page.table:
-            self.query_one(IntervalTable).show(page.table, self.settings.method)
-        for index, plot in enumerate(self.query(Plot)):
-            plot.display = index < len(page.figures) and self.zoomed in (None, index)
-            if plot.display:
-                plot.show(page.figures[index].chart, page.figures[index].title)
+        self.set_class(bool(table and table.essential), "-table-first")
+        self.set_class(table is not None, "-with-table")
+        self.table.show(table and partial(draw_table, table, self.settings.method))
+        show_each(self.plots, figures)
 
-    def _show_settings(self) -> None:
-        setting_names = self.page.setting_names
-        self.chosen_setting = (
-            self.chosen_setting if self.chosen_setting in setting_names else setting_names[0]
-        )
-        entries = [(LABELS[name], self.settings.text(name)) for name in setting_names]
-        self.query_one("#settings", Choices).show(entries, setting_names.index(self.chosen_setting))
+    def _choose(self, setting: str) -> None:
+        """A setting that this page lacks gives way to the page's first."""
+        names = self.page.setting_names
+        place = names.index(setting) if setting in names else 0
+        self.chosen_setting = names[place]
+        entries = ((LABELS[name], self.settings.text(name)) for name in names)
+        self.setting_row.show(_choices(entries, place), place)
 
-    def _say(self, text: str, error: bool = False) -> None:
-        sentence = self.query_one("#sentence", Static)
-        sentence.update(spell(self, one_line(text)))
-        sentence.set_class(error, "error")
-
-    def _change(self, settings: LabSettings) -> None:
+    def _change(self, settings: LabSettings | None) -> None:
         """Redraw after the queued keys are handled, so that a held key builds up no backlog."""
-        self.settings = settings
+        self.settings = settings or self.settings
         if not self.redraw_due:
             self.redraw_due = True
             self.set_timer(0.001, self.draw)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "cancel" or self.asking:
-            return action == "cancel" and bool(self.asking)
         if action in ("run_demo", "ask_source"):
             return self.page_number == REAL_RUNS
         return action != "all_five" or self.page_number in PAPER_FIGURES
@@ -159,20 +145,17 @@ class LabScreen(Screen[None]):
     def action_page(self, number: int) -> None:
         self.page_number, self.zoomed = number, None
         self.draw()
+        self.refresh_bindings()
 
     def action_choose(self, direction: int) -> None:
-        setting_names = self.page.setting_names
-        self.chosen_setting = setting_names[
-            (setting_names.index(self.chosen_setting) + direction) % len(setting_names)
-        ]
-        self._show_settings()
+        names = self.page.setting_names
+        self._choose(names[(names.index(self.chosen_setting) + direction) % len(names)])
 
-    def on_choices_picked(self, picked: Choices.Picked) -> None:
-        self.action_cancel()
-        if picked.row.id == "pages":
-            self.action_page(picked.index)
+    def on_choice_row_picked(self, picked: ChoiceRow.Picked) -> None:
+        if picked.row is self.page_row:
+            self.action_page(picked.place)
         else:
-            self.action_choose(picked.index - self.page.setting_names.index(self.chosen_setting))
+            self._choose(self.page.setting_names[picked.place])
 
     def action_step(self, direction: int) -> None:
         self._change(self.settings.stepped(self.chosen_setting, direction))
@@ -189,59 +172,38 @@ class LabScreen(Screen[None]):
         self.draw()
 
     def action_ask_value(self) -> None:
-        question = f"Type a value for {LABELS[self.chosen_setting]}, then Enter."
-        self._ask(self.chosen_setting, question, self.settings.text(self.chosen_setting))
+        name, settings = self.chosen_setting, self.settings
+        option = form_option(LABELS[name], "VALUE", MEANINGS[name])
+        form = value_form(
+            "Type a value", option, partial(settings.typed, name), settings.text(name)
+        )
+        self.app.push_screen(form, self._change)
 
     def action_ask_source(self) -> None:
-        self._ask(SOURCE, "Type a session's name or path, or a CSV file's path, then Enter.", "")
+        def chosen(source: str | None) -> None:
+            if source:
+                read = partial(read_samples, expanduser(source))  # noqa: PTH111
+                self._load(f"Reading {source} …", read)
 
-    def _ask(self, name: str | None, question: str, value: str = "") -> None:
-        self.asking = name
-        self.set_class(name is not None, "-asking")
-        self._say(question)
-        prompt = self.query_one(Input)
-        prompt.disabled, prompt.value = name is None, value
-        prompt.select_all()
-        self.set_focus(prompt if name else None)
-        self.refresh_bindings()
-
-    def action_cancel(self) -> None:
-        self._ask(None, self.page.sentence)
-
-    def on_input_submitted(self, typed: Input.Submitted) -> None:
-        if self.asking == SOURCE:
-            self._say(f"Reading {typed.value} …")
-            self._load(partial(read_samples, expanduser(typed.value.strip())))  # noqa: PTH111
-        elif self.asking:
-            try:
-                self._change(self.settings.typed(self.asking, typed.value))
-            except ValueError as error:
-                self._say(f"The {LABELS[self.asking]} must be {error}.", error=True)
-            else:
-                self.action_cancel()
+        self.app.push_screen(value_form("Open real runs", SOURCE, text), chosen)
 
     def action_run_demo(self) -> None:
         self._demos += 1
-        self._say("Running the sGA on OneMax. The first time, it is compiled …")
-        self._load(partial(demo_samples, self._demos))
+        news = "Running the sGA on OneMax. The first time, it is compiled …"
+        self._load(news, partial(demo_samples, self._demos))
 
-    @work(thread=True)
-    def _load(self, read: Callable[[], list[RunSample]]) -> None:
+    @work
+    async def _load(self, news: str, read: Callable[[], list[RunSample]]) -> None:
+        self.sentence.show(news, "muted")
         try:
-            self.post_message(SamplesLoaded(read()))
+            samples = await asyncio.to_thread(read)
         except PopsizerError as error:
-            self.post_message(SamplesLoaded((), as_fields(str(error))))
-
-    def on_samples_loaded(self, loaded: SamplesLoaded) -> None:
-        if loaded.error:
-            self._say(loaded.error, error=True)
-            return
-        self.settings = self.settings.with_samples(loaded.samples)
-        self.action_cancel()
-        self.draw()
+            self.sentence.show(str(error), "bold error")
+        else:
+            self._change(self.settings.with_samples(samples))
 
 
-def open_lab(explorer: ExplorerScreen) -> None:
+def open_lab(explorer: ExplorerScreen, moment: Moment) -> None:
     """Show the lab over the explorer, with its session's runs so far as the real runs."""
     session = explorer.player.session
     explorer.app.push_screen(LabScreen(session_samples(session) if session.runs else ()))

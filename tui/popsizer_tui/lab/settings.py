@@ -20,6 +20,16 @@ LABELS = {
     "size": "size",
     "batch": "batch",
 }
+MEANINGS = {
+    "successes": "how many of the runs succeeded",
+    "runs": "how many times the GA was run",
+    "rate": "the share of runs that would succeed in the long run",
+    "width": "how wide the interval may be, from its low end to its high end",
+    "confidence": "how often the interval should hold the true rate",
+    "method": f"one of {', '.join(INTERVALS)}",
+    "size": "the population size whose runs are checked",
+    "batch": "how many runs go into each batch",
+}
 _STEPS: dict[str, Sequence[Any]] = {
     "runs": (*range(1, 100), *range(100, 1000, 25), *range(1000, MOST_RUNS + 1, 500)),
     "rate": [step / 100 for step in range(101)],

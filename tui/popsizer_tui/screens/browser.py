@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Input
@@ -17,23 +17,14 @@ from popsizer.session.listing import Entry, list_sessions
 from popsizer.session.session import Session
 from popsizer.text import counted, one_line
 from popsizer_sessions import catalogue
+from popsizer_tui.screens import preview
 from popsizer_tui.screens.form import RenameForm
 from popsizer_tui.screens.notice import Notice
-from popsizer_tui.screens.session_list import SessionFacts, SessionList, rates_chart
-from popsizer_tui.widgets.key_bar import KeyBar
-from popsizer_tui.widgets.plot import Plot
+from popsizer_tui.screens.session_list import SessionList
+from popsizer_tui.widgets.key_bar import KeyBar, key
+from popsizer_tui.widgets.panel import Panel
 
 PREVIEW_SECONDS = 0.15  # on one row, before its file is read
-MOST_RUNS_PREVIEWED = 20_000
-
-
-def _preview(entry: Entry) -> Chart:
-    if entry.runs > MOST_RUNS_PREVIEWED:
-        return Chart(note="Open it to see its runs")
-    try:
-        return rates_chart(Session.read(entry.session).sizing().result().bars, entry.target)
-    except PopsizerError:
-        return Chart(note="Nothing to plot")
 
 
 class Browser(Screen[Session | None]):
@@ -49,26 +40,26 @@ class Browser(Screen[Session | None]):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", priority=True, tooltip="Open the session"),
-        Binding("slash", "filter", "filter", tooltip="Filter by any word"),
-        Binding("n,f2", "rename", "rename", tooltip="Rename the session"),
-        Binding("d,delete", "delete", "delete", tooltip="Delete the session, after asking"),
-        Binding("escape", "back", "back", tooltip="Leave the filter, or go back"),
-        Binding("down", "move(1)", show=False, tooltip="Choose the next session"),
-        Binding("up", "move(-1)", show=False, tooltip="Choose the session before"),
-        Binding("pagedown", "move(20)", show=False, tooltip="Go a page down"),
-        Binding("pageup", "move(-20)", show=False, tooltip="Go a page up"),
-        Binding("end", "move(1_000_000)", show=False, tooltip="Go to the oldest session"),
-        Binding("home", "move(-1_000_000)", show=False, tooltip="Go to the newest session"),
-        Binding("r", "read", "refresh", tooltip="Read the list again"),
+        key("enter", "open", "Open the session", "open", priority=True),
+        key("slash", "filter", "Filter by any word", "filter"),
+        key("n,f2", "rename", "Rename the session", "rename"),
+        key("d,delete", "delete", "Delete the session, after asking", "delete"),
+        key("escape", "back", "Leave the filter, or go back", "back"),
+        key("down", "move(1)", "Choose the next session"),
+        key("up", "move(-1)", "Choose the session before"),
+        key("pagedown", "move(20)", "Go a page down"),
+        key("pageup", "move(-20)", "Go a page up"),
+        key("end", "move(1_000_000)", "Go to the oldest session"),
+        key("home", "move(-1_000_000)", "Go to the newest session"),
+        key("r", "read", "Read the list again", "refresh"),
     ]
 
     def __init__(self, current: Session) -> None:
         super().__init__()
         self.current = current
         self.entries: list[Entry] = []
-        self.table, self.facts = SessionList(), SessionFacts()
-        self.plot = Plot("Success rate by size")
+        self.table, self.facts, self.plot = SessionList(), Panel(), Panel()
+        self._previewed: Entry | None = None
         self.filter = Input(placeholder="/ filters by any word", id="filter", compact=True)
         self.filter.cursor_blink = False
 
@@ -126,15 +117,16 @@ class Browser(Screen[Session | None]):
         table = self.table
         table.place = max(0, min(table.place + rows, len(table.entries) - 1))
         table.redraw()
-        if table.chosen != self.facts.entry:
-            self.facts.show(table.chosen)
-            self.plot.show(Chart())
+        if table.chosen != self._previewed:
+            self._previewed = table.chosen
+            self.facts.show(table.chosen and partial(preview.facts, table.chosen))
+            self.plot.show(None)
             self.run_worker(self._plot, group="preview", exclusive=True)  # type: ignore[arg-type]
 
     async def _plot(self) -> None:
         await asyncio.sleep(PREVIEW_SECONDS)
         if entry := self.table.chosen:
-            self.plot.show(await asyncio.to_thread(_preview, entry))
+            self.plot.show(await asyncio.to_thread(preview.rates, entry))
 
     def on_session_list_pointed(self, pointed: SessionList.Pointed) -> None:
         self.action_move(pointed.place - self.table.place)
@@ -153,7 +145,7 @@ class Browser(Screen[Session | None]):
         try:
             session = (await asyncio.to_thread(Session.read, entry.session)).sizing()
         except PopsizerError as error:
-            self.plot.show(Chart())
+            self.plot.show(None)
             self._complain(error)
         else:
             if self.is_active:

@@ -1,23 +1,24 @@
 """A form over options, checked as it is typed."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Static
 
 from popsizer.errors import PopsizerError, UsageError
-from popsizer.job.options import Option, text
+from popsizer.job.options import Option, parse_value
 from popsizer.naming import as_fields
 from popsizer.text import printable
 from popsizer_tui.widgets.ascii import spell
-from popsizer_tui.widgets.fields import Field, takes_paths
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.fields import Field, form_option, takes_paths
+from popsizer_tui.widgets.key_bar import KeyBar, key
 
 MANY_CHOICES = 5  # more may not all be in view
 
@@ -32,12 +33,12 @@ class OptionsForm[Answer](ModalScreen[Answer | None]):
     AUTO_FOCUS = "Choice, Input"
     DEFAULT_CSS = "OptionsForm #hint { height: 2; margin-top: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "go", priority=True, tooltip="Go ahead"),
-        Binding("down", "move(1)", "field", key_display="↑/↓", priority=True, tooltip="Next field"),
-        Binding("up", "move(-1)", show=False, priority=True, tooltip="Field before"),
-        Binding("escape", "dismiss(None)", "cancel"),
-        Binding("ctrl+p", "app.command_palette", "commands"),
-        Binding("f1", "app.help", "help"),
+        key("enter", "submit", "Go ahead", "go", priority=True),
+        key("down", "move(1)", "Next field", "field", "↑/↓", priority=True),
+        key("up", "move(-1)", "Field before", priority=True),
+        key("escape", "dismiss(None)", "Cancel", "cancel"),
+        key("ctrl+p", "app.command_palette", "Commands", "commands"),
+        key("f1", "app.help", "Help", "help"),
     ]
 
     def __init__(
@@ -123,19 +124,39 @@ class OptionsForm[Answer](ModalScreen[Answer | None]):
         place = stops.index(self.focused) + places if self.focused in stops else 0
         self.set_focus(stops[place % len(stops)])
 
-    def action_submit(self) -> None:
+    async def action_submit(self) -> None:
+        """Enter has priority, so it must wait for characters that arrived just before it."""
+        for field in self.fields.values():
+            caught_up = asyncio.Event()
+            if field.control.call_later(caught_up.set):
+                await caught_up.wait()
         self.submitted = True
+        self.submit()
+
+    def submit(self) -> None:
         if (answer := self.check()) is None:
             self.focus_fault()
         else:
             self.dismiss(answer)
 
 
+def value_form[Answer](
+    title: str, option: Option, parse: Callable[[str], Answer], value: str = ""
+) -> OptionsForm[Answer]:
+    """For one value. `parse` raises ValueError with the words that follow "must be"."""
+
+    def read(values: dict[str, Any]) -> Answer:
+        answer: Answer = parse_value(option.name, parse, values.get(option.name, ""))
+        return answer
+
+    return OptionsForm(title, [option], read, {option.name: value})
+
+
 class RenameForm(OptionsForm[str]):
     """Dismissed with the new name, once `rename` has taken it."""
 
     def __init__(self, name: str, rename: Callable[[str], object]) -> None:
-        option = Option("name", None, text, "NAME", "what `popsizer open` knows it by", (), ())
+        option = form_option("name", "NAME", "what `popsizer open` knows it by")
         super().__init__("Name this session", [option], self._read, {"name": name})
         self.rename = rename
 
@@ -144,8 +165,7 @@ class RenameForm(OptionsForm[str]):
             raise UsageError("Type a name.", "name")
         return str(values["name"])
 
-    def action_submit(self) -> None:
-        self.submitted = True
+    def submit(self) -> None:
         if name := self.check():
             try:
                 self.rename(name)

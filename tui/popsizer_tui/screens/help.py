@@ -11,9 +11,9 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
-from popsizer_tui.screens.palette import bound_actions
+from popsizer_tui.screens.palette import bound_actions, is_listed
 from popsizer_tui.widgets.ascii import spell
-from popsizer_tui.widgets.key_bar import KeyBar, key_name
+from popsizer_tui.widgets.key_bar import KeyBar, key, key_name
 
 MAIN_KEYS = 8
 
@@ -21,8 +21,8 @@ MAIN_KEYS = 8
 class HelpScreen(ModalScreen[None]):
     DEFAULT_CLASSES = "-lists-commands"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,question_mark", "dismiss", "close"),
-        Binding("q", "app.quit", "quit"),
+        key("escape,question_mark", "dismiss", "Close", "close"),
+        key("q", "app.quit", "Quit", "quit"),
     ]
 
     def __init__(self, subject: Screen[Any]) -> None:
@@ -35,7 +35,7 @@ class HelpScreen(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog") as page:
             page.border_title = "Help"
-            page.border_subtitle = "arrows scroll to the words and all the keys"
+            page.border_subtitle = "scroll down for what the words mean, and every key"
             palette = [b for _, b in self.app._bindings if b.action == "command_palette"]
             yield from self._section("Keys to use now", self._keys([*self.main_keys, *palette]))
             if self.subject.HELP:
@@ -47,12 +47,11 @@ class HelpScreen(ModalScreen[None]):
         yield KeyBar()
 
     def _keys(self, bindings: Iterable[Binding]) -> list[tuple[str, str]]:
-        """One row for each meaning, which a binding's tooltip gives at more length."""
+        """One row for each meaning."""
         names: dict[str, list[str]] = {}
         for binding in bindings:
-            if (binding.show or binding.tooltip) and not binding.system:
-                meaning = binding.tooltip or binding.description.capitalize()
-                names.setdefault(meaning, []).append(key_name(self, binding, alone=True))
+            if is_listed(binding):
+                names.setdefault(binding.tooltip, []).append(key_name(self, binding, alone=True))
         return [(" ".join(dict.fromkeys(keys)), meaning) for meaning, keys in names.items()]
 
     def _section(self, heading: str, rows: Iterable[tuple[str, str]]) -> ComposeResult:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Button, Static
 
@@ -14,7 +14,7 @@ from popsizer.errors import PopsizerError, UsageError
 from popsizer.job import Goal, Job, SubjectSpec
 from popsizer.job.goal import LARGEST_SIZE, PAPER_EPSILON
 from popsizer.job.methods import METHODS
-from popsizer.job.options import Option, options_of, parse_value, text, whole
+from popsizer.job.options import Option, options_of, parse_value, whole
 from popsizer.job.subject import KINDS
 from popsizer.session.session import Session
 from popsizer.subjects import build_subject
@@ -23,33 +23,30 @@ from popsizer.workers.options import WorkerOptions
 from popsizer.workers.workers import Workers
 from popsizer_tui.screens.form import OptionsForm
 from popsizer_tui.screens.trial import TrialScreen
-from popsizer_tui.widgets.fields import Choice
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.fields import Choice, form_option
+from popsizer_tui.widgets.key_bar import KeyBar, key
 
 TRY_SIZE = 16
 
-
-def _option(name: str, metavar: str, help: str, choices: tuple[str, ...] = ()) -> Option:
-    return Option(name, None, text, metavar, help, (), choices)
-
-
-KIND = _option(
+KIND = form_option(
     "kind",
     "KIND",
     "a built-in GA, your Python function, your program, a simulated curve, or outcomes that"
     " you type",
     KINDS,
 )
-MORE = _option("more_options", "MORE", "all the other settings", ("hidden", "shown"))
+MORE = form_option("more_options", "MORE", "all the other settings", ("hidden", "shown"))
 SUBJECT = {k: v for k, v in options_of(SubjectSpec).items() if k not in ("manual", "no_size")}
 GOAL = options_of(Goal)
 RUNNING = [
-    _option("name", "made from the GA's", "what the session is saved as"),
-    _option("seed", "a fresh one", "fixes every run"),
-    _option("workers", "K|auto", "runs to do at once; your own code gets one unless you say more"),
-    _option("scheduler", "slurm|tcp://HOST:PORT", "run on Slurm, or on a Dask cluster"),
-    _option("slurm", "KEY=VALUE ...", "settings of the Slurm jobs")._replace(default=()),
-    _option("try_size", str(TRY_SIZE), "the population size of the trial run"),
+    form_option("name", "made from the GA's", "what the session is saved as"),
+    form_option("seed", "a fresh one", "fixes every run"),
+    form_option(
+        "workers", "K|auto", "runs to do at once; your own code gets one unless you say more"
+    ),
+    form_option("scheduler", "slurm|tcp://HOST:PORT", "run on Slurm, or on a Dask cluster"),
+    form_option("slurm", "KEY=VALUE ...", "settings of the Slurm jobs")._replace(default=()),
+    form_option("try_size", str(TRY_SIZE), "the population size of the trial run"),
 ]
 FIRST_SUBJECT_FIELDS = ("ga", "function", "command", "curve", "problem", "length")
 FIRST_GOAL_FIELDS = ("target", "tolerance", "budget", "method", "max_size")
@@ -94,9 +91,9 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "start", priority=True, tooltip="Start the job"),
-        Binding("ctrl+t", "try", "try", priority=True, tooltip="Try one run of the GA"),
-        Binding("ctrl+o", "fold", "more", priority=True, tooltip="Show or hide more options"),
+        key("enter", "submit", "Start the job", "start", priority=True),
+        key("ctrl+t", "try", "Try one run of the GA", "try", priority=True),
+        key("ctrl+o", "fold", "Show or hide more options", "more", priority=True),
     ]
 
     def __init__(self, current: Session, workers: WorkerOptions) -> None:
@@ -192,7 +189,9 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
             raise UsageError(f"Say which {kind} to run.", kind)
         self._try_size()
         values.pop("try_size", None)
-        count, scheduler, name = (values.pop(key, None) for key in ("workers", "scheduler", "name"))
+        count, scheduler, name = (
+            values.pop(each, None) for each in ("workers", "scheduler", "name")
+        )
         workers = WorkerOptions(count, scheduler, tuple(values.pop("slurm", ())))
         if scheduler is None:  # a cluster's libraries are too slow to load for a keystroke
             Workers(*workers)
@@ -217,7 +216,7 @@ class NewJob(OptionsForm[tuple[Session, WorkerOptions]]):
         self.focus_fault()
         return None
 
-    def action_submit(self) -> None:
+    def submit(self) -> None:
         self.call_later(self.action_start)
 
     async def action_start(self) -> None:

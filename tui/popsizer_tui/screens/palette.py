@@ -19,7 +19,11 @@ KEY_WIDTH = 10
 class BoundAction(NamedTuple):
     node: DOMNode
     binding: Binding
-    meaning: str
+
+
+def is_listed(binding: Binding) -> bool:
+    """Ours have a meaning. Those of Textual's own widgets have none, or are its system's."""
+    return bool(binding.tooltip) and not binding.system
 
 
 def bound_actions(screen: Screen[Any]) -> Iterator[BoundAction]:
@@ -27,26 +31,23 @@ def bound_actions(screen: Screen[Any]) -> Iterator[BoundAction]:
 
     This takes in those whose key a text field has claimed, or a dialog has hidden.
     """
-    nodes = dict.fromkeys([*(screen.focused or screen).ancestors_with_self, screen.app])
-    seen = {"command_palette"}
-    for node in nodes:
+    app, seen = screen.app, {"command_palette"}
+    for node in dict.fromkeys([*(screen.focused or screen).ancestors_with_self, app]):
         for _, binding in sorted(node._bindings, key=lambda pair: not pair[1].show):
-            is_named = binding.tooltip or (binding.show and binding.description)
             action = binding.action.removeprefix("app.")
-            if is_named and action not in seen and screen.app._check_action_state(action, node):
+            if is_listed(binding) and action not in seen and app._check_action_state(action, node):
                 seen.add(action)
-                yield BoundAction(
-                    node, binding, binding.tooltip or binding.description.capitalize()
-                )
+                yield BoundAction(node, binding)
 
 
 def palette_for(screen: Screen[Any]) -> CommandPalette:
     app, actions = screen.app, list(bound_actions(screen))
 
     def entry(action: BoundAction) -> tuple[Content, partial[Any], str]:
-        key = key_name(screen, action.binding, alone=True).ljust(KEY_WIDTH)
-        line = Content.assemble((key, "bold $accent"), spell(screen, action.meaning))
-        return line, partial(app.run_action, action.binding.action, action.node), action.meaning
+        node, binding = action
+        name = key_name(screen, binding, alone=True).ljust(KEY_WIDTH)
+        line = Content.assemble((name, "bold $accent"), spell(screen, binding.tooltip))
+        return line, partial(app.run_action, binding.action, node), binding.tooltip
 
     class Commands(Provider):
         async def discover(self) -> Hits:
@@ -56,7 +57,7 @@ def palette_for(screen: Screen[Any]) -> CommandPalette:
         async def search(self, query: str) -> Hits:
             """Words match as typed, as scattered letters would match nearly every sentence."""
             for place, action in enumerate(actions):
-                label, text = action.binding.description.lower(), action.meaning.lower()
+                label, text = action.binding.description.lower(), action.binding.tooltip.lower()
                 if all(word in f"{label} {text}" for word in query.lower().split()):
                     leads = any(each.startswith(query.lower().strip()) for each in (label, text))
                     yield Hit(0.5 * leads + 0.5 / (place + 1), *entry(action))

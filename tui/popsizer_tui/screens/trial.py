@@ -2,18 +2,16 @@
 
 import threading
 from contextlib import suppress
-
-from textual.widgets import Static
+from textwrap import indent
 
 from popsizer.errors import Interrupted, PopsizerError
 from popsizer.subjects.base import Subject
 from popsizer.subjects.trial import Trial
-from popsizer.text import printable
 from popsizer_tui.screens.notice import Notice
 
 
 def _described(trial: Trial) -> str:
-    output = f"\n\nOutput:\n{trial.output.rstrip()}" if trial.output else ""
+    output = f"\n\nOutput:\n{indent(trial.output.rstrip(), '  ')}" if trial.output else ""
     ending = f"Error: {trial.error}" if trial.outcome is None else f"Read: {trial.outcome}"
     return f"Ran: {trial.call}\n\n{ending}{output}"
 
@@ -39,4 +37,4 @@ class TrialScreen(Notice):
         except Interrupted:
             return
         with suppress(RuntimeError):  # the app may have ended
-            self.call_later(lambda: self.query_one(Static).update(printable(report)))
+            self.call_later(self.show, report)

@@ -17,7 +17,7 @@ from popsizer.study.run.runner import StudyRunner
 from popsizer.study.spec.cell import Case
 from popsizer_tui.study.plots import for_screen
 
-CellKey = tuple[Case, str]  # with the GA's name
+type CellKey = tuple[Case, str]  # with the GA's name
 
 
 class BoardEntry(NamedTuple):
@@ -87,7 +87,7 @@ def board_of(runner: StudyRunner) -> Board:
         overview.cost_label,
         verdict_paragraphs(findings, running=True),
         findings.comparisons,
-        [each._replace(chart=for_screen(each.chart)) for each in figures_of(findings)],
+        list(map(for_screen, figures_of(findings))),
         runner.work_left(),
         time.thread_time() - started,
     )

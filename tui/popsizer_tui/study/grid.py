@@ -18,7 +18,7 @@ from popsizer.study.spec.cell import Case, Study
 from popsizer_tui.study import wording
 from popsizer_tui.study.board import Board, CellKey
 from popsizer_tui.widgets.canvas import Canvas
-from popsizer_tui.widgets.lines import Line, Piece, shortened
+from popsizer_tui.widgets.lines import Line, Piece, scrolled, shortened_name
 
 SIZE_WIDTH, COST_WIDTH, NOTE_WIDTH = 7, 10, 10
 NARROWEST = SIZE_WIDTH + COST_WIDTH + NOTE_WIDTH
@@ -28,15 +28,7 @@ HEADER_ROWS = 2
 
 
 def _fitted(text: str, width: int) -> str:
-    """Names that share a start differ at their end, so a long one loses its middle."""
-    if cell_len(text) > width > 12:
-        text = f"{text[: width // 3]}...{text[width // 3 + 3 - width :]}"
-    return set_cell_size(shortened(text, width), width)
-
-
-def _scrolled(first: int, chosen: int, shown: int, count: int) -> int:
-    """The first index in view, moved as little as keeps the chosen one there."""
-    return max(0, min(max(first, chosen + 1 - shown), chosen, count - shown))
+    return set_cell_size(shortened_name(text, width), width)
 
 
 class CellGrid(Canvas):
@@ -134,20 +126,19 @@ class CellGrid(Canvas):
         rows, room = max(height - HEADER_ROWS, 1), width - self._name_width
         columns = max(1, min(room // NARROWEST, len(self.column_names)))
         self._column_width = max(NARROWEST, min(room // columns, WIDEST))
-        self._top = _scrolled(self._top, self.row, rows, len(self.row_names))
-        self._left = _scrolled(self._left, self.column, columns, len(self.column_names))
+        self._top = scrolled(self._top, self.row, rows, len(self.row_names))
+        self._left = scrolled(self._left, self.column, columns, len(self.column_names))
         shown = range(self._left, self._left + columns)
         self.set_title(f"Population size, and its cost in {self.board.cost_label}")
         self._show_position(rows, columns)
         margin = " " * self._name_width
         names = (self._heading(self.column_names[c], self._column_width, True) for c in shown)
         labels = f"{'size':>{SIZE_WIDTH}}{'cost':>{COST_WIDTH}}".ljust(self._column_width)
-        lines: list[Line] = [[(margin, ""), *(piece for name in names for piece in name)]]
+        lines: list[Line] = [[(margin, ""), *(*name for name in names)]]
         lines.append([(margin + labels * columns, "muted")])
         for row in range(self._top, min(self._top + rows, len(self.row_names))):
             name = self._heading(self.row_names[row], self._name_width, False)
-            entries = (piece for column in shown for piece in self._entry(row, column))
-            lines.append([*name, *entries])
+            lines.append([*name, *(*self._entry(row, column) for column in shown)])
         return lines
 
     def _show_position(self, rows: int, columns: int) -> None:

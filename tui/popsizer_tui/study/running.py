@@ -18,7 +18,7 @@ def default_folder(study_file: str) -> str:
 
 
 class RunningStudy:
-    """Once started, it owns the runner and its workers, and closes them."""
+    """Once started, it owns the runner and closes it. The workers stay the caller's."""
 
     def __init__(self, title: str, runner: StudyRunner, arguments: Sequence[str] = ()) -> None:
         """`arguments` are those of the command that runs the same study with no screen."""
@@ -33,7 +33,7 @@ class RunningStudy:
 
     def _work(self) -> None:
         try:
-            with suppress(Interrupted), self.runner.workers, self.runner:
+            with suppress(Interrupted), self.runner:
                 self.result = run_comparison(self.runner)
         except Exception as error:  # the screen shows it or, if it is a bug, raises it again
             self.error = error

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 
@@ -20,15 +20,15 @@ from popsizer.study.report.document import CaptionedChart
 from popsizer.text import one_line, printable
 from popsizer_tui.app import Popsizer
 from popsizer_tui.explorer.screen import ExplorerScreen
-from popsizer_tui.screens.notice import Notice
+from popsizer_tui.screens.notice import Notice, notify_error
 from popsizer_tui.study import wording
 from popsizer_tui.study.board import board_of
 from popsizer_tui.study.grid import CellGrid
 from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.study.verdict_panel import VerdictPanel
-from popsizer_tui.widgets.key_bar import KeyBar
+from popsizer_tui.widgets.key_bar import KeyBar, key
 from popsizer_tui.widgets.lines import percent
-from popsizer_tui.widgets.plot import Plot
+from popsizer_tui.widgets.panel import Panel, show_each
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar
 
@@ -47,27 +47,27 @@ class StudyScreen(Screen[None]):
     HELP = wording.HELP
     GLOSSARY = wording.GLOSSARY
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("exclamation_mark", "error", "error", key_display="!", tooltip="The cell's error"),
-        Binding("enter", "open", "open", tooltip="Watch or rewind the cell's sizing"),
-        Binding("p", "next_plot", "plot", tooltip="Show the next plot"),
-        Binding("v", "verdict", "verdict", tooltip="Read the verdict and every comparison"),
-        Binding("d", "detach", "detach", tooltip="Quit, and leave the study running"),
-        Binding("down", "move(1, 0)", "cell", key_display="↑/↓/←/→", tooltip="The cell below"),
-        Binding("up", "move(-1, 0)", show=False, tooltip="The cell above"),
-        Binding("right", "move(0, 1)", show=False, tooltip="The cell on the right"),
-        Binding("left", "move(0, -1)", show=False, tooltip="The cell on the left"),
-        Binding("pagedown", "move(10, 0)", show=False, tooltip="Ten rows down"),
-        Binding("pageup", "move(-10, 0)", show=False, tooltip="Ten rows up"),
-        Binding("end", f"move({FAR}, 0)", show=False, tooltip="The last row"),
-        Binding("home", f"move(-{FAR}, 0)", show=False, tooltip="The first row"),
+        key("exclamation_mark", "error", "The cell's error", "error"),
+        key("enter", "open", "Watch or rewind the cell's sizing", "open"),
+        key("p", "next_plot", "Show the next plot", "plot"),
+        key("v", "verdict", "Read the verdict and every comparison", "verdict"),
+        key("d", "detach", "Quit, and leave the study running", "detach"),
+        key("down", "move(1, 0)", "The cell below", "cell", "↑/↓/←/→"),
+        key("up", "move(-1, 0)", "The cell above"),
+        key("right", "move(0, 1)", "The cell on the right"),
+        key("left", "move(0, -1)", "The cell on the left"),
+        key("pagedown", "move(10, 0)", "Ten rows down"),
+        key("pageup", "move(-10, 0)", "Ten rows up"),
+        key("end", f"move({FAR}, 0)", "The last row"),
+        key("home", f"move(-{FAR}, 0)", "The first row"),
     ]
 
     def __init__(self, study: RunningStudy) -> None:
         super().__init__()
         self.study = study
         self.title_bar, self.verdict = TitleBar("Study"), VerdictPanel()
-        self.grid, self.sentence = CellGrid(study.runner.study), Sentence()
-        self.plots = Plot(), Plot()
+        self.grid, self.sentence = CellGrid(study.runner.study), Sentence(most_lines=2)
+        self.plots = Panel(), Panel()
         self.plot_area = Horizontal(*self.plots)
         self._page = 0  # how often the user has asked for the next plot
         self._offered: object = None
@@ -139,7 +139,7 @@ class StudyScreen(Screen[None]):
             progress = wording.progress(runner.states, self.grid.board.work_left)
             progress = one_line(runner.workers.waiting, 50) or progress
         target = percent(runner.study.cells[0].job.goal.target)
-        self.title_bar.show(study.title, f"sizes for {target} success", progress)
+        self.title_bar.show(study.title, progress, [f"sizes for {target} success"])
 
     def _charts(self) -> list[CaptionedChart]:
         """Those about the chosen cell's problem. Of the fitted curves, only its own length's."""
@@ -167,10 +167,7 @@ class StudyScreen(Screen[None]):
         self.grid.display = fits_both or not shown
         self.grid.styles.height = min(wanted, max(room // 2, room - 20)) if shown else "1fr"
         self.plot_area.display = bool(shown)
-        for place, plot in enumerate(self.plots):
-            plot.display = place < len(shown)
-            if plot.display:
-                plot.show(shown[place].chart, shown[place].title)
+        show_each(self.plots, [each.chart for each in shown])
 
     @property
     def _chosen_state(self) -> CellState | None:
@@ -198,9 +195,9 @@ class StudyScreen(Screen[None]):
         if event.opens:
             await self.action_open()
 
-    def on_plot_clicked(self, event: Plot.Clicked) -> None:
+    def on_panel_clicked(self, event: Panel.Clicked) -> None:
         """A click in a plot by length chooses the nearest length."""
-        shown = next((each for each in self._charts() if each.chart == event.plot.chart), None)
+        shown = next((each for each in self._charts() if each.chart == event.panel.picture), None)
         if shown and shown.kind in ("cost", "sizes"):
             own = (case for case in self.grid.cases if case.problem == shown.problem)
             nearest = min(own, key=lambda case: abs(math.log((case.length or 1) / event.x)))
@@ -217,7 +214,7 @@ class StudyScreen(Screen[None]):
         try:
             session = await asyncio.to_thread(Session.read, state.session)
         except PopsizerError as error:
-            self.notify(str(error), severity="error", markup=False)
+            notify_error(self, error)
         else:
             if self.is_active:
                 self.app.push_screen(ExplorerScreen(session, watch_only=True))

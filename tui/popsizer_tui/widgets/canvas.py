@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from rich.segment import Segment
 from rich.style import Style as RichStyle
+from textual import events
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
@@ -12,10 +13,8 @@ from textual.style import Style
 from textual.widget import Widget
 
 from popsizer_tui.widgets.ascii import spell
-from popsizer_tui.widgets.lines import Line, Piece, first_that_fits, line_width, shortened
+from popsizer_tui.widgets.lines import Line
 from popsizer_tui.widgets.themes import tone_style
-
-__all__ = ["Canvas", "Line", "Piece", "first_that_fits", "line_width", "shortened"]
 
 STYLE_BYTES = 44  # the escape codes round one piece
 
@@ -45,6 +44,11 @@ class Canvas(Widget):
         # Setting a title repaints the whole widget, even if it is the same.
         if (title := spell(self, title)) != self._title:
             self._title, self.border_title = title, Content(title)
+
+    def row_at(self, event: events.Click) -> int | None:
+        """Which of the drawn lines a click is on."""
+        cell = event.get_content_offset(self)
+        return cell.y if cell is not None and cell.y < len(self.lines) else None
 
     def footnote(self, line: Line) -> None:
         """Write in the lower border."""

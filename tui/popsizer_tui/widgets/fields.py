@@ -9,18 +9,20 @@ from typing import Any, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.suggester import Suggester
 from textual.widgets import Input, Label, Static
 
 from popsizer.errors import UsageError
 from popsizer.job.options import Option
+from popsizer.job.options import text as parse_text
 from popsizer.naming import as_fields
 from popsizer.text import one_line, printable
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
-from popsizer_tui.widgets.lines import Line, line_width
+from popsizer_tui.widgets.key_bar import key
+from popsizer_tui.widgets.lines import Line, line_width, part_at
 
 SWITCH = ("no", "yes")
 MOST_FILES = 20_000  # of one folder, to look through for a completion
@@ -32,15 +34,8 @@ class Choice(Canvas):
     DEFAULT_CSS = "Choice { height: 1; width: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         # With the form's own priority, or keys that arrive together would change their order.
-        Binding(
-            "right,space",
-            "move(1)",
-            "choose",
-            key_display="←/→",
-            priority=True,
-            tooltip="Next choice",
-        ),
-        Binding("left", "move(-1)", show=False, priority=True, tooltip="Choice before"),
+        key("right,space", "move(1)", "Next choice", "choose", "←/→", priority=True),
+        key("left", "move(-1)", "Choice before", priority=True),
     ]
     can_focus = True
 
@@ -67,11 +62,11 @@ class Choice(Canvas):
         self.chosen()
 
     def on_click(self, event: events.Click) -> None:
-        line = self.lines[0]
-        if len(line) != len(self.choices):
+        words = self.lines[0]
+        if len(words) != len(self.choices):
             self.action_move(1)
-        elif ends := [n for n in range(len(line)) if event.x < line_width(line[: n + 1])]:
-            self.action_move(ends[0] - self.choices.index(self.value))
+        elif (place := part_at(([word] for word in words), event.x)) is not None:
+            self.action_move(place - self.choices.index(self.value))
 
 
 class PathSuggester(Suggester):
@@ -93,6 +88,11 @@ class PathSuggester(Suggester):
         except OSError, RuntimeError, ValueError:
             return None
         return value + printable(min(names)[len(start) :]) if word and names else None
+
+
+def form_option(name: str, metavar: str, help: str, choices: tuple[str, ...] = ()) -> Option:
+    """For a field that is no option of a job."""
+    return Option(name, None, parse_text, metavar, help, (), choices)
 
 
 def takes_paths(option: Option) -> bool:

@@ -15,9 +15,11 @@ from typing import TypeGuard
 import plotext
 
 from popsizer.chart import BRAILLE, Chart, Columns, Curve, Dots, Mark, Rule, Spans
+from popsizer.text import one_line
+from popsizer_tui.widgets.axes import Axes, Place
 from popsizer_tui.widgets.legend import SOLID, legend_of, markers_of
 from popsizer_tui.widgets.lines import Line, Piece, line_width, ruler, shortened
-from popsizer_tui.widgets.scale import Place, clamp, scales_of, thinned, visible_pieces
+from popsizer_tui.widgets.scale import clamp
 
 DASH_EVERY = 6  # columns
 LABEL_WIDTH = 4  # at least, which keeps the plot still as its scale changes
@@ -53,12 +55,12 @@ def chart_lines(chart: Chart, width: int, height: int, plain: bool = False) -> l
     return [*Raster(chart, markers, width, height).lines(), *legend]
 
 
-class Raster:
+class Raster(Axes):
     """Each mark is drawn in the palette colour of its index, which then stands for its tone."""
 
     def __init__(self, chart: Chart, markers: Sequence[str], width: int, height: int) -> None:
-        self.chart, self.markers = chart, markers
-        self.x, self.y = scales_of(chart)
+        super().__init__(chart)
+        self.markers = markers
         self.tall = height > 12  # there is room for the x axis's own line
         self.height = height - 1 - self.tall  # like `width`, of the part inside the axes
         self.y.pin((mark.at for mark in chart.marks if _is_level(mark)), self.height - 1)
@@ -88,9 +90,16 @@ class Raster:
     def _x_axis(self) -> list[Line]:
         places = self.x.ticks(max(self.width // 8, 2))
         ticks = {round(place * (self.width - 1)): text for place, text in places.items()}
-        labels: Line = [(" " * self.margin + ruler(ticks, self.width), "muted")]
+        labels, name = ruler(ticks, self.width), one_line(self.chart.x.label)
+        if not self.tall:
+            name = name if len(name) < self.margin else ""
+            return [[(name.ljust(self.margin) + labels, "muted")]]
         stroke = "".join("┬" if column in ticks else "─" for column in range(self.width))
-        return [[("└".rjust(self.margin) + stroke, "muted")], labels] if self.tall else [labels]
+        if name:  # It goes in the last stretch between two ticks that is long enough.
+            before, found, after = stroke.rpartition("─" * (len(name) + 2))
+            stroke = f"{before} {name} {after}" if found else stroke
+        rows = "└".rjust(self.margin) + stroke, " " * self.margin + labels
+        return [[(row, "muted")] for row in rows]
 
     def _marks(self) -> str:
         figure = plotext.figure
@@ -104,15 +113,28 @@ class Raster:
         marks = self.chart.marks
         last_curve = max((i for i, m in enumerate(marks) if isinstance(m, Curve)), default=0)
         for index, mark in enumerate(marks):
-            if isinstance(mark, Spans):
-                self._fill(index, [(self.x.place(x), *ys) for x, *ys in mark.spans])
-            elif isinstance(mark, Columns):
-                self._fill(index, list(self._column_spans(mark)))
-            else:
-                self._stroke(index, self._strokes(mark, self.markers[index] in (BRAILLE, SOLID)))
+            self._draw(index, mark)
             if index == last_curve:
                 self._uncover_levels(marks[:index])
         return str(figure.build().string())
+
+    def _draw(self, index: int, mark: Mark) -> None:
+        match mark:
+            case Spans():
+                self._fill(index, [(self.x.place(x), *ys) for x, *ys in mark.spans])
+            case Columns():
+                self._fill(index, list(self._column_spans(mark)))
+            case Rule():
+                self._stroke(index, self.rule(mark), joined=True)
+            case Dots():
+                self._stroke(index, self._distinct(self.dots(mark)))
+            case Curve():
+                is_fine = self.markers[index] in (BRAILLE, SOLID)  # two dots across a cell
+                for piece in self.curve(mark, 2 * self.width if is_fine else self.width):
+                    if mark.dotted and is_fine:
+                        self._stroke(index, list(self._spaced(piece)))
+                    else:
+                        self._stroke(index, piece, joined=True)
 
     def _marker(self, index: int) -> object:
         return plotext.marker(self.markers[index], plotext.pixel(index + 16))
@@ -124,41 +146,18 @@ class Raster:
             signal = figure.signal(xs, highs, marker=marker)
             figure.draw(signal.fill(figure.signal(xs, lows, marker=marker)))
 
-    def _stroke(self, index: int, strokes: list[tuple[list[Place], bool]]) -> None:
-        figure, marker = plotext.figure, self._marker(index)
-        for places, joined in strokes:
-            if places:
-                xs, ys = map(list, zip(*places, strict=True))
-                figure.draw(figure.signal(xs, ys, marker=marker).lines(joined))
+    def _stroke(self, index: int, places: list[Place], joined: bool = False) -> None:
+        if places:
+            xs, ys = map(list, zip(*places, strict=True))
+            signal = plotext.figure.signal(xs, ys, marker=self._marker(index))
+            plotext.figure.draw(signal.lines(joined))
 
     def _uncover_levels(self, marks: Sequence[Mark]) -> None:
         """A curve that runs in a rule's row would hide it, just where the gap matters."""
         columns = range(2, self.width, DASH_EVERY)
         for index, mark in enumerate(marks):
-            for ((_, level), _), _ in self._strokes(mark, False) if _is_level(mark) else []:
-                self._stroke(index, [([(c / self.width, level) for c in columns], False)])
-
-    def _strokes(self, mark: Curve | Dots | Rule, fine: bool) -> list[tuple[list[Place], bool]]:
-        """Lists of places, each with whether they are joined up."""
-        if isinstance(mark, Rule):
-            scale = self.x if mark.upright else self.y
-            if not (scale.can_show(mark.at) and 0 <= (at := scale.place(mark.at)) <= 1):
-                return []
-            return [([(at, 0), (at, 1)] if mark.upright else [(0, at), (1, at)], True)]
-        places = [
-            (self.x.place(x), self.y.place(y))
-            for x, y in mark.points
-            if self.x.can_show(x) and self.y.can_show(y)
-        ]
-        if isinstance(mark, Dots):
-            return [(self._distinct(places), False)]
-        return self._curve(mark, places, fine)
-
-    def _curve(self, curve: Curve, path: list[Place], fine: bool) -> list[tuple[list[Place], bool]]:
-        pieces = visible_pieces(thinned(path, self.width * (1 + fine)))
-        if curve.dotted and fine:
-            return [(list(self._spaced(piece)), False) for piece in pieces]
-        return [(piece, True) for piece in pieces]
+            if _is_level(mark) and (ends := self.rule(mark)):
+                self._stroke(index, [(column / self.width, ends[0][1]) for column in columns])
 
     def _spaced(self, path: list[Place]) -> Iterator[Place]:
         """Places along a path, three Braille dots apart."""
@@ -171,11 +170,9 @@ class Raster:
             due -= length
 
     def _distinct(self, places: list[Place]) -> list[Place]:
+        """One for each Braille dot that they fall on."""
         across, up = 2 * (self.width - 1), 4 * (self.height - 1)
-        inside = ((x, y) for x, y in places if 0 <= x <= 1 and 0 <= y <= 1)
-        return list(
-            {(math.floor(x * across), math.floor(y * up)): (x, y) for x, y in inside}.values()
-        )
+        return list({(int(x * across), int(y * up)): (x, y) for x, y in places}.values())
 
     def _column_spans(self, mark: Columns) -> Iterator[tuple[float, float, float]]:
         """A stroke in each cell that a column covers, and at least one."""

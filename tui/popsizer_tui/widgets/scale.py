@@ -1,14 +1,12 @@
-"""From values to places on a plot. plotext only ever sees places from 0 to 1, as it aborts the
-process on a NaN or a far-off value."""
+"""One axis of a plot: from values to places between 0 and 1, and its ticks."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from collections.abc import Iterable
+from itertools import pairwise
 
-from popsizer.chart import Axis, Chart, Columns, Mark, Rule, Spans
+from popsizer.chart import Axis
 from popsizer.text import one_line
 
-Place = tuple[float, float]
 LARGEST = 1e100
 
 
@@ -23,7 +21,7 @@ class Scale:
         if self.high - self.low <= 1e-9 * max(abs(self.low), 1e-9):
             margin = 0.3 if axis.log else max(abs(self.low) / 10, 1)
             self.low, self.high = self.low - margin, self.low + margin
-        self._knots: list[Place] = [(0.0, 0.0), (1.0, 1.0)]  # an even place, and where it is drawn
+        self._knots = [(0.0, 0.0), (1.0, 1.0)]  # an even place, and where it is drawn
         self._pinned: list[float] = []
 
     def pin(self, values: Iterable[float], steps: int) -> None:
@@ -110,23 +108,6 @@ class Scale:
         return values[:: max(1, math.ceil(len(values) / most))]
 
 
-def _values(mark: Mark, upright: bool) -> list[float]:
-    """What a mark needs of the x axis if `upright`, else of the y axis."""
-    if isinstance(mark, Rule):
-        return [mark.at] if mark.upright == upright else []
-    if isinstance(mark, Columns):
-        return [end for *xs, top in mark.columns for end in (xs if upright else (0, top))]
-    points = mark.spans if isinstance(mark, Spans) else mark.points
-    return [value for x, *ys in points for value in ([x] if upright else ys)]
-
-
-def scales_of(chart: Chart) -> tuple[Scale, Scale]:
-    """Of the x and the y axis, with any open end fitted to the marks."""
-    xs = (x for mark in chart.marks for x in _values(mark, True))
-    ys = (y for mark in chart.marks for y in _values(mark, False))
-    return Scale(chart.x, xs), Scale(chart.y, ys)
-
-
 def _even_ticks(low: float, high: float, most: int, whole: bool) -> list[float]:
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     ticks: list[float] = []
@@ -151,49 +132,3 @@ def _label(value: float) -> str:
 
 def clamp(place: float) -> float:
     return min(max(place, 0.0), 1.0)
-
-
-def thinned(path: Iterable[Place], columns: int) -> list[Place]:
-    """Of each stretch within one column, only its ends and extremes, so that spikes survive."""
-    kept: list[Place] = []
-    for _, group in groupby(path, key=lambda place: int(place[0] * columns)):
-        stretch = list(group)
-        heights = [y for _, y in stretch]
-        chosen = {0, heights.index(min(heights)), heights.index(max(heights)), len(stretch) - 1}
-        kept += [stretch[index] for index in sorted(chosen)]
-    return kept
-
-
-def _inside(start: Place, end: Place) -> tuple[Place, Place] | None:
-    """The part of a straight stroke that lies on the plot."""
-    enters, leaves = 0.0, 1.0
-    for first, last in zip(start, end, strict=True):
-        if first != last:
-            near, far = sorted((first / (first - last), (first - 1) / (first - last)))
-            enters, leaves = max(enters, near), min(leaves, far)
-        elif not 0 <= first <= 1:
-            return None
-    if enters > leaves:
-        return None
-
-    def at(share: float) -> Place:
-        x, y = (clamp(a * (1 - share) + b * share) for a, b in zip(start, end, strict=True))
-        return x, y
-
-    return at(enters), at(leaves)
-
-
-def visible_pieces(path: list[Place]) -> Iterator[list[Place]]:
-    """The stretches of a path that lie on the plot."""
-    if all(0 <= x <= 1 and 0 <= y <= 1 for x, y in path):
-        if path:
-            yield path
-        return
-    piece: list[Place] = []
-    for start, end in filter(None, (_inside(*stroke) for stroke in pairwise(path))):
-        if piece and piece[-1] != start:
-            yield piece
-            piece = []
-        piece += [end] if piece else [start, end]
-    if piece:
-        yield piece

@@ -8,7 +8,6 @@ from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line
 
 USUAL_LENGTH = 200
-MOST_LINES = 6
 
 
 class Sentence(Canvas):
@@ -16,8 +15,9 @@ class Sentence(Canvas):
 
     DEFAULT_CSS = "Sentence { height: 2; padding: 0 1; }"
 
-    def __init__(self) -> None:
+    def __init__(self, most_lines: int = 8) -> None:
         super().__init__()
+        self.most_lines = most_lines
         self.text, self.tone = "", ""
 
     def show(self, text: str, tone: str = "") -> int:
@@ -25,9 +25,9 @@ class Sentence(Canvas):
         return self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        lines = wrap(
-            spell(self, self.text), max(width, 8), max_lines=MOST_LINES, placeholder=" ..."
-        )
-        if (wanted := max(len(lines), min(USUAL_LENGTH // width + 1, 3))) != height:
+        text = spell(self, self.text)
+        lines = wrap(text, max(width, 8), max_lines=self.most_lines, placeholder=" ...")
+        usual = min(USUAL_LENGTH // width + 1, 3, self.most_lines)
+        if (wanted := max(len(lines), usual)) != height:
             self.styles.height = wanted
         return [[(line, self.tone)] for line in lines]

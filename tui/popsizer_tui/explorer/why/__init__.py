@@ -1,28 +1,16 @@
-"""The reason for a method's decision, as lines of text. Only `panel` needs a running app."""
-
-from typing import Protocol
+"""The reason for a method's decision, as lines of text."""
 
 from popsizer.methods.view import Crossing, Posterior, RoundState, Smoothing
-from popsizer.session.timeline import Frame
+from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.explorer.why import bisections, certified, garl
 from popsizer_tui.explorer.why.rows import fitted
-from popsizer_tui.widgets.lines import Line, shortened
+from popsizer_tui.widgets.lines import Drawing, shortened
 
 NARROWEST = 30
 
 
-class Explained(Protocol):
-    """What is needed of a moment."""
-
-    @property
-    def frame(self) -> Frame: ...
-
-    @property
-    def guaranteed(self) -> bool: ...
-
-
-def why(moment: Explained, width: int, height: int) -> tuple[str, list[Line]]:
-    """The panel's title and its lines. Eight rows hold all that matters."""
+def why(moment: Moment, width: int, height: int) -> Drawing:
+    """Eight rows hold all that matters."""
     frame = moment.frame
     if width < NARROWEST:
         return "Why", [[(shortened("No room to show why", width), "muted")]]

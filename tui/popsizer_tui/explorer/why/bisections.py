@@ -8,8 +8,8 @@ from popsizer.methods.bracket import Bracket
 from popsizer.methods.view import Posterior, RoundState
 from popsizer.session.timeline import Frame
 from popsizer.text import counted
-from popsizer_tui.explorer.why.rows import WhyRow, gap, words, written
-from popsizer_tui.widgets.lines import EIGHTHS, joined, meter, ruler
+from popsizer_tui.explorer.why.rows import WhyRow, gap, words
+from popsizer_tui.widgets.lines import EIGHTHS, joined, meter, ruler, written
 
 LABELS = 12  # columns for the name of the strip of sizes
 TALLEST_CURVE = 18

@@ -3,8 +3,8 @@
 from popsizer.chart import Axis
 from popsizer.methods.view import Proof
 from popsizer.session.timeline import Frame
-from popsizer_tui.explorer.why.rows import WhyRow, gap, words, written
-from popsizer_tui.widgets.lines import Line, meter, percent, ruler
+from popsizer_tui.explorer.why.rows import WhyRow, gap, words
+from popsizer_tui.widgets.lines import Line, meter, percent, ruler, written
 from popsizer_tui.widgets.scale import Scale, clamp
 from popsizer_tui.widgets.wording import likely_sizes, proven_sizes, work_left
 

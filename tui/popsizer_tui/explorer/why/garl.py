@@ -6,12 +6,12 @@ from popsizer.chart import round_up
 from popsizer.digits import percent_against
 from popsizer.methods.view import Crossing, SmoothedRate, Smoothing
 from popsizer.session.timeline import Frame
-from popsizer_tui.explorer.why.rows import WhyRow, gap, words, written
-from popsizer_tui.widgets.lines import meter, percent, ruler
+from popsizer_tui.explorer.why.rows import WhyRow, gap, words
+from popsizer_tui.widgets.lines import meter, percent, ruler, written
 
 LABELS = 10  # columns for the names of the rows
 WIDEST_COLUMN = 16
-Part = tuple[int, str, str]
+type Part = tuple[int, str, str]
 
 
 def smoothing_title(frame: Frame, why: Smoothing) -> str:

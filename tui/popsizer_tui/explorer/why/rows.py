@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from popsizer_tui.widgets.lines import Line, joined
+from popsizer_tui.widgets.lines import Line, first_that_fits
 
 ALWAYS = 9
 THICKEST = 5
@@ -19,20 +19,9 @@ def gap(need: int) -> WhyRow:
     return WhyRow((), need)
 
 
-def written(width: int, *parts: tuple[int, str, str]) -> Line:
-    """A line with each (column, text, tone) written over those before it, and cut to `width`."""
-    cells = [(" ", "")] * width
-    for start, text, tone in parts:
-        for column, character in enumerate(text, start):
-            if 0 <= column < width:
-                cells[column] = character, tone
-    return joined(cells)
-
-
 def words(width: int, *choices: str, tone: str = "", need: int = ALWAYS) -> WhyRow:
     """The first wording that fits."""
-    text = next((choice for choice in choices if len(choice) <= width), choices[-1])
-    return WhyRow([(text[:width], tone)], need)
+    return WhyRow([(first_that_fits(width, *choices), tone)], need)
 
 
 def fitted(rows: Sequence[WhyRow], height: int) -> list[Line]:
