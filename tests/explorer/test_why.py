@@ -11,7 +11,7 @@ from popsizer.session.history import History
 from popsizer.session.session import Session
 from popsizer_tui.explorer.charts import PLOTS, Lens
 from popsizer_tui.explorer.viewer import Viewer
-from popsizer_tui.explorer.why import why
+from popsizer_tui.explorer.why_panel import why
 from popsizer_tui.widgets.lines import line_width
 
 

@@ -7,7 +7,7 @@ import pytest
 from paper_methods_kit import play, tell
 from popsizer.curves import Logistic
 from popsizer.job.goal import Goal
-from popsizer.methods.garl import grid, handover_cost
+from popsizer.methods.garl_grid import grid, handover_cost
 from popsizer.methods.sizer import Sizer
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from popsizer.curves import Logistic
 from popsizer.job import Goal
-from popsizer.methods.garl import Garl, handover_cost
+from popsizer.methods.garl import Garl
+from popsizer.methods.garl_grid import handover_cost
 from popsizer.methods.priors import prior_rate
 from popsizer.methods.sizer import Sizer
 from popsizer.outcome import Bar

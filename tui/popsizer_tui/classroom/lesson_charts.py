@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from popsizer.chart import Axis, Chart, Columns, Curve, Dots, Mark, Rule, round_up
 from popsizer.classroom.lessons.state import HandOver
-from popsizer.methods.garl import grid
+from popsizer.methods.garl_grid import grid
 from popsizer.methods.priors import prior_rate
 from popsizer_tui.explorer.viewer import Moment
 

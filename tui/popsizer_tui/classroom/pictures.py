@@ -9,7 +9,7 @@ from popsizer.session.history import History
 from popsizer_tui.classroom import lesson_charts, lesson_tables, tally_charts
 from popsizer_tui.explorer.charts import PLOTS, Lens
 from popsizer_tui.explorer.viewer import Moment, Viewer
-from popsizer_tui.explorer.why import why
+from popsizer_tui.explorer.why_panel import why
 from popsizer_tui.widgets.lines import Drawing, Picture
 
 _CHARTS = {

@@ -14,9 +14,10 @@ from popsizer.job import Job, parse_seed
 from popsizer.job.methods import METHODS
 from popsizer.text import counted
 from popsizer_tui.classroom.picture_panels import MOST_PICTURES, PicturePanels
-from popsizer_tui.classroom.pictures import chart_of, picture_of
+from popsizer_tui.classroom.pictures import picture_of
+from popsizer_tui.classroom.race_charts import guesses, side_by_side
 from popsizer_tui.classroom.race_cursor import FRAME_SECONDS, RaceCursor
-from popsizer_tui.classroom.race_table import TICK_BOX_WIDTH, RaceTable, guesses
+from popsizer_tui.classroom.race_table import TICK_BOX_WIDTH, RaceTable
 from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.explorer.viewer import Moment
@@ -162,10 +163,7 @@ class RaceScreen(Screen[None]):
             self.pictures.show([guesses(self.moments)])
             self.sentence.show(self._narration())
         else:
-            charts = {m: chart_of(view, by_method[m], width) for m in METHODS if m in by_method}
-            self.pictures.show(
-                [each._replace(title=METHODS[m].title) for m, each in charts.items()]
-            )
+            self.pictures.show(side_by_side(view, self.moments, width))
             self.sentence.show(f"{SIDE_BY_SIDE[view]} {self._narration()}")
 
     def _narration(self) -> str:

@@ -1,21 +1,18 @@
-"""What a race shows of all its methods at once: a row for each, and their guesses in one plot."""
+"""A race's table: each method's answer, what it has proven, and its runs."""
 
 import math
 from collections.abc import Sequence
 
-from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, round_up
+from popsizer.chart import round_up
 from popsizer.classroom.race import Race
 from popsizer.job.methods import METHODS
 from popsizer.session.timeline import Frame
+from popsizer_tui.classroom.race_charts import MARKERS, TONES
 from popsizer_tui.classroom.rows import RowsPanel
 from popsizer_tui.classroom.tally_words import true_size_words
-from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.lines import Line, Piece
-from popsizer_tui.widgets.wording import proven_sizes
+from popsizer_tui.widgets.wording import has_guess, proven_sizes
 
-# Red and green are left out, as they mean wrong and right.
-TONES = dict(zip(METHODS, ("primary", "accent", "secondary", "muted"), strict=True))
-MARKERS = dict(zip(METHODS, "●◆▲▼", strict=True))
 TICK_BOX_WIDTH = 4
 NAME_WIDTH = 2 + max(len(entry.title) for entry in METHODS.values())
 
@@ -24,7 +21,7 @@ def outcome(race: Race, frame: Frame) -> Piece:
     """The guess so far, or the conclusion and whether it is right."""
     verdict = frame.verdict
     if verdict is None:
-        return f"about {frame.estimate:,}", "muted"
+        return f"about {frame.estimate:,}" if has_guess(frame) else "no guess yet", "muted"
     words = f"{verdict.size:,}" if verdict.size else "none"
     reached = str(verdict.tolerance) if verdict.tolerance else None
     right = race.judge(verdict.status, verdict.size, reached)
@@ -56,7 +53,7 @@ class RaceTable(RowsPanel):
         answers = {method: outcome(race, frame) for method, frame in self._frames.items()}
         proven = {method: proven_sizes(frame) for method, frame in self._frames.items()}
         # The least widths keep the columns still as the figures change.
-        answer_width = max(11, *(len(text) for text, _ in answers.values())) + 2
+        answer_width = max(12, *(len(text) for text, _ in answers.values())) + 2
         proven_width = max(11, *map(len, proven.values())) + 2
         name_width = TICK_BOX_WIDTH + NAME_WIDTH + 2
         room = width - name_width - answer_width - proven_width - 8
@@ -80,23 +77,3 @@ class RaceTable(RowsPanel):
                 ]
             )
         return rows
-
-
-def guesses(moments: Sequence[Moment]) -> Chart:
-    """Each method's best guess by run. Its marker shows where it has got to."""
-    truth = moments[0].truth.size if moments[0].truth else None
-    lines: list[Mark] = [Rule(f"n* {truth:,}", truth, "success")] if truth else []
-    ends: list[Mark] = []
-    for moment in moments:
-        method = moment.frame.job.goal.method
-        points = [(max(point.run, 1), point.estimate) for point in moment.trace]
-        lines.append(Curve("", points, TONES[method]))
-        title = METHODS[method].title
-        ends.append(Dots(title, points[-1:], f"bold {TONES[method]}", MARKERS[method]))
-    sizes = [point.estimate for moment in moments for point in moment.trace]
-    if truth:
-        sizes.append(truth)
-    # Both axes are logarithmic, as one method may take ten times another's runs.
-    x = Axis(1, round_up(max(100, *(moment.frame.run for moment in moments))), log=True)
-    y = Axis(min(sizes) / 1.2, max(sizes) * 1.2, log=True, whole=True)
-    return Chart(lines + ends[::-1], x, y, title="Each method's best guess at the size, by run")

@@ -37,6 +37,13 @@ ROWS = {
     "runs": tally_words.runs_words,
     "errors": tally_words.error_words,
 }
+EXPLANATIONS = (  # of each row's plot
+    "Each sizing is one whole search for n*, the smallest size that reaches the target, with its "
+    "own luck. So the answers may differ.",
+    "A lucky sizing takes few runs, and an unlucky one many. Half take no more than the median.",
+    "An answer is wrong if it is further from n* than the tolerance. The more sizings, the surer "
+    "the share of wrong ones.",
+)
 
 
 class TallyTable(RowsPanel):
@@ -146,10 +153,10 @@ class RepeatScreen(Screen[None]):
             partial(tally_charts.errors, repeats=self.repeats),
         )
         self.pictures.show([plots[self.table.chosen](tally)])
-        facts = [self.origin or "Each sizing is one whole search for n*, with its own luck."]
+        facts = [self.origin, EXPLANATIONS[self.table.chosen]]
         if tally.unfinished:
             facts.append(f"{tally_words.unfinished_words(tally)}.")
-        self.sentence.show(" ".join(facts))
+        self.sentence.show(" ".join(filter(None, facts)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.tally is not None or action not in ("next_method", "new_seed", "scale")

@@ -6,7 +6,9 @@ from popsizer.classroom.tally import Tally
 
 
 def true_size_words(true_size: int | None) -> str:
-    return f"n* is {true_size:,}" if true_size else "no allowed size reaches the target"
+    if true_size is None:
+        return "no allowed size reaches the target"
+    return f"the true size n* is {true_size:,}"
 
 
 def runs_words(tally: Tally) -> str:

@@ -11,15 +11,7 @@ from popsizer.session.timeline import Frame
 from popsizer.text import counted
 from popsizer_tui.screens.form import OptionsForm
 
-CHOICES = {  # each with its hint, for someone who has not read the paper
-    "method": "the rule that chooses which size to run next; pb is Precise Bisection",
-    "prior": "the first guess at the success rate: linear, or an S-shaped curve such as "
-    "logistic:4,25 (its width, and the size at which half of the runs succeed)",
-    "prior_weight": "how many made-up runs the first guess gives each size",
-    "alpha": "the chance of running each neighbour in place of the best-looking size",
-    "window": "how many neighbours on each side a size pools its runs with",
-    "neighbour_weight": "how much a neighbour's run counts, from 0 to 1",
-}
+CHOICES = ("method", "prior", "prior_weight", "alpha", "window", "neighbour_weight")
 # The paper's methods cannot use the certified method's huge ceiling and relative tolerance.
 FOR_PAPER_METHODS = ("max_size", "tolerance")
 
@@ -37,7 +29,7 @@ class WhatIf(OptionsForm[dict[str, Any]]):
         self.job = frame.job
         goal = frame.job.goal
         declared = options_of(Goal)
-        options = [declared[name]._replace(help=hint) for name, hint in CHOICES.items()]
+        options = [declared[name] for name in CHOICES]
         if not METHODS[goal.method].needs_max_size:
             options += [declared[name] for name in FOR_PAPER_METHODS]
         introduction = (

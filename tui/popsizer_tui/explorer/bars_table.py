@@ -17,9 +17,10 @@ from popsizer_tui.explorer.charts import Lens, bar_interval
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.lines import Line
+from popsizer_tui.widgets.wording import has_guess
 
 HEADINGS = 2  # rows
-MARKS_WIDTH = 2
+MARKS_WIDTH = 3
 WIDEST_GAP = 4
 
 
@@ -81,9 +82,8 @@ class BarsTable(Canvas):
         def sampled(cell: Callable[[Bar], str]) -> Callable[[Bar], str]:
             return lambda bar: cell(bar) if bar.runs else "·"
 
-        own = [
-            _own_column(each, 3 if place else 4) for place, each in enumerate(frame.view.columns)
-        ]
+        columns = frame.view.columns if has_guess(frame) else ()
+        own = [_own_column(each, 3 if place else 4) for place, each in enumerate(columns)]
         return [
             BarColumn("size", "n", lambda bar: f"{bar.size:,}", 6),
             BarColumn("successes", "τ⁺", lambda bar: f"{bar.successes:,}", 5),
@@ -112,13 +112,12 @@ class BarsTable(Canvas):
         for need in range(6):
             kept = [cells for needed, cells in columns if needed >= need]
             widths = [max(map(cell_len, cells)) for cells in kept]
-            gap = min((width - sum(widths)) // len(kept), WIDEST_GAP)
+            gap = min((width - sum(widths)) // max(len(kept) - 1, 1), WIDEST_GAP)
             if gap >= (2 if need == 0 else 1):  # minor columns are not worth any crowding
                 break
         return [
-            "".join(
-                " " * (gap + room - cell_len(cell)) + cell
-                for cell, room in zip(row, widths, strict=True)
+            (" " * gap).join(
+                " " * (room - cell_len(cell)) + cell for cell, room in zip(row, widths, strict=True)
             )
             for row in zip(*kept, strict=True)
         ]
@@ -131,7 +130,7 @@ class BarsTable(Canvas):
         hidden = {"↑": self._top, "↓": len(frame.bars) - self._top - len(bars)}
         more = "".join(f"  {arrow}{count:,}" for arrow, count in hidden.items() if count)
         self.footnote([(f"◆ working on  ▸ just run{more}", "muted")])
-        names, symbols, *rows = self._texts(frame, bars, width - MARKS_WIDTH)
+        names, symbols, *rows = self._texts(frame, bars, width - MARKS_WIDTH - 1)
         return [
             [(" " * MARKS_WIDTH + names, "bold muted")],
             [(" " * MARKS_WIDTH + symbols, "muted")],
@@ -141,7 +140,7 @@ class BarsTable(Canvas):
     def _row(self, frame: Frame, bar: Bar, text: str, width: int) -> Line:
         is_focus = bar.size == frame.focus
         is_last = frame.last is not None and bar.size == frame.last.size
-        text = ("◆" if is_focus else " ") + ("▸" if is_last else " ") + text
+        text = ("◆" if is_focus else " ") + ("▸ " if is_last else "  ") + text
         if bar.size == self.lens.size:
             return [(text + " " * (width - cell_len(text)), "reverse primary")]
         return [(text, "bold accent" if is_focus else "" if bar.runs else "muted")]

@@ -12,6 +12,7 @@ from popsizer.chart import Axis, Chart, Curve, Dots, Mark, Rule, Spans, round_up
 from popsizer.stats.intervals import INTERVALS, interval
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.lines import percent
+from popsizer_tui.widgets.wording import has_guess
 
 MOST_DOTS = 256
 MOST_RUNS_SEEN = 2048
@@ -34,7 +35,9 @@ class Lens(NamedTuple):
 
 
 def _chart_by_run(title: str, marks: Sequence[Mark], y: Axis, moment: Moment) -> Chart:
-    return Chart(marks, _by_run(moment), y, "" if moment.frame.run else "No runs yet", title)
+    if not moment.frame.run:
+        return Chart((), _by_run(moment), y, "No runs yet", title)
+    return Chart(marks, _by_run(moment), y, title=title)
 
 
 def _by_run(moment: Moment) -> Axis:
@@ -88,11 +91,12 @@ def rate(moment: Moment, lens: Lens) -> Chart:
     low, high, floor, ceiling = x.low or 0, x.high or 1, y.low or 0, y.high or 1
     bars = [bar for bar in frame.bars if bar.runs and low <= bar.size <= high]
     marks: list[Mark] = [Rule(f"target {percent(target)}", target, "muted")]
+    marks.append(Rule("working", frame.focus, upright=True))
     if truth := moment.truth:
         sizes = (low + (high - low) * step / TRUTH_POINTS for step in range(TRUTH_POINTS + 1))
         marks.append(Curve("true", [(n, truth.rate(n)) for n in sizes], "success", dotted=True))
-    marks.append(Rule("working", frame.focus, upright=True))
-    for place, (name, points) in reversed(list(enumerate(frame.view.curves))):
+    curves = frame.view.curves if has_guess(frame) else ()
+    for place, (name, points) in reversed(list(enumerate(curves))):
         marks.append(Curve(name, points, "muted" if place else "primary", dotted=place > 0))
     # Intervals play no part in a decision, so close up only the picked bar has one.
     spanned = [bar for bar in bars if not lens.zoom or bar.size == lens.size]

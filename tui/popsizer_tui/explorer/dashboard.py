@@ -14,7 +14,7 @@ from popsizer_tui.explorer.charts import PLOTS, Lens
 from popsizer_tui.explorer.fork import fork_plot
 from popsizer_tui.explorer.standing import standing
 from popsizer_tui.explorer.viewer import Moment
-from popsizer_tui.explorer.why import why
+from popsizer_tui.explorer.why_panel import why
 from popsizer_tui.widgets.canvas import Canvas
 from popsizer_tui.widgets.panel import Panel
 

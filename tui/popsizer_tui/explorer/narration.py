@@ -42,8 +42,9 @@ def narration(moment: Moment, lens: Lens, player: Player, possible: Mapping[str,
 
 
 def _purpose(frame: Frame) -> str:
+    subject = "simulated GA" if frame.job.subject.curve else "GA"
     return (
-        "popsizer finds the smallest population size at which this GA succeeds in "
+        f"popsizer finds the smallest population size at which this {subject} succeeds in "
         f"{percent(frame.job.goal.target)} of its runs, by trying one size after another."
     )
 

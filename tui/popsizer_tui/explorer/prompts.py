@@ -23,6 +23,8 @@ def ask_for_run(newest: int) -> OptionsForm[int]:
 def ask_for_changes(session: Session) -> OptionsForm[dict[str, Any]]:
     job = session.job
     now = job.to_options()
+    if job.goal.only_has_budget:  # Its tolerance is no setting of the user's.
+        del now["tolerance"]
     options = [options_of(Goal)[name] for name in ADJUSTABLE]
     options = [option for option in options if option.applies_to(job.goal.method)]
     if job.subject.kind in ("function", "command") and not job.subject.time_budget:

@@ -52,13 +52,14 @@ def _lines(moment: Moment, width: int) -> Iterator[Line]:
         yield _text(width, left, left.replace("about ", "~"), f"~{frame.runs_left:,} runs left")
     if truth := moment.truth:
         size = f"{truth.size:,}" if truth.size else "out of range"
-        yield _sizes(width, "True  ", size, "success")
+        yield _sizes(width, "True  ", size, "success", ", as simulated")
     if moment.milestones:
         count = counted(len(moment.milestones), frame.milestone_name)
         latest = f"{count}, the last at run {moment.milestones[-1]:,}"
         yield _text(width, latest, count, tone="muted")
     for decision in reversed(frame.view.decisions):
-        yield _text(width, decision[0].upper() + decision[1:], tone="muted")
+        if len(decision) <= width:
+            yield [(decision[0].upper() + decision[1:], "muted")]
     if not frame.view.decisions:
         yield from _latest_runs(moment, width)
 
@@ -73,8 +74,9 @@ def _gauge(gauge: Gauge, width: int) -> Iterator[Line]:
 
 
 def _latest_runs(moment: Moment, width: int) -> Iterator[Line]:
+    prefix = "Run " if width >= 34 else ""
     for number in range(moment.frame.run, 0, -1):
         run = moment.runs[number - 1]
-        text = f"{number:,}: size {run.size:,} {'succeeded' if run.success else 'failed'}"
+        text = f"{prefix}{number:,}: size {run.size:,} {'succeeded' if run.success else 'failed'}"
         mark = f", {moment.frame.milestone_name}" if number in moment.milestones else ""
-        yield _text(width, f"Run {text}{mark}", text, tone="accent" if mark else "muted")
+        yield _text(width, text + mark, text, tone="accent" if mark else "muted")

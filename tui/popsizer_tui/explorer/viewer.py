@@ -53,7 +53,7 @@ class Moment(NamedTuple):
     runs: Sequence[Run]  # the history's; those past `frame.run` are the future
     milestones: Sequence[int]  # the method's own, up to this moment
     truth: Truth | None
-    guaranteed: bool = True  # False for a fork made with hindsight, or runs that are alike
+    guaranteed: bool = True  # False for a fork made with hindsight, or runs that are in doubt
     parent: ParentCourse | None = None
 
 
@@ -73,10 +73,9 @@ class Viewer:
         frame, saved = timeline.frame(run), self.state.saved_result
         if saved and saved.runs == run:
             frame = _as_saved(frame, saved)
-        independent = "not_independent" not in self.state.properties
-        if frame.verdict and not independent:
+        if frame.verdict and self.state.dependence:
             frame = frame._replace(verdict=None, sentence="These runs support no answer.")
-        if not (guaranteed := self.state.guaranteed and independent):
+        if not (guaranteed := self.state.is_proven):
             frame = frame._replace(
                 sentence=without_confidence(frame.sentence, frame.job.goal.delta)
             )

@@ -45,6 +45,7 @@ def intervals_page(settings: LabSettings) -> LabPage:
     verb = "holds" if low <= settings.rate <= high else "misses"
     coverage = by_rate(runs, settings.rate, settings.confidence)[settings.method].coverage[0]
     sentence = (
+        "An interval is the range of true rates that fit the runs. "
         f"{settings.title} gives {low:.4f} to {high:.4f}, which {verb} a true rate of "
         f"{settings.rate:g}. The counts whose intervals hold it come up {coverage:.1%} of the "
         "time: its coverage."

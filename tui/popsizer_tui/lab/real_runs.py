@@ -16,7 +16,7 @@ from popsizer_tui.lab.settings import LabSettings
 
 DEMO_SUBJECT = {"ga": "sga", "problem": "onemax", "length": 50}
 DEMO_SIZE, DEMO_RUNS = 25, 2000
-Q_Q, BY_GENERATION = "Q-Q: observed by binomial", "Success rate by generation"
+Q_Q, BY_GENERATION = "Q-Q: successes seen, by expected", "Success rate by generation"
 
 
 def demo_samples(seed: int) -> list[RunSample]:
@@ -33,8 +33,8 @@ def real_runs_page(settings: LabSettings) -> LabPage:
     if sample is None:
         return LabPage(
             ("method", "confidence"),
-            f"Press r to run the sGA {DEMO_RUNS:,} times, or o to open a session or a CSV file of "
-            "outcomes. `popsizer binomiality` makes a session from any subject.",
+            f"Press r to run a simple GA {DEMO_RUNS:,} times, or o to open a session or a CSV "
+            "file of outcomes. `popsizer binomiality` makes a session from any GA.",
             [_empty(title, "No runs yet") for title in (Q_Q, BY_GENERATION)],
         )
     check = check_binomiality(sample.sequence, settings.batch)
@@ -61,6 +61,7 @@ def _q_q(check: Binomiality | str) -> Chart:
         return _empty(Q_Q, "Nothing to test")
     points = check.quantiles
     low, high = min(points[0]), max(points[-1])
+    axis = Axis(low, high, whole=True)
     marks: list[Mark] = [
         Curve("", [(low, low), (high, high)], "muted", dotted=True),
         Spans(
@@ -68,7 +69,7 @@ def _q_q(check: Binomiality | str) -> Chart:
         ),
         Dots("batches", [(point.expected, point.observed) for point in points]),
     ]
-    return Chart(marks, Axis(low, high, whole=True), Axis(low, high, whole=True), title=Q_Q)
+    return Chart(marks, axis._replace(label="expected"), axis, title=Q_Q)
 
 
 def _by_generation(sample: RunSample, settings: LabSettings) -> Chart:

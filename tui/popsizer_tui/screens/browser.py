@@ -35,7 +35,7 @@ class Browser(Screen[Session | None]):
     )
     DEFAULT_CSS = """
     Browser {
-        Input { margin: 0 1; width: 1fr; }
+        #filter, #filter:focus { padding: 0 1; }
         Horizontal { height: 2fr; & > * { width: 1fr; } }
     }
     """

@@ -21,6 +21,25 @@ from popsizer_tui.widgets.fields import Field, form_option, takes_paths
 from popsizer_tui.widgets.key_bar import KeyBar, key
 
 MANY_CHOICES = 5  # more may not all be in view
+HINTS = {  # in place of a flag's help, for someone who has not read the paper
+    "tolerance": "how far the answer may be from the true size, such as 5 or 10%",
+    "method": "the rule that chooses which size to run next; pb is Precise Bisection",
+    "prior": "the first guess at the success rate: linear, or an S-shaped curve such as "
+    "logistic:4,25 (its width, and the size at which half of the runs succeed)",
+    "prior_weight": "how many made-up runs the first guess gives each size",
+    "alpha": "the chance of running each neighbour in place of the best-looking size",
+    "window": "how many neighbours on each side a size pools its runs with",
+    "neighbour_weight": "how much a neighbour's run counts, from 0 to 1",
+}
+
+
+def _hint(option: Option) -> str:
+    words = HINTS.get(option.name) or as_fields(option.help)
+    if len(option.choices) > MANY_CHOICES:
+        words += f": {', '.join(option.choices)}"
+    if takes_paths(option):
+        words += ". The right arrow completes a path"
+    return f"{words[0].upper()}{words[1:]}."
 
 
 class OptionsForm[Answer](ModalScreen[Answer | None]):
@@ -74,12 +93,7 @@ class OptionsForm[Answer](ModalScreen[Answer | None]):
         for field in self.fields.values():
             field.set_class(field.control is event.widget, "-current")
             if field.control is event.widget:
-                words, choices = as_fields(field.option.help), field.option.choices
-                if len(choices) > MANY_CHOICES:
-                    words += f": {', '.join(choices)}"
-                if takes_paths(field.option):
-                    words += ". The right arrow completes a path"
-                self.hint.update(spell(self, f"{words[0].upper()}{words[1:]}."))
+                self.hint.update(spell(self, _hint(field.option)))
                 self.hint.set_classes("muted")
 
     def chosen(self) -> None:

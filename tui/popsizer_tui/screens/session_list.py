@@ -11,11 +11,11 @@ from textual.message import Message
 from popsizer.session.listing import Entry
 from popsizer.text import counted, duration, one_line
 from popsizer_tui.widgets.canvas import Canvas
-from popsizer_tui.widgets.lines import Line, scrolled, shortened_name
+from popsizer_tui.widgets.lines import Line, scrolled, shortened
 
 STATE_TONES = {"found": "success", "running": "secondary", "error": "error", "unreadable": "error"}
 # Each column's heading and width, and the table's width from which it is shown.
-COLUMNS = (("method", 10, 100), ("runs", 9, 50), ("size", 8, 0), ("changed", 11, 70))
+COLUMNS = (("method", 11, 100), ("runs", 9, 50), ("size", 8, 0), ("changed", 11, 70))
 STATE_WIDTH = 13
 
 
@@ -37,7 +37,7 @@ def _row(cells: Sequence[str], width: int) -> tuple[str, str]:
     shared = max(width - 1 - STATE_WIDTH - sum(fixed), 2)
     rooms = [STATE_WIDTH, shared - shared // 2, shared // 2, *fixed]
     state, *rest = (
-        set_cell_size(shortened_name(one_line(cell), room - 1), room)
+        set_cell_size(shortened(one_line(cell), room - 1), room)
         for cell, room in zip(cells, rooms, strict=True)
         if room
     )

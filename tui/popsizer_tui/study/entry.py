@@ -17,7 +17,7 @@ from popsizer_tui.widgets.fields import form_option
 
 FIELDS = (
     form_option("study", "FILE.toml", "the file that lists the GAs and the problems"),
-    form_option("out", "DIR", "the folder for sessions and reports (default STUDY-results)"),
+    form_option("out", "FILE-results", "the folder for its sessions and reports"),
 )
 INTRODUCTION = "A study sizes several GAs and compares them. It runs whatever its file names."
 

@@ -153,11 +153,12 @@ class StudyScreen(Screen[None]):
     def _draw_panels(self) -> None:
         """Where the grid and a plot don't both fit, they take turns in the same place."""
         width, height = self.size
-        most = 6 if height >= TALL_FROM else 3
+        wanted, charts = self.grid.wanted_height, self._charts()
+        spare = height - OTHER_ROWS - wanted - 2  # for the verdict's lines, if the grid is whole
+        most = 6 if height >= TALL_FROM else min(max(spare, 3), 6)
         lines = len(self.verdict.wrapped(width - 4, most))
         self.verdict.styles.height = verdict_height = min(max(lines, 2), most) + 2
         room = height - verdict_height - OTHER_ROWS
-        wanted, charts = self.grid.wanted_height, self._charts()
         fits_both = room - min(wanted, room // 2 if height >= TALL_FROM else room) >= SHORTEST_PLOT
         across = min(2 if width >= TWO_PLOTS_FROM else 1, len(charts))
         pages = [charts[start : start + across] for start in range(0, len(charts), across or 1)]

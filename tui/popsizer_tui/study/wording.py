@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from popsizer.study.analysis.state import CellState
 from popsizer.study.analysis.verdict import Comparison
-from popsizer.study.report.document import amount, span
+from popsizer.study.report.wording import amount, span
 from popsizer.text import counted, duration
 from popsizer_tui.study.board import Board, BoardEntry
 from popsizer_tui.widgets.lines import Piece
@@ -77,7 +77,8 @@ def details(entry: BoardEntry, cost_label: str) -> str:
     if not (runs or cell.state.error):
         if note(entry)[0] == "waiting":
             return f"{name} is waiting for its turn."
-        return f"{name} is starting. A built-in GA has to be compiled for its first run."
+        wait = " A built-in GA has to be compiled for its first run."
+        return f"{name} is starting.{wait if cell.state.cell.job.subject.ga else ''}"
     facts = []
     if entry.size and entry.size.interval:
         low, high = map(round, entry.size.interval)

@@ -25,11 +25,11 @@ def markers_of(chart: Chart, plain: bool) -> list[str]:
     return [marker(mark) for mark in chart.marks]
 
 
-def legend_of(chart: Chart, markers: list[str]) -> list[Line]:
+def legend_of(chart: Chart, markers: list[str]) -> dict[str, Line]:
     """One entry for each name. A series of several marks is known by its first dots."""
     entries: dict[str, Line] = {}
     pairs = list(zip(chart.marks, markers, strict=True))
     for mark, marker in sorted(pairs, key=lambda pair: not isinstance(pair[0], Dots)):
         sample = _SAMPLES.get(marker, marker)
         entries.setdefault(mark.name, [(sample, mark.tone), (f" {mark.name}  ", "muted")])
-    return [entries[name] for name in dict.fromkeys(mark.name for mark in chart.marks) if name]
+    return {mark.name: entries[mark.name] for mark in chart.marks if mark.name}

@@ -64,9 +64,11 @@ class Panel(Canvas):
             self.run_worker(self._load_and_redraw, exclusive=True)  # type: ignore[arg-type]
             return ()
         markers = markers_of(chart, is_ascii(self) or self.app.no_color)
-        self._show_legend(legend_of(chart, markers), width)
-        self._raster = Raster(chart._replace(note=spell(self, chart.note)), markers, width, height)
-        return self._raster.lines()
+        raster = Raster(chart._replace(note=spell(self, chart.note)), markers, width, height)
+        self._raster, lines = raster, raster.lines()
+        legend = legend_of(chart, markers)
+        self._show_legend([legend[name] for name in legend if name in raster.names_in_view], width)
+        return lines
 
     async def _load_and_redraw(self) -> None:
         await warm_up(RASTER)

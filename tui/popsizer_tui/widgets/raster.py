@@ -21,6 +21,7 @@ from popsizer_tui.widgets.legend import SOLID, legend_of, markers_of
 from popsizer_tui.widgets.lines import Line, Piece, line_width, ruler, shortened
 from popsizer_tui.widgets.scale import clamp
 
+FIRST_COLOUR = 16  # of the terminal's palette, past those that have names
 DASH_EVERY = 6  # columns
 LABEL_WIDTH = 4  # at least, which keeps the plot still as its scale changes
 _COLOURED = re.compile(r"(?:\x1b\[38;5;(\d+)m)?([^\x1b]+)|\x1b\[[\d;]*m")
@@ -48,7 +49,7 @@ def chart_lines(chart: Chart, width: int, height: int, plain: bool = False) -> l
     """A chart to print, with its legend on further lines. `plain` needs no colour to be read."""
     markers = markers_of(chart, plain)
     legend: list[list[Piece]] = []
-    for entry in legend_of(chart, markers):
+    for entry in legend_of(chart, markers).values():
         if not legend or line_width([*legend[-1], *entry]) > width:
             legend.append([("  ", "")])
         legend[-1] += entry
@@ -67,6 +68,7 @@ class Raster(Axes):
         self.labels = self.y.row_labels(self.height - 1)
         self.margin = min(max([LABEL_WIDTH, *map(len, self.labels.values())]), width // 2) + 1
         self.width = width - self.margin
+        self.names_in_view: set[str] = set()  # of the marks that `lines` has drawn
 
     def values_at(self, column: int, row: int) -> tuple[float, float] | None:
         """The x and y that a cell stands for, if it is inside the axes."""
@@ -95,9 +97,8 @@ class Raster(Axes):
             name = name if len(name) < self.margin else ""
             return [[(name.ljust(self.margin) + labels, "muted")]]
         stroke = "".join("┬" if column in ticks else "─" for column in range(self.width))
-        if name:  # It goes in the last stretch between two ticks that is long enough.
-            before, found, after = stroke.rpartition("─" * (len(name) + 2))
-            stroke = f"{before} {name} {after}" if found else stroke
+        if name and len(name) + 3 < self.width:
+            stroke = f"{stroke[: -len(name) - 3]} {name} {stroke[-1]}"
         rows = "└".rjust(self.margin) + stroke, " " * self.margin + labels
         return [[(row, "muted")] for row in rows]
 
@@ -137,7 +138,7 @@ class Raster(Axes):
                         self._stroke(index, piece, joined=True)
 
     def _marker(self, index: int) -> object:
-        return plotext.marker(self.markers[index], plotext.pixel(index + 16))
+        return plotext.marker(self.markers[index], plotext.pixel(FIRST_COLOUR + index))
 
     def _fill(self, index: int, wanted: list[tuple[float, ...]]) -> None:
         if spans := self._merged(wanted):
@@ -206,7 +207,11 @@ class Raster(Axes):
     def _toned(self, line: str) -> Line:
         pieces: list[Piece] = []
         for colour, text in _COLOURED.findall(line):
-            tone = self.chart.marks[int(colour) - 16].tone if colour else "muted"
+            tone = "muted"
+            if colour:
+                mark = self.chart.marks[int(colour) - FIRST_COLOUR]
+                tone = mark.tone
+                self.names_in_view.add(mark.name)
             # Blanks join the piece before them: each change of tone costs the terminal bytes.
             if pieces and (tone == pieces[-1][1] or not text.strip()):
                 pieces[-1] = pieces[-1][0] + text, pieces[-1][1]

@@ -91,7 +91,7 @@ class Scale:
         evenly spaced rows are labelled with the roundest value that each one holds."""
         labels = {}
         for row in range(0, steps + 1, max(min(2, steps), math.ceil(steps / 5))):
-            low, middle, high = (self.value((row + shift) / steps) for shift in (-0.3, 0, 0.3))
+            low, middle, high = (self.value((row + shift) / steps) for shift in (-0.45, 0, 0.45))
             near = (float(f"{middle:.{digits}g}") for digits in range(1, 8))
             value = next((value for value in near if low <= value <= high), middle)
             if value.is_integer() or not self.axis.whole:
@@ -124,8 +124,9 @@ def _even_ticks(low: float, high: float, most: int, whole: bool) -> list[float]:
 
 
 def _label(value: float) -> str:
+    """Four digits stay as they are, so that 950, 1000 and 1050 read as one row."""
     for suffix, unit in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
-        if unit <= abs(value) < 1000 * unit and value % (unit / 10) == 0:
+        if max(unit, 10_000) <= abs(value) < 1000 * unit and value % (unit / 10) == 0:
             return f"{value / unit:g}{suffix}"
     return f"{value:.7g}"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from popsizer.classroom.tally import Tally
 from popsizer.classroom.truth import true_size
 from popsizer.job import Goal, Job
-from popsizer.methods.garl import handover_cost
+from popsizer.methods.garl_grid import handover_cost
 from popsizer.methods.sizer import Sizer
 from popsizer.outcome import Bar
 from popsizer.session.session import Session
