@@ -16,9 +16,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from explorer import POPSIZER, Terminal, bytes_in, flags, report, saved, seconds_until
-
 import popsizer
+from explorer import POPSIZER, Terminal, bytes_in, flags, report, saved, seconds_until
 from popsizer.curves import Logistic
 
 CURVE = Logistic(61, 740)
