@@ -26,8 +26,16 @@ def blocks(page, language):
 RUNNABLE = [(p, language) for p in PAGES for language in ("sh", "python") if blocks(p, language)]
 
 
+@pytest.fixture(scope="module")
+def without_matplotlib(tmp_path_factory):
+    """The examples run as in a plain install. The tests of the reports draw the figures."""
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text("import sys; sys.modules['matplotlib'] = None")
+    return folder
+
+
 @pytest.mark.parametrize(("page", "language"), RUNNABLE, ids=lambda v: getattr(v, "name", v))
-def test_the_examples_run(page, language, tmp_path):
+def test_the_examples_run(page, language, tmp_path, without_matplotlib):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     script = tmp_path / "page"
     script.write_text("\n".join(blocks(page, language)))
@@ -35,7 +43,7 @@ def test_the_examples_run(page, language, tmp_path):
     done = subprocess.run(
         ["bash", "-e", script] if language == "sh" else [sys.executable, script],
         cwd=tmp_path,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path, "PYTHONPATH": str(without_matplotlib)},
         capture_output=True,
         text=True,
     )

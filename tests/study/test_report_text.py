@@ -77,7 +77,7 @@ def test_twelve_series_stay_apart_in_one_column_without_colour(grid):
     assert figure.get_figwidth() <= 3.35 and not axes.get_title()
     looks = {(key.get_marker(), key.get_markerfacecolor() == "white") for key in legend.get_lines()}
     assert len(looks) == len(legend.get_texts()) == 12
-    bars = [line for line in axes.lines if list(line.get_xdata()) == [10, 10]]
+    bars = [line for line in axes.lines if list(line.get_xdata()[:2]) == [10, 10]]
     places = [line.get_transform().transform((10, 1))[0] * 72 / figure.dpi for line in bars]
     assert len(places) == 12 and min(b - a for a, b in pairwise(places)) > 2
 

@@ -14,7 +14,7 @@ from popsizer.session.run_table import SIZE_NAMES, RunTable
 MOST_IMPORTED = 3_000_000  # runs in one session
 
 # The first fields of a `Run`. `success` is None in a row that has no outcome.
-Row = tuple[int, int | None, bool | None, int | None, int | None, float | None, bool, float]
+type Row = tuple[int, int | None, bool | None, int | None, int | None, float | None, bool, float]
 NO_FIGURES = (None, None, None, False, 0.0)  # the fields of a row after `success`, by default
 
 

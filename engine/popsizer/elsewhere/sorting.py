@@ -22,7 +22,7 @@ NO_OUTCOME = (
     "rate, so do it again"
 )
 
-Identity = tuple[int, int, str]  # size, seed and instance; "" stands for any instance
+type Identity = tuple[int, int, str]  # size, seed and instance; "" stands for any instance
 
 
 @dataclass

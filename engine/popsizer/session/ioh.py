@@ -72,7 +72,7 @@ class _FitnessScale(NamedTuple):
     @classmethod
     def of(cls, sets: Sequence[RunSet]) -> _FitnessScale:
         values: dict[bool, list[float]] = {True: [], False: []}
-        for run in (run for each in sets for run in each.runs):
+        for run in (*each.runs for each in sets):
             if run.best_fitness is None:
                 return cls(False, True, 0)
             values[run.success].append(run.best_fitness)

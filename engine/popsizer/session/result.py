@@ -80,7 +80,7 @@ class Result:
         }
         result = cls(**{**values, **rebuilt})
         plain = [f for f in fields(cls) if f.name not in rebuilt]
-        counts = [low, low if high is None else high, *(n for bar in result.bars for n in bar)]
+        counts = [low, low if high is None else high, *(*bar for bar in result.bars)]
         counts += result.likely or ()
         if not (
             all(isinstance(getattr(result, f.name), cast(type, f.type)) for f in plain)

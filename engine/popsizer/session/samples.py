@@ -19,7 +19,7 @@ ADAPTIVE_NOTE = (
     "`popsizer run` gives runs whose number is fixed in advance."
 )
 
-SampledRun = tuple[int | None, bool, int | None]  # size, success, generations
+type SampledRun = tuple[int | None, bool, int | None]  # size, success, generations
 
 
 @dataclass(slots=True)

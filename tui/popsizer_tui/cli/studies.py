@@ -59,7 +59,7 @@ def conclude(report: Report[Any], as_json: bool) -> int:
     if as_json:
         print_json(report.to_json())
     else:
-        say(report_text(report.sections(with_time=True)))
+        say(report_text(report.sections(for_terminal=True)))
     if report.folder:
         warn(paragraph(f"Written to {report.folder}: {_file_names(report.files, report.folder)}"))
         if not can_draw():

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from popsizer.study.report.document import (
-    EXPONENT_KEY,
+    WINNER_MARK,
     CaptionedChart,
     Section,
     Table,
@@ -21,7 +21,6 @@ PLOT_HEIGHT = 16
 MOST_ROWS = 40
 HEADING_WIDTH = 20
 COLUMN_GAP = 2
-WINNER = "*"
 
 
 def report_width() -> int:
@@ -54,7 +53,7 @@ def report_text(sections: Sequence[Section]) -> str:
 def _lines(entry: str | TableValue) -> list[str]:
     if isinstance(entry, str):
         return [entry]
-    marks = (WINNER if entry.winner else "") + entry.marks
+    marks = (WINNER_MARK if entry.winner else "") + entry.marks
     return [f"{marks} {entry.text}".strip(), *filter(None, [entry.interval])]
 
 
@@ -76,7 +75,7 @@ def _table_parts(shown: Table) -> Iterator[str]:
         yield ("\n" if number else "") + table(first, others, left)
     if len(shown.rows) > MOST_ROWS:
         yield f"... and {len(shown.rows) - MOST_ROWS:,} more rows, in the report's files"
-    yield paragraph(shown.caption.replace("Bold is", f"{WINNER} is"))
+    yield paragraph(shown.caption)
 
 
 def _plot(figure: CaptionedChart) -> str:
@@ -84,7 +83,5 @@ def _plot(figure: CaptionedChart) -> str:
     scale = " (log-log)" if chart.x.log and chart.y.log else " (log scale)" if chart.y.log else ""
     lines = chart_lines(chart, report_width() - 2, PLOT_HEIGHT, plain=True)
     drawn = ("".join(text for text, _ in line).rstrip() for line in lines)
-    title = figure.title + scale
-    if EXPONENT_KEY in figure.caption:
-        title += f". {EXPONENT_KEY}"
+    title = ". ".join(filter(None, [figure.title + scale, figure.key]))
     return "\n".join([paragraph(title), *drawn])

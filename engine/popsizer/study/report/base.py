@@ -38,16 +38,17 @@ class Report[AnyCell: CellResult](ABC):
         self.seed = seed
         self.folder: Path | None = None
         self.files: list[Path] = []  # those written
+        self._param_names = sorted({name for cell in cells for name, _ in cell.params})
 
     @abstractmethod
     def method_paragraphs(self) -> list[str]: ...
 
     @abstractmethod
-    def sections(self, with_time: bool = False) -> list[Section]:
-        """`with_time` adds forecasts of time, which differ from one machine to the next."""
+    def sections(self, for_terminal: bool = False) -> list[Section]:
+        """A terminal has no bold type. It also gets forecasts of time, which vary by machine."""
 
     @abstractmethod
-    def sheets(self) -> dict[str, Iterable[SheetRow]]:
+    def sheets(self, with_seconds: bool) -> dict[str, Iterable[SheetRow]]:
         """The rows of each CSV file, by its name."""
 
     @abstractmethod
@@ -76,19 +77,29 @@ class Report[AnyCell: CellResult](ABC):
 
     def rows(self, table: str = "cells") -> list[dict[str, Any]]:
         """The rows of one CSV file, such as "cells" or "runs", with the seconds that runs took."""
-        sheets = {k.removeprefix(self.prefix): v for k, v in self.sheets().items()}
+        sheets = {k.removeprefix(self.prefix): v for k, v in self.sheets(with_seconds=True).items()}
         sheets.setdefault("cells", sheets.get(self.name, ()))
         if table not in sheets:
             raise UsageError(f"`table` must be one of {', '.join(sheets)}, not {table!r:.80}.")
-        return list(self._flat(sheets[table], with_seconds=True))
+        return list(map(dict, sheets[table]))
 
-    def _flat(self, rows: Iterable[SheetRow], with_seconds: bool) -> Iterator[dict[str, Any]]:
-        params = sorted({name for cell in self.cells for name, _ in cell.params})
-        for row in rows:
-            flat = flattened(row, params)
-            if "seconds" in row and not with_seconds:
-                del flat["seconds"]
-            yield flat
+    def _flat(self, row: SheetRow, with_seconds: bool = True) -> dict[str, Any]:
+        flat = flattened(row, self._param_names)
+        if not with_seconds:
+            del flat["seconds"]
+        return flat
+
+    def _run_rows(self, with_seconds: bool) -> Iterator[SheetRow]:
+        columns = (*RUN_COLUMNS, "seconds") if with_seconds else RUN_COLUMNS
+        for cell in self.cells:
+            state, subject = cell.state, cell.state.cell.job.subject
+            # A run's own columns are named here, so that no parameter takes one of their names.
+            keys = self._flat(cell_keys(cell) | dict.fromkeys(["file", "stage", *columns]))
+            for stage, runs in (("sizing", state.sizing_runs), ("measuring", state.measured)):
+                for run in runs:
+                    row = keys | {"file": subject.instance_for(run.seed), "stage": stage}
+                    row.update(zip(columns, run, strict=False))
+                    yield row | {"size": None} if subject.no_size else row
 
     def _repr_markdown_(self) -> str:
         """What a notebook shows."""
@@ -111,7 +122,7 @@ class Report[AnyCell: CellResult](ABC):
             f"{self.prefix}references.bib": self.to_bibtex(),
         }
         figures = []
-        for block in (block for section in document.sections for block in section.blocks):
+        for block in (*section.blocks for section in document.sections):
             if isinstance(block, Table):
                 texts[f"tables/{block.name}.tex"] = table_floats(block) + "\n"
             elif isinstance(block, CaptionedChart):
@@ -119,14 +130,14 @@ class Report[AnyCell: CellResult](ABC):
                 figures.append(block)
         for name, content in texts.items():
             with folder.replacing(name, self.files) as draft:
-                draft.write_text(content, encoding="utf-8")
-        for name, rows in self.sheets().items():
+                draft.write_text(content)
+        # Without timings, two runs of a study give the same files, which can be compared.
+        for name, rows in self.sheets(with_seconds=self.study.cost == "seconds").items():
             with (
                 folder.replacing(f"{name}.csv", self.files) as draft,
-                draft.open("w", encoding="utf-8", newline="") as file,
+                draft.open("w", newline="") as file,
             ):
-                # Without timings, two runs of a study give the same files, which can be compared.
-                write_csv(file, self._flat(rows, with_seconds=self.study.cost == "seconds"))
+                write_csv(file, rows)
         for figure in figures:
             with (
                 folder.replacing(f"{figure.name}.png", self.files) as png,
@@ -139,14 +150,3 @@ class Report[AnyCell: CellResult](ABC):
 def cell_keys(cell: CellResult) -> dict[str, Any]:
     """The columns that say which cell a row is about."""
     return {"ga": cell.ga, **cell.case._asdict(), "params": dict(cell.params)}
-
-
-def run_rows(cells: Sequence[CellResult]) -> Iterator[SheetRow]:
-    for cell in cells:
-        state, keys = cell.state, cell_keys(cell)
-        subject = state.cell.job.subject
-        for stage, runs in (("sizing", state.sizing_runs), ("measuring", state.measured)):
-            for run in runs:
-                row = keys | {"file": subject.instance_for(run.seed), "stage": stage}
-                row.update(zip((*RUN_COLUMNS, "seconds"), run, strict=False))
-                yield row | {"size": None} if subject.no_size else row

@@ -13,7 +13,7 @@ from popsizer.stats.fits import PowerLaw
 from popsizer.stats.intervals import interval
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.summary import Summary
-from popsizer.study.report.document import EXPONENT_KEY, CaptionedChart
+from popsizer.study.report.document import CaptionedChart
 from popsizer.study.report.grid_charts import grid_charts
 from popsizer.study.report.marks import SeriesMarks, captioned, numbered
 from popsizer.study.report.overview import Overview, cell_of
@@ -88,8 +88,7 @@ def _by_length(
     ticks = [(length or 1, f"{length:,}" if length else "") for length in lengths]
     x = Axis(log=True, whole=True, label="problem length" if any(lengths) else "", ticks=ticks)
     more = ["Lines are power laws."] if laws else []
-    if any(map(_is_telling, laws.values())):
-        more.append(EXPONENT_KEY)
+    key = "The number after a name is the exponent." if any(map(_is_telling, laws.values())) else ""
     # A verdict needs only a high end for the winner, whose long bar would flatten the plot.
     lowest = min((y for m in drawn if isinstance(m, Dots) for _, y in m.points), default=0) / DEPTH
     is_cut = any(low < lowest for m in drawn if isinstance(m, Spans) for _, low, _ in m.spans)
@@ -97,7 +96,8 @@ def _by_length(
         more.append("A bar that reaches the axis goes on below it.")
     y = Axis(lowest if is_cut else None, log=True, label=label)
     problem = next(iter(estimates)).case.problem
-    return captioned(kind, problem, drawn, x, y, words=words, title=label, more=" ".join(more))
+    lines = " ".join(more)
+    return captioned(kind, problem, drawn, x, y, words=words, title=label, more=lines, key=key)
 
 
 def _is_telling(law: PowerLaw) -> bool:

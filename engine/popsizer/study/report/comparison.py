@@ -9,7 +9,7 @@ from popsizer.sheets import SheetRow
 from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.state import CellState
-from popsizer.study.report.base import Report, run_rows
+from popsizer.study.report.base import Report
 from popsizer.study.report.document import Section
 from popsizer.study.report.methods_text import comparison_methods
 from popsizer.study.report.sections import comparison_sections
@@ -51,16 +51,17 @@ class StudyResult(Report[CellResult]):
     def method_paragraphs(self) -> list[str]:
         return comparison_methods(self.findings, self.seed)
 
-    def sections(self, with_time: bool = False) -> list[Section]:
-        return comparison_sections(self.findings, with_time)
+    def sections(self, for_terminal: bool = False) -> list[Section]:
+        return comparison_sections(self.findings, for_terminal)
 
-    def sheets(self) -> dict[str, Iterable[SheetRow]]:
+    def sheets(self, with_seconds: bool) -> dict[str, Iterable[SheetRow]]:
+        cells = (cell.to_json() | {"seconds": cell.state.spent("seconds")} for cell in self.cells)
         return {
-            "cells": (c.to_json() | {"seconds": c.state.spent("seconds")} for c in self.cells),
-            "summaries": (each.to_json() for each in self.summaries),
-            "comparisons": (each.to_json() for each in self.comparisons),
-            "scaling": (each.to_json() for each in self.scaling),
-            "runs": run_rows(self.cells),
+            "cells": (self._flat(row, with_seconds) for row in cells),
+            "summaries": (self._flat(each.to_json()) for each in self.summaries),
+            "comparisons": (self._flat(each.to_json()) for each in self.comparisons),
+            "scaling": (self._flat(each.to_json()) for each in self.scaling),
+            "runs": self._run_rows(with_seconds),
         }
 
     def to_json(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from popsizer.chart import Chart
@@ -11,7 +12,7 @@ from popsizer.study.report.wording import span as span
 from popsizer.study.spec.cell import Case
 
 MOST_ROWS = 1_000
-EXPONENT_KEY = "The number after a name is the exponent."
+WINNER_MARK = "*"  # where there is no bold type
 
 
 class TableValue(NamedTuple):
@@ -23,7 +24,7 @@ class TableValue(NamedTuple):
     marks: str = ""  # signs that the caption explains
 
 
-Row = Sequence[str | TableValue]
+type Row = Sequence[str | TableValue]
 
 
 class Words(str):
@@ -49,9 +50,10 @@ class CaptionedChart(NamedTuple):
     caption: str
     chart: Chart
     case: Case | None = None  # where it shows one length only
+    key: str = ""  # the sentence of the caption without which the legend cannot be read
 
 
-Block = str | Table | CaptionedChart  # text is a paragraph
+type Block = str | Table | CaptionedChart  # text is a paragraph
 
 
 class Section(NamedTuple):
@@ -63,7 +65,7 @@ class Section(NamedTuple):
 class Document(NamedTuple):
     title: str
     sections: Sequence[Section]
-    references: Mapping[str, Publication] = {}
+    references: Mapping[str, Publication] = frozendict()
 
     def without_figures(self) -> Document:
         sections = [
@@ -95,8 +97,7 @@ def column_groups(table: Table, widths: Sequence[float], room: float) -> list[li
     keys, others = list(range(table.keys)), list(range(table.keys, len(widths)))
     free = room - sum(widths[: table.keys])
     for parts in range(1, len(others)):
-        count = math.ceil(len(others) / parts)
-        groups = [others[start : start + count] for start in range(0, len(others), count)]
+        groups = list(batched(others, math.ceil(len(others) / parts), strict=False))
         if all(sum(widths[index] for index in group) <= free for group in groups):
-            return [keys + group for group in groups]
+            return [[*keys, *group] for group in groups]
     return [[*keys, index] for index in others]

@@ -32,6 +32,7 @@ STYLE = {
     "legend.fontsize": 7,
     "axes.linewidth": 0.6,
     "text.parse_math": False,  # names are text, never mathematics
+    "text.hinting": "none",  # It is slow, and does nothing for print.
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
 # Okabe and Ito's colours, without the yellow, stay apart for colour-blind readers. Their number
@@ -76,11 +77,12 @@ def draw(chart: Chart) -> Figure:
             continue
         look = looks[mark.name]
         shifted = offset_copy(axes.transData, figure, shifts[mark.name], units="points")
-        if isinstance(mark, Spans):
+        if isinstance(mark, Spans) and mark.spans:
+            # One line with gaps is far quicker to draw than a line for each bar.
             bottom, top = axes.get_ylim()
-            for x, low, high in mark.spans:
-                ends = [max(low, bottom), min(high, top)]
-                axes.plot([x, x], ends, color=look["color"], transform=shifted, **bar)
+            xs = [*(x, x, math.nan) for x, _, _ in mark.spans]
+            ys = [*(max(low, bottom), min(high, top), math.nan) for _, low, high in mark.spans]
+            axes.plot(xs, ys, color=look["color"], transform=shifted, **bar)
         elif isinstance(mark, Dots | Curve) and mark.points:
             without: dict[str, Any] = (
                 {"linestyle": ""} if isinstance(mark, Dots) else {"marker": ""}
@@ -115,10 +117,9 @@ def _look(marker: str, shift: float) -> dict[str, Any]:
 
 def _scale(axes: Axes, chart: Chart) -> None:
     """Fix the limits first, as the marks are then shifted by amounts that depend on them."""
-    points = [p for mark in chart.marks if isinstance(mark, Dots | Curve) for p in mark.points]
-    ends = [
-        end for mark in chart.marks if isinstance(mark, Spans) for s in mark.spans for end in s[1:]
-    ]
+    points = [*mark.points for mark in chart.marks if isinstance(mark, Dots | Curve)]
+    spans = [*mark.spans for mark in chart.marks if isinstance(mark, Spans)]
+    ends = [*(low, high) for _, low, high in spans]
     places = {x for x, _ in points}
     # With few places, each needs room for the series that stand side by side there.
     margin = max(0.04, 0.4 / max(len(places) - 1, 1)) if chart.x.ticks else 0.04

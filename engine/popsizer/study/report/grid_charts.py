@@ -16,7 +16,7 @@ from popsizer.study.spec.values import with_values
 
 LOG_SPREAD = 8  # values that span more than this factor get a logarithmic axis
 
-Series = dict[str, list[tuple[ParamValue, Summary]]]
+type Series = dict[str, list[tuple[ParamValue, Summary]]]
 
 
 def grid_charts(view: Overview) -> Iterator[CaptionedChart]:

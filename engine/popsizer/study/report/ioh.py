@@ -20,7 +20,7 @@ def study_run_sets(folder: Path) -> list[RunSet]:
         raise PopsizerError(f"{folder} has no report.json. Let `popsizer compare` finish there.")
     try:
         cells = json.loads(read_text(report))["cells"]
-        return [each for cell in cells if cell["session"] for each in _run_set(folder, cell)]
+        return [*_run_set(folder, cell) for cell in cells if cell["session"]]
     except ValueError, TypeError, LookupError:
         raise PopsizerError(f"{report} is not a study's report.") from None
 

@@ -1,7 +1,7 @@
 """A report as one LaTeX document, and its figures and references as files for a paper."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 
 from popsizer.study.report.document import Block, CaptionedChart, Document, Table
 from popsizer.study.report.latex_tables import table_floats, tabulars
@@ -62,9 +62,8 @@ def _in_place(blocks: Sequence[Block]) -> Iterator[str]:
                 yield table_floats(block, in_place=True)
             else:
                 yield latex_paragraph(block)
-        for start in range(0, len(boxes), 2):
-            side_by_side = "\\hfill\n".join(boxes[start : start + 2])
-            yield environment("figure", "[H]", r"\centering", side_by_side)
+        for pair in batched(boxes, 2, strict=False):
+            yield environment("figure", "[H]", r"\centering", "\\hfill\n".join(pair))
 
 
 def _half_width(figure: CaptionedChart) -> str:

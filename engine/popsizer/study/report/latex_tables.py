@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from popsizer.study.report.document import Row, Table, TableValue, column_groups
@@ -55,11 +56,10 @@ def tabulars(table: Table) -> list[Tabular]:
     head_lines = 2 + max(map(len, heads))
     row_lines = max(len(entry) for row in body for entry in row)
     count = max(1, (MOST_LINES - head_lines) // row_lines)
-    stretches = [table.rows[start : start + count] for start in range(0, len(table.rows), count)]
     return [
         Tabular(columns, rows, head_lines + row_lines * len(rows), sum(widths[i] for i in columns))
         for columns in column_groups(table, widths, PAGE_WIDTH)
-        for rows in stretches
+        for rows in batched(table.rows, count, strict=False)
     ]
 
 

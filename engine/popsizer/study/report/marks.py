@@ -19,7 +19,7 @@ MARKERS = SHAPES + ascii_letters
 TONES = ("primary", "accent", "success", "secondary", "error")
 MOST_OF_A_KIND = 24
 
-Measured = tuple[float, float, tuple[float, float] | None]  # x, y and the interval for y
+type Measured = tuple[float, float, tuple[float, float] | None]  # x, y and the interval for y
 
 
 class SeriesMarks:
@@ -59,10 +59,12 @@ def captioned(
     words: str,
     title: str = "",
     more: str = "",
+    key: str = "",
 ) -> CaptionedChart:
     """A chart of one case, or of a problem at all its lengths.
 
-    `words` say what is plotted, `title` says it more briefly, and `more` explains the lines.
+    `words` say what is plotted, `title` says it more briefly, `more` explains the lines, and `key`
+    the legend.
     """
     where = f", on {on}" if str(on) else ""
     places = [x for mark in marks if isinstance(mark, Dots) for x, _ in mark.points]
@@ -76,9 +78,10 @@ def captioned(
         kind=kind,
         problem=on.problem if isinstance(on, Case) else on,
         title=f"{title[0].upper()}{title[1:]}{where}",
-        caption=f"{words}{where}. {bars}. {more}".strip(),
+        caption=" ".join(filter(None, [f"{words}{where}. {bars}.", more, key])),
         chart=Chart(dots_on_top, x, y),
         case=on if isinstance(on, Case) else None,
+        key=key,
     )
 
 

@@ -5,6 +5,7 @@ from popsizer.stats.effort import Estimate
 from popsizer.study.analysis.findings import Findings
 from popsizer.study.analysis.summary import Summary
 from popsizer.study.analysis.verdict import Comparison
+from popsizer.study.report.document import WINNER_MARK
 from popsizer.study.report.marks import SeriesMarks
 from popsizer.study.spec.cell import Case, Cell
 
@@ -14,7 +15,8 @@ def cell_of(summary: Summary) -> Cell:
 
 
 class Overview:
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, for_terminal: bool = False) -> None:
+        self.winner_mark = WINNER_MARK if for_terminal else "Bold"
         self.findings, self.study = findings, findings.study
         self.gas = {cell.ga: cell for cell in self.study.cells}  # with a cell of each
         self.by_case: dict[Case, dict[str, Summary]] = {

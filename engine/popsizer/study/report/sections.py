@@ -25,8 +25,8 @@ MOST_BRIEF_PAIRS = 12
 MOST_NOTES = 30
 
 
-def comparison_sections(findings: Findings, with_time: bool = False) -> list[Section]:
-    view = Overview(findings)
+def comparison_sections(findings: Findings, for_terminal: bool) -> list[Section]:
+    view = Overview(findings, for_terminal)
     costs, grid = cost_table(view), grid_table(view)
     opening, other = (grid, costs) if grid and len(view.gas) > MOST_WIDE_GAS else (costs, grid)
     sizes = size_table(view)
@@ -35,8 +35,9 @@ def comparison_sections(findings: Findings, with_time: bool = False) -> list[Sec
     charts = figures_of(findings)
     leading = _opening_figures(charts)
     later = [each for each in charts if each not in leading]
+    verdict = verdict_paragraphs(findings, with_time=for_terminal)
     sections = [
-        Section("Verdict", [*verdict_paragraphs(findings, with_time), *opening, *leading]),
+        Section("Verdict", [*verdict, *opening, *leading]),
         Section("Ranking", ranking_table(view)),
         Section("Pairs of GAs", pairs_table(view), len(findings.comparisons) <= MOST_BRIEF_PAIRS),
         Section("Scaling", exponents_table(view)),

@@ -73,8 +73,11 @@ def _subject_words(spec: SubjectSpec) -> str:
 
 def _params(spec: SubjectSpec) -> list[tuple[str, object]]:
     """With a built-in GA's defaults, which a reader cannot know."""
-    defaults = {key: getattr(GaParams(), key) for key in GAS[spec.ga].params} if spec.ga else {}
-    return [*(defaults | dict(spec.params)).items()]
+    if not spec.ga:
+        return list(spec.params)
+    defaults = {key: getattr(GaParams(), key) for key in GAS[spec.ga].params}
+    given = {name.lower(): value for name, value in spec.params}
+    return [*(defaults | given).items()]
 
 
 def _ga_sentence(family: str, cells: Sequence[Cell], untold: Sequence[str]) -> str:
@@ -83,7 +86,7 @@ def _ga_sentence(family: str, cells: Sequence[Cell], untold: Sequence[str]) -> s
     if len(ways) > 1 and all(spec.command for spec in specs):
         ways[1:] = [each.removeprefix("the program run ") for each in ways[1:]]
     what = listing(ways, 4)
-    pairs = [pair for spec in specs for pair in _params(spec)]
+    pairs = [*_params(spec) for spec in specs]
     pairs += [(k, v) for s in specs for k, v in s.to_options().items() if k not in untold]
     pairs += [("population size", cell.size) for cell in cells if cell.size]
     sizeless = ", and has no population size" if all(spec.no_size for spec in specs) else ""
@@ -103,7 +106,7 @@ def _problem_sentence(family: str, cells: Sequence[Cell]) -> str:
     lengths = sorted({cell.case.length for cell in cells if cell.case.length})
     if lengths:
         words += f" at length{'s' if lengths[1:] else ''} {listing(lengths, MOST_NAMED)}"
-    options = [item for spec in specs for item in spec.to_options().items()]
+    options = [*spec.to_options().items() for spec in specs]
     if name in ("trap", "cyclic-trap") and "trap_size" not in dict(options):
         options.append(("trap_size", TRAP_SIZE))
     words += settings_words(pair for pair in options if pair[0] in OF_THE_PROBLEM)
@@ -114,12 +117,10 @@ def _problem_sentence(family: str, cells: Sequence[Cell]) -> str:
 
 def _instance_words(cells: Sequence[Cell], of_each: str) -> str:
     by_length = grouped(cells, lambda cell: cell.case.length).values()
-    counts = [
-        len({name for cell in own for name in cell.job.subject.instance}) for own in by_length
-    ]
+    counts = [len({*cell.job.subject.instance for cell in own}) for own in by_length]
     fewest, most = min(counts), max(counts)
     number = counted(most, "instance") if fewest == most else f"{fewest:,} to {most:,} instances"
-    files = unique(name for cell in cells for name in cell.job.subject.instance)
+    files = unique(*cell.job.subject.instance for cell in cells)
     names = unique(one_line(PurePath(file).name, LONGEST_TEXT) for file in files)
     words = f", on {number}{of_each} ({listing(names, 10)})."
     if most == 1:

@@ -9,7 +9,7 @@ from popsizer.grouping import grouped
 from popsizer.sheets import SheetRow
 from popsizer.study.analysis.cell_result import point_json
 from popsizer.study.analysis.state import CellState
-from popsizer.study.report.base import Report, cell_keys, run_rows
+from popsizer.study.report.base import Report, cell_keys
 from popsizer.study.report.charts import success_chart
 from popsizer.study.report.document import CaptionedChart, Section, Table, Words, table_of
 from popsizer.study.report.marks import SeriesMarks, captioned, numbered
@@ -44,7 +44,7 @@ class SweepResult(Report[SweptCell]):
             "its interval did, or if both its measured and its fitted rate did.",
         ]
 
-    def sections(self, with_time: bool = False) -> list[Section]:
+    def sections(self, for_terminal: bool = False) -> list[Section]:
         marks = SeriesMarks(cell.ga for cell in self.cells)
         swept = (cell for cell in self.cells if cell.points and not cell.fixed)
         cases = grouped(swept, lambda cell: cell.case).items()
@@ -103,21 +103,22 @@ class SweepResult(Report[SweptCell]):
         return table_of(f"sweep-{number}", caption, ["size"], columns, rows)
 
     def _cost_chart(self, marks: SeriesMarks, case: Case, cells: list[SweptCell]) -> CaptionedChart:
-        drawn = [mark for c in cells for mark in marks.joined(c.ga, c.expected_costs.items())]
+        drawn = [*marks.joined(cell.ga, cell.expected_costs.items()) for cell in cells]
         x = Axis(whole=True, label="population size")
         y = Axis(log=True, label=f"expected {self.study.cost}")
         words = f"Expected {self.study.cost} to a success, by population size"
         return captioned("cost", case, drawn, x, y, words=words)
 
-    def sheets(self) -> dict[str, Iterable[SheetRow]]:
-        return {"sweep": self._point_rows(), "sweep-runs": run_rows(self.cells)}
+    def sheets(self, with_seconds: bool) -> dict[str, Iterable[SheetRow]]:
+        return {"sweep": self._point_rows(with_seconds), "sweep-runs": self._run_rows(with_seconds)}
 
-    def _point_rows(self) -> Iterator[SheetRow]:
+    def _point_rows(self, with_seconds: bool) -> Iterator[SheetRow]:
         for cell in self.cells:
             runs = grouped(cell.state.measured, lambda run: run.size)
             for size, point in cell.points.items():
                 row = cell_keys(cell) | {"size": size} | point_json(point, cell.cost)
-                yield row | {"seconds": sum(run.seconds for run in runs[size])}
+                row["seconds"] = sum(run.seconds for run in runs[size])
+                yield self._flat(row, with_seconds)
 
     def to_json(self) -> dict[str, Any]:
         cells = [cell.to_json() for cell in self.cells]

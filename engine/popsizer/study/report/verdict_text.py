@@ -32,7 +32,7 @@ def verdict_paragraphs(
         pairs = grouped(own, lambda each: frozenset((each.first, each.second)))
         if len(pairs) <= MOST_PAIRS:
             clearest = sorted(pairs.values(), key=lambda pair: sum(not c.winner for c in pair))
-            said = [sentence for pair in clearest for sentence in _pair(pair, study, baseline)]
+            said = [*_pair(pair, study, baseline) for pair in clearest]
             paragraphs.append(_about(problem, [*said, *_not_compared(own, view)]))
             continue
         alike: dict[tuple[str, ...], list[int | None]] = defaultdict(list)

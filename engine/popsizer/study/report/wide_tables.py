@@ -108,7 +108,7 @@ def grid_table(view: Overview) -> list[Table]:
 
 def _by_mean_rank(view: Overview) -> list[str]:
     ranks = grouped(
-        (place for ranking in view.findings.rankings for place in ranking.places),
+        (*ranking.places for ranking in view.findings.rankings),
         lambda place: place.summary.ga,
     )
     means = {ga: statistics.fmean(place.rank for place in own) for ga, own in ranks.items()}
@@ -156,12 +156,12 @@ def _key_to_marks(view: Overview, values: dict[tuple[Case, str], str | TableValu
         UNSIZED: "has a fixed size or none",
         PARTIAL: "leaves out instances that have no answer",
     }
-    used = {mark for value in figures for mark in value.marks}
+    used = {*value.marks for value in figures}
     said = [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
     if any(value.winner for value in figures):
         partly = baseline or any(c.outcome == "not_compared" for c in view.findings.comparisons)
         beaten = "every GA that it was compared with" if partly else "every other GA"
-        said.insert(0, f"Bold is proven cheaper than {beaten}")
+        said.insert(0, f"{view.winner_mark} is proven cheaper than {beaten}")
     sentences = [
         f"All are compared with the baseline, {baseline}" if baseline else "",
         "; ".join(said),

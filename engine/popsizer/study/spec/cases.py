@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -91,7 +90,7 @@ def _labels(families: Families, apart: bool) -> dict[str, str]:
     """
     groups = list(families.values())
     labels: dict[str, str] = {}
-    for files in groups if apart else [[*chain(*groups)]]:
+    for files in groups if apart else [[*files for files in groups]]:
         short = len({PurePath(file).name for file in files}) == len(files)
         labels |= {file: one_line(PurePath(file).name if short else file) for file in files}
     return labels

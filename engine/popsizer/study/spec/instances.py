@@ -14,7 +14,9 @@ from popsizer.problems.lengths import PROBLEMS_WITH_FILES, length_of
 
 LENGTH_MARK = "{length}"
 
-Families = dict[int | None, list[str]]  # the instances of each length; None where it is unknown
+type Families = dict[
+    int | None, list[str]
+]  # the instances of each length; None where it is unknown
 
 
 def instance_families(
@@ -26,7 +28,7 @@ def instance_families(
     ]
     if any(LENGTH_MARK in pattern for pattern in patterns):
         return _by_pattern(patterns, lengths, problem, directory)
-    names = unique(name for pattern in patterns for name in _matches(pattern, directory))
+    names = unique(*_matches(pattern, directory) for pattern in patterns)
     if len(lengths) > 1 and not any((directory / name).exists() for name in names):
         return dict.fromkeys(lengths, names)  # ids, which name an instance at every length
     is_built_in = problem in PROBLEMS_WITH_FILES
@@ -81,7 +83,7 @@ def _by_pattern(patterns: list[str], lengths: list[int], problem: str, directory
         raise UsageError(f"{bare[0]!r:.200} has no {LENGTH_MARK}, but the other instances do.")
     families: Families = {}
     for length in lengths:
-        files = unique(file for each in patterns for file in _matches(each, directory, length))
+        files = unique(*_matches(each, directory, length) for each in patterns)
         for file in files if problem in PROBLEMS_WITH_FILES else ():
             if (found := _length_in(file, problem, directory)) not in (None, length):
                 raise UsageError(f"{file} is named for the length {length}, but has {found}.")

@@ -100,7 +100,7 @@ PLACES = (
     (("workers", "scheduler", "out"), "is given to the command, not in the study"),
 )
 
-Source = str | Path | Mapping[str, Any]
+type Source = str | Path | Mapping[str, Any]
 
 
 def read_study(source: Source, **overrides: Any) -> Study:

@@ -17,7 +17,7 @@ TOO_MANY_CELLS = f"A study takes at most {MOST_CELLS:,} cells."
 LONGEST_NAME = 60
 SUBJECT_KEYS = options_of(SubjectSpec)
 
-Options = dict[str, Any]
+type Options = dict[str, Any]
 
 
 def is_list(value: Any) -> bool:
