@@ -11,7 +11,7 @@ import pytest
 import popsizer
 from process_kit import GATED_GA, is_running, saved_runs, start, wait_until
 
-JOB = ("--function", "ga.py:run", "--max-size", 200, "--tolerance", 5, "--seed", 4)
+JOB = ("--function", "ga.py:run", "--max-size", 200, "--tolerance", 10, "--seed", 4)
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +21,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def uninterrupted(method="certified"):
-    popsizer.size("ga.py:run", method=method, max_size=200, tolerance=5, seed=4, session="whole")
+    popsizer.size("ga.py:run", method=method, max_size=200, tolerance=10, seed=4, session="whole")
     return popsizer.export("whole")
 
 

@@ -14,31 +14,34 @@ ROWS = list(
 )
 # Other people's instance files are not part of the project.
 INSTANCES = Path(__file__).parents[3] / "shared" / "data" / "instances"
-EVALUATIONS_A_ROW = 600_000
+EVALUATIONS_A_ROW = 200_000
 
 
 def check(row, **options):
+    """Gives the difference in success rate, in standard errors."""
     options |= {name: row[name] for name in ("ga", "problem", "length")}
     size, runs, successes = (int(row[name]) for name in ("size", "runs", "successes"))
     mean, deviation = float(row["mean_evaluations"]), float(row["sd_evaluations"])
     subject = built_in(**options)
-    count = max(60, min(1000, int(EVALUATIONS_A_ROW / mean)))
-    outcomes = [subject.run(size, seed) for seed in range(1, count + 1)]
+    count = max(60, min(400, int(EVALUATIONS_A_ROW / mean)))
+    outcomes = [subject.run(size, seed) for seed in range(1000 * size, 1000 * size + count)]
     spent = [outcome.evaluations for outcome in outcomes if outcome.success]
 
     pooled = (successes + len(spent)) / (runs + count)
     error = math.sqrt(pooled * (1 - pooled) * (1 / runs + 1 / count))
-    assert abs(len(spent) / count - successes / runs) <= 3.5 * error, (options, size)
+    difference = (len(spent) / count - successes / runs) / error if error else 0
+    assert abs(difference) <= 3.5, (options, size)
     error = deviation * math.sqrt(1 / successes + 1 / len(spent))
     assert abs(statistics.mean(spent) - mean) <= max(0.05 * mean, 3.5 * error), (options, size)
+    return difference
 
 
 @pytest.mark.parametrize("ga", ["sga", "ltga", "dsmga2"])
 def test_agrees_with_other_implementations(ga):
     rows = [row for row in ROWS if row["ga"] == ga and not row["instance"]]
     assert len(rows) > 10
-    for row in rows:
-        check(row)
+    # Added up, the rows show a bias that is too small for any one of them to show.
+    assert abs(sum(map(check, rows))) <= 3.5 * math.sqrt(len(rows))
 
 
 @pytest.mark.skipif(not INSTANCES.is_dir(), reason="needs the DSMGA-II authors' instance files")

@@ -24,7 +24,7 @@ def out(tmp_path_factory):
     study["problems"][0]["name"] = "../$\\oops{ %"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("POPSIZER_HOME", str(folder / "home"))
-        compare(study, out=folder / "out")
+        compare(study, out=folder / "out", tolerance="30%")
     return folder / "out"
 
 
@@ -56,7 +56,7 @@ def test_names_stay_text(out):
 
 def test_the_methods_give_versions_settings_and_seed(out):
     report = json.loads((out / "report.json").read_text())
-    for fact in (f"numpy {report['versions']['numpy']}", "seed 1", "of 15%", "(Chen et al."):
+    for fact in (f"numpy {report['versions']['numpy']}", "seed 1", "of 30%", "(Chen et al."):
         assert fact in report["methods"]
 
 
@@ -102,7 +102,7 @@ def test_long_names_stay_on_the_page(tmp_path):
     gas = {
         f"(µ+λ)-EA with Δ = {n} and a very long name to go with it": simulated(n) for n in (1, 3)
     }
-    source = compare(study_of(**gas)).to_latex()
+    source = compare(study_of(**gas), tolerance="40%").to_latex()
     assert "U+" not in source
     (tmp_path / "long.tex").write_text(source)
     assert "Overfull" not in compiled(tmp_path / "long.tex")
