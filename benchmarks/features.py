@@ -92,11 +92,11 @@ def study(text: str) -> Calls:
     )
 
 
-def grid_study(cells: int) -> Calls:
+def grid_study(cells: int, until: str = "tolerance") -> Calls:
     mutations = sorted(each / 1e6 for each in random.sample(range(2000), cells // 6))
     baseline = f"sga (tournament=2, mutation={mutations[0]})"
     return study(
-        f'baseline = "{baseline}"\n'
+        f'baseline = "{baseline}"\nuntil = "{until}"\n'
         f'[[gas]]\nga = "sga"\nparams = {{ tournament = [2, 4], mutation = {mutations} }}\n'
         '[[problems]]\nproblem = "onemax"\nlengths = [30, 45, 60]\n'
     )
@@ -244,6 +244,13 @@ def sweep(sizes: int) -> Calls:
 @feature("cells", 18, 8)
 def grid(cells: int) -> Calls:
     return grid_study(cells)
+
+
+@feature("cells", 18, 8)
+def grid_to_verdicts(cells: int) -> Calls:
+    """Most variants differ too little for a winner, so the margin is what ends their pairs."""
+    arguments, _ = grid_study(cells, "verdict")
+    return f"{arguments} --margin 100%", "popsizer.compare('study.toml', margin='100%', workers=1)"
 
 
 @feature("files, pooled", 100, 8)

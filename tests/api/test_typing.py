@@ -6,6 +6,7 @@ import random
 import typing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import popsizer
@@ -51,3 +52,24 @@ def test_one_except_clause_catches_every_error(tmp_path):
     with pytest.raises(popsizer.PopsizerError, match="no session") as caught:
         popsizer.show(tmp_path / "missing")
     assert isinstance(caught.value, popsizer.SessionError)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: popsizer.size(True), "like my_ga.py:run, not True"),
+        (lambda: popsizer.size(print, mutation=0.1), "goes in `params`"),
+        (lambda: popsizer.size(print, population_size=9), "This finds the size"),
+        (lambda: popsizer.compare([print, print]), "A study is a TOML file, or a dict"),
+    ],
+)
+def test_a_usual_mistake_is_named(call, cause):
+    with pytest.raises(popsizer.UsageError, match=cause):
+        call()
+
+
+def test_instance_ids_may_be_a_numpy_array():
+    assert SubjectSpec.from_options({"function": print, "instance": np.arange(2)}).instance == (
+        "0",
+        "1",
+    )

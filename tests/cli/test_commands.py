@@ -99,10 +99,11 @@ def test_one_run_shows_the_call_its_output_and_the_reading(cli):
     [
         (["sise"], 2, "Did you mean 'size'"),
         (["size"], 2, "Say what to run"),
-        (["size", *CURVE, "--size", 5], 2, "`popsizer run` measures"),
+        (["size", *CURVE, "--size", 5], 2, "use popsizer's run"),
         (["size", *CURVE, "--max_size=5"], 2, "no option --max_size. The nearest is --max-size."),
         (["size", "–curve", "x"], 2, "The nearest is --curve."),
-        (["size", *SGA, "--mutation", 0.1], 2, "--set mutation=VALUE"),
+        (["size", *SGA, "--mutation", 0.1], 2, "it goes in --set"),
+        (["size", *SGA, "--runs", 9], 2, "as in --budget 300runs"),
         (["size", *SGA, "--set", "a=1", "b=2"], 2, "repeat --set"),
         (["size", "--command", "python", "ga.py", "{size}"], 2, "put it in quotes"),
         (["size", "ga.py"], 2, "Example: popsizer size --function"),

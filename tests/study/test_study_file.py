@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from popsizer import PopsizerError, UsageError
-from popsizer.study.spec.reading import parse_sizes, read_study
+from popsizer.study.spec.reading import read_study
+from popsizer.study.spec.settings import parse_sizes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STUDY = """\

@@ -1,7 +1,7 @@
 import pytest
 
 from popsizer import sweep, to_pandas
-from study_kit import curve_at, simulated, study_of
+from study_kit import GA_FILE, curve_at, simulated, study_of
 
 
 def test_a_sweep_finds_the_curve_and_the_cheapest_size():
@@ -43,3 +43,10 @@ def test_a_sweeps_folder_goes_into_pandas(tmp_path, monkeypatch):
     monkeypatch.setattr("popsizer.study.report.base.can_draw", lambda: False)
     sweep(simulated(), sizes=[20, 40], runs=5, seed=1, out=tmp_path)
     assert (len(to_pandas(tmp_path)), len(to_pandas(tmp_path, "runs"))) == (2, 10)
+
+
+def test_a_function_may_be_named_as_it_is_for_a_sizing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ga.py").write_text(GA_FILE)
+    (cell,) = sweep("ga.py:ga", length=25, sizes=[5, 40], runs=5, seed=1).cells
+    assert [point.rate for point in cell.points.values()] == [0, 1]

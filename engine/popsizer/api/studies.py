@@ -1,5 +1,6 @@
 """The Python calls for studies. Other keywords replace the study's top-level keys."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, Unpack
 
@@ -87,7 +88,8 @@ def sweep(
         **settings: The options of `size` and the top-level keys of a study.
     """
     workers, keys = split_workers(settings)
-    if study is None or callable(study):
+    names_a_function = isinstance(study, str) and re.fullmatch(r".+:[\w.]+(?<!\.toml)", study)
+    if study is None or callable(study) or names_a_function:
         described = read_study(study_of_one({"function": study, **keys}))
     else:
         described = read_study(study, **keys)

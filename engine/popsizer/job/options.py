@@ -15,9 +15,23 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from popsizer.errors import UsageError
+from popsizer.job.gas import GAS
 
 type Parser = Callable[[Any], Any]
 LONGEST_TEXT = 100_000
+# What people mean by options that do not exist: the option that must exist there, and the advice.
+MEANT = {
+    "runs": ("budget", 'To limit the runs, give a budget, as in `budget="300runs"`.'),
+    "confidence": ("delta", "For 95% confidence, give `delta=0.05`."),
+    **dict.fromkeys(
+        ["size", "population", "population_size", "pop_size"],
+        ("tolerance", "This finds the size. To measure one that you give, use popsizer's run."),
+    ),
+    **dict.fromkeys(
+        [*ga.params for ga in GAS.values()],
+        ("params", "It is a parameter of the GA, so it goes in `params`."),
+    ),
+}
 
 
 class Option(NamedTuple):
@@ -59,13 +73,20 @@ def nearest(word: str, known: Collection[str]) -> str:
     return get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0)[0]
 
 
+def meant_by(name: str, known: Collection[str]) -> str:
+    """Advice on an option that is not `known` and is no misspelling either; else empty."""
+    needed, advice = MEANT.get(name, ("", ""))
+    return advice if needed in known and name not in known else ""
+
+
 def known_keys(given: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     """Spell each key as `known` does, and drop those left unset. A mistyped key is refused."""
     spelled: dict[str, Any] = {}
     for key, value in given.items():
         name = str(key).strip().lower().replace("-", "_")
         if name not in known:
-            raise UsageError(f"Unknown option {key!r:.80}. Did you mean {nearest(name, known)!r}?")
+            advice = meant_by(name, known) or f"Did you mean {nearest(name, known)!r}?"
+            raise UsageError(f"Unknown option {key!r:.80}. {advice}")
         if name in spelled:
             raise UsageError(f"The option {name!r} is given twice.", name)
         if value is not None:

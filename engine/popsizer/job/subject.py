@@ -41,10 +41,10 @@ Code = str | Callable[..., Any]  # `file.py:name`, `module:name`, or from Python
 def parse_code(value: Any) -> Code:
     if callable(value):
         return value  # type: ignore[no-any-return]
-    place, _, name = text(value).rpartition(":")
+    place, _, name = str(value).rpartition(":")
     if not place or not name:
         raise ValueError("a file or a module, and the function in it, like my_ga.py:run")
-    return str(value)
+    return text(value)
 
 
 def parse_ga(value: Any) -> str:
@@ -64,7 +64,9 @@ def parse_problem(value: Any) -> Code:
 
 
 def parse_paths(value: Any) -> tuple[str, ...]:
-    given = value if isinstance(value, list | tuple | range) else [value]
+    given = value.tolist() if hasattr(value, "tolist") else value  # It is from numpy.
+    if not isinstance(given, list | tuple | range):
+        given = [given]
     return tuple(str(each) if type(each) is int else text(each) for each in given)
 
 

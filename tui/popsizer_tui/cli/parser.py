@@ -8,19 +8,8 @@ from itertools import takewhile
 from typing import NoReturn
 
 from popsizer.errors import UsageError
-from popsizer.job.gas import GAS
+from popsizer.job.options import meant_by
 
-# What people mean by flags that a command lacks. It is said only if the first flag exists there.
-MEANT = {
-    "--runs": ("--budget", "To limit the runs, give --budget, as in --budget 300runs."),
-    "--size": ("--tolerance", "This finds the size. `popsizer run` measures one that you give."),
-    "--confidence": ("--delta", "For 95% confidence, give --delta 0.05."),
-    **{
-        f"--{name}": ("--set", f"It is a parameter of the GA: give --set {name}=VALUE.")
-        for ga in GAS.values()
-        for name in ga.params
-    },
-}
 LIKE_A_FLAG = re.compile(r"[-–—]+([a-z][\w-]*)", re.IGNORECASE)  # Word processors change dashes.
 LEAST_LIKENESS = 0.75
 
@@ -74,10 +63,10 @@ class CommandParser(argparse.ArgumentParser):
         return f"{unknown[0]!r:.80} is one word too many. {advice}"
 
     def _meant_by(self, written: str) -> str:
-        name, known = written.lower().replace("_", "-"), self._option_string_actions
-        if f"--{name}" not in known and (meant := MEANT.get(f"--{name}")) and meant[0] in known:
-            return meant[1]
-        names = [flag.removeprefix("--") for flag in known if flag.startswith("--")]
+        name = written.lower().replace("_", "-")
+        if advice := meant_by(name.replace("-", "_"), [each.dest for each in self._actions]):
+            return advice
+        names = [flag[2:] for flag in self._option_string_actions if flag.startswith("--")]
         close = get_close_matches(name[:100], names, n=1, cutoff=LEAST_LIKENESS)
         return f"The nearest is --{close[0]}." if close else ""
 

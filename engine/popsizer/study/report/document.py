@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from popsizer.chart import Chart
 from popsizer.study.report.references import Publication
-from popsizer.study.report.wording import amount as amount
-from popsizer.study.report.wording import span as span
 from popsizer.study.spec.cell import Case
 
 MOST_ROWS = 1_000
