@@ -18,7 +18,6 @@ from popsizer.grouping import grouped
 from popsizer.job.goal import DEFAULT_TOLERANCE
 from popsizer.outcome import Run
 from popsizer.seeds import derive_seed
-from popsizer.session.records import gc_paused
 from popsizer.session.session import Session
 
 MOST_SIZES = 2_000
@@ -35,7 +34,6 @@ class ImportCounts(NamedTuple):
     not_done: int  # planned rows with a blank outcome
 
 
-@gc_paused()
 def import_files(session: Session, paths: Sequence[Path], all_new: bool = False) -> ImportCounts:
     """Claim a saved session first."""
     sorter = RowSorter(session, all_new)

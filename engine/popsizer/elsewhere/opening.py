@@ -9,6 +9,7 @@ from popsizer.job import Job
 from popsizer.job.keywords import FilePath
 from popsizer.job.subject import IMPORTED_LABEL, KINDS
 from popsizer.session.changes import changed_job
+from popsizer.session.records import gc_paused
 from popsizer.session.session import Session
 from popsizer_sessions import catalogue
 
@@ -27,7 +28,7 @@ def editing(
     elif name is not None and path is None:
         found = catalogue.existing(catalogue.home() / name.strip())
     session = Session.read(found) if found else _new_session(path, name, options, always_save)
-    with closing(session):
+    with closing(session), gc_paused():
         if found:
             session.claim(on_stop=lambda: None)  # The block is too short to be worth stopping.
         with session.transaction():
