@@ -1,23 +1,27 @@
 """How often the checks stop honest and faulty GAs, and how many runs they take.
 
-usage: python benchmarks/checks.py [honest|faulty|resumes]
+usage: python benchmarks/checks.py [honest|faulty|resumes] [REPEATS]
 """
 
 import math
 import os
 import random
+import shutil
 import sys
 import time
 from itertools import product
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import popsizer
+from popsizer.driver.checks import clock
+from popsizer.driver.checks.record import CheckRuns
+from popsizer.driver.driver import Driver
 from popsizer.workers import runner
 
-HONEST_SIZINGS, FAULTY_SIZINGS, RESUMES = 250, 24, 100
-TOLERANCES = ("10%", "20%", "30%")
+TOLERANCES = ("10%", "30%", "20%", "30%", "20%", "30%", "30%")
 CURVES = [
     lambda x: x,
     lambda x: x**6,
@@ -25,10 +29,6 @@ CURVES = [
     lambda x: 1 / (1 + x**-10),
     lambda x: 1 / (1 + x**-25),
 ]
-# popsizer reads this clock, which a GA moves on instead of waiting.
-CLOCK = SimpleNamespace(ahead=0.0)
-CLOCK.time = lambda: time.time() + CLOCK.ahead
-CLOCK.perf_counter = lambda: time.perf_counter() + CLOCK.ahead
 HONEST_SECONDS = (0, 0.02, 0.2, 5)
 FAULTY_SECONDS = (0, 0.02, 0.2)
 REPORTS = {
@@ -45,38 +45,76 @@ HONEST = {
 # A real GA with one seed has luck of its own at each size, so the size is part of these seeds.
 FAULTY = {
     "a fixed seed": lambda size, seed: random.Random(size),
-    "the clock's seconds": lambda size, seed: random.Random(f"{size} {int(CLOCK.time())}"),
-    "the clock's milliseconds": lambda size, seed: random.Random(f"{size} {CLOCK.time():.3f}"),
+    "the clock's seconds": lambda size, seed: random.Random(f"{size} {int(runner.time.time())}"),
+    "the clock's milliseconds": lambda size, seed: random.Random(
+        f"{size} {runner.time.time():.3f}"
+    ),
     "its process id": lambda size, seed: random.Random(f"{size} {os.getpid()}"),
     "seed % 10": lambda size, seed: random.Random(f"{size} {seed % 10}"),
     "seed % 100": lambda size, seed: random.Random(f"{size} {seed % 100}"),
 }
 
 
+class Clock:
+    """popsizer reads this clock, which a GA moves on instead of waiting."""
+
+    ahead = 0.0
+
+    def time(self):
+        return time.time() + self.ahead
+
+    def perf_counter(self):
+        return time.perf_counter() + self.ahead
+
+    def sleep(self, seconds):
+        self.ahead += seconds
+
+
+class Sizing(NamedTuple):
+    stopped: bool = True
+    wrong: bool = False
+    unproven: bool = False
+    runs: int = 0
+    check_runs: int = 0
+    added_runs: int = 0  # ordinary runs that a check asked for, and not the method
+
+
+COUNTS = SimpleNamespace(added=0)
+
+
+def counting_added(method):
+    def counted(*arguments):
+        answer = method(*arguments)
+        COUNTS.added += bool(answer)
+        return answer
+
+    return counted
+
+
 def sizing(source, report, number, curves, seconds, tolerance="10%"):
-    """Whether it was stopped, whether its interval was wrong, its check runs and its allowance."""
     scale = 20 * 15 ** random.Random(number).random()
     rate = curves[number % len(curves)]
-    calls = []
 
     def ga(size, seed):
-        calls.append(size)
         rng = source(size, seed)
-        CLOCK.ahead += seconds
+        runner.time.sleep(seconds)
+        calls.append(size)
         return report(rng.random() < rate(size / scale), size, rng)
 
+    calls, COUNTS.added = [], 0
     try:
         result = popsizer.size(ga, seed=number, tolerance=tolerance)
     except popsizer.NotIndependent:
-        return True, False, 0, 0
+        return Sizing()
     truth = next(size for size in range(1, 10_000) if rate(size / scale) >= 0.9)
     low, high = result.interval
     wrong = result.guaranteed and not low <= truth <= (high or math.inf)
-    return False, wrong, len(calls) - result.runs, max(3, 0.02 * result.runs)
+    checks = len(calls) - result.runs
+    return Sizing(False, wrong, not result.guaranteed, result.runs, checks, COUNTS.added)
 
 
-def resume_is_refused(source, report, number, factor):
-    """Halt a sizing, make the problem harder by a factor that no digest sees, and resume."""
+def refused_resumes(source, report, number, factors):
+    """Halt a sizing. For each factor, multiply n* by it where no digest sees that, and resume."""
 
     def ga(size, seed):
         rng = source(size, seed)
@@ -85,52 +123,60 @@ def resume_is_refused(source, report, number, factor):
     with TemporaryDirectory() as folder:
         os.environ.update(SCALE="50", POPSIZER_HOME=folder)
         popsizer.size(ga, seed=number, max_runs=100, session=f"{folder}/s")
-        os.environ["SCALE"] = str(50 * factor)
-        try:
-            popsizer.resume(f"{folder}/s", ga, max_runs=101)
-        except popsizer.SubjectChanged:
-            return True
-    return False
+        for factor in factors:
+            os.environ["SCALE"] = f"{50 * factor:.1f}"  # Even for 1, the environment differs.
+            try:
+                popsizer.resume(shutil.copy(f"{folder}/s", f"{folder}/{factor}"), ga, max_runs=101)
+            except popsizer.SubjectChanged:
+                yield factor
 
 
-def honest():
+def honest(repeats=500):
     print("Honest GAs. Targets: stopped in under 0.1%; at most 3 check runs or 2%.")
-    for (seeding, source), (reporting, report) in product(HONEST.items(), REPORTS.items()):
+    cases = enumerate(product(HONEST.items(), REPORTS.items()))
+    for case, ((seeding, source), (reporting, report)) in cases:
         results = [
-            sizing(source, report, n, CURVES, HONEST_SECONDS[n % 4], TOLERANCES[n % 3])
-            for n in range(HONEST_SIZINGS)
+            sizing(source, report, n, CURVES, HONEST_SECONDS[n % 4], TOLERANCES[n % 7])
+            for n in range(case * repeats, (case + 1) * repeats)
         ]
-        stopped = sum(each[0] for each in results)
-        over = sum(spent > allowed for *_, spent, allowed in results)
-        spent = [each[2] for each in results]
+        stopped, _, unproven, runs, checks, added = zip(*results, strict=True)
+        over = sum(each.check_runs > max(3, 0.02 * each.runs) for each in results)
         print(
-            f"  {seeding}, {reporting}: {stopped} of {len(results)} stopped; {fmean(spent):.1f} "
-            f"check runs, at most {max(spent)}; {over} over the limit"
+            f"  {seeding}, {reporting}: {sum(stopped)} of {repeats} stopped, {sum(unproven)} "
+            f"unproven, {over} over the limit; {fmean(runs):.0f} runs and {fmean(checks):.1f} "
+            f"check runs; {sum(map(bool, added))} had runs added, {fmean(added):.1f} on average "
+            f"over all and at most {max(added)}"
         )
 
 
-def faulty():
+def faulty(repeats=48):
     print("Faulty GAs. Target: stopped, or as often right as an honest GA (95%).")
     for (seeding, source), reporting in product(FAULTY.items(), TWO_REPORTS):
         results = [
             sizing(source, REPORTS[reporting], n, CURVES[2:4], FAULTY_SECONDS[n % 3])
-            for n in range(FAULTY_SIZINGS)
+            for n in range(repeats)
         ]
-        stopped, wrong = (sum(each[column] for each in results) for column in (0, 1))
-        print(f"  {seeding}, {reporting}: {stopped} of {len(results)} stopped, {wrong} wrong")
+        stopped, wrong, unproven, *_ = map(sum, zip(*results, strict=True))
+        print(
+            f"  {seeding}, {reporting}: {stopped} of {repeats} stopped, {unproven} unproven, "
+            f"{wrong} wrong"
+        )
 
 
-def resumes():
+def resumes(repeats=100):
     print("Resumes after 100 runs that are refused. Target: none unless the GA changed, then all.")
-    cases = [("its seed", 1), ("entropy", 1), ("its seed", 2), ("its seed", 0.5)]
-    for (seeding, factor), reporting in product(cases, TWO_REPORTS):
+    factors = {"its seed": (1, 2, 0.5), "entropy": (1,)}
+    for seeding, reporting in product(HONEST, TWO_REPORTS):
         setting = HONEST[seeding], REPORTS[reporting]
-        refused = sum(resume_is_refused(*setting, n, factor) for n in range(RESUMES))
-        print(f"  {seeding}, {reporting}, n* × {factor}: {refused} of {RESUMES}")
+        refused = [*refused_resumes(*setting, n, factors[seeding]) for n in range(repeats)]
+        for factor in factors[seeding]:
+            print(f"  {seeding}, {reporting}, n* × {factor}: {refused.count(factor)} of {repeats}")
 
 
 if __name__ == "__main__":
-    runner.time = CLOCK
+    runner.time = clock.time = Clock()
+    CheckRuns.add_run = counting_added(CheckRuns.add_run)
+    Driver._run_in_doubt = counting_added(Driver._run_in_doubt)
     for part in (honest, faulty, resumes):
-        if sys.argv[1:] in ([], [part.__name__]):
-            part()
+        if sys.argv[1:2] in ([], [part.__name__]):
+            part(*map(int, sys.argv[2:]))

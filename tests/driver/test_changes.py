@@ -11,7 +11,8 @@ import pytest
 
 import popsizer
 from popsizer.errors import SubjectChanged
-from popsizer.subjects.python.reachable import Reachable
+from popsizer.subjects.python.origin import Origins
+from popsizer.subjects.python.reachable import reachable
 from user_programs import write
 
 READING = {"success": "yes", "failure": "no"}
@@ -99,8 +100,11 @@ def test_a_package_on_pythonpath_is_not_the_users_code(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     helper = __import__("helpers").helper
 
+    def ga():
+        return helper()
+
     def reached():
-        return [value for _, value in Reachable(lambda: helper())]
+        return [value for _, value in reachable(ga, Origins(ga))]
 
     assert "inside" in reached()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))

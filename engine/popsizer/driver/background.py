@@ -244,7 +244,7 @@ class BackgroundDriver:
         self._last_run_at = time.monotonic()
         if not driver.ready and not self._begin():
             return
-        more = driver.step() and self.session.plan.ask() is not None
+        more = driver.step() and driver.has_work
         if not more or (self._until_milestone and self._at_milestone()):
             self._publish_session(playing=False, busy=True, error=None)
         elif self._last_run_at >= self._result_at + RESULT_SECONDS:

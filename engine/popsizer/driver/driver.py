@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Self
 
+from popsizer.driver.checks.allowance import Allowance
 from popsizer.driver.checks.changes import comparable_fingerprint
 from popsizer.driver.checks.checker import Checker, needs_conclusion
 from popsizer.driver.hints import hint_for
@@ -41,8 +42,12 @@ class Driver:
         workers: Workers | None = None,
         accept_changes: bool = False,
         verified: bool = False,
+        allowance: Allowance | None = None,
     ) -> None:
-        """`verified` says that this process has already shown the GA to be the session's own."""
+        """`verified` says that this process has already shown the GA to be the session's own.
+
+        Drivers that are given one `allowance` share it for their checks.
+        """
         self.session = session
         self.workers = workers or Workers()
         self.accept_changes = accept_changes
@@ -52,6 +57,7 @@ class Driver:
         self._prepared = False
         self._claimed = self._started = False
         self._verified = verified
+        self._allowance = allowance or Allowance()
         self._reads_differently = False  # a pattern for the command's output has changed
         self._checker: Checker | None = None
         self._fetching: tuple[int, float] | None = None  # the size, and since when
@@ -111,7 +117,7 @@ class Driver:
 
     def _load_checker(self) -> Checker | None:
         if self._checker is None and self.session.job.subject.users_code:
-            self._checker = Checker(self.runner)
+            self._checker = Checker(self.runner, self._allowance)
         return self._checker
 
     def change(self, job: Job) -> None:
@@ -139,15 +145,26 @@ class Driver:
         # A finished session needs neither its subject nor its lock.
         if not self.ready and self.has_work:
             self.start()
-        size = self.session.plan.ask()
-        if size is not None:
-            with self._pausing_on_error():
-                self._consume(self._fetch(size))
-                if self._checker:
-                    self._checker.after_run()
-        if self._checker and self.session.plan.ask() is None:
+        with self._pausing_on_error():
+            has_run = self._run_in_doubt() or self._run_at(self.session.plan.ask())
+            is_over = self._checker and not (self.session.plan.ask() or self._size_in_doubt())
+        if is_over:
             self.conclude()
-        return size is not None
+        return has_run or self.session.plan.ask() is not None
+
+    def _size_in_doubt(self) -> int | None:
+        return self._checker.size_in_doubt() if self._checker and self._started else None
+
+    def _run_in_doubt(self) -> bool:
+        return self._run_at(self._size_in_doubt())
+
+    def _run_at(self, size: int | None) -> bool:
+        if size is None:
+            return False
+        self._consume(self._fetch(size))
+        if self._checker:
+            self._checker.after_run()
+        return True
 
     @property
     def has_work(self) -> bool:
@@ -187,10 +204,15 @@ class Driver:
         self._reads_differently = False
 
     def conclude(self) -> None:
-        """Raise NotIndependent if the runs so far can give no answer. The last step does this."""
+        """Raise NotIndependent if the runs so far can give no answer. The last step does this.
+
+        It may add runs to the session.
+        """
         if needs_conclusion(self.session):
             self.start()
             with self._pausing_on_error():
+                while self._run_in_doubt():
+                    pass
                 if self._checker:
                     self._checker.conclude()
 

@@ -9,6 +9,7 @@ from popsizer.outcome import Outcome, Run
 from popsizer.subjects.trial import Trial
 
 DOUBTFUL = "?"  # begins the digest of an input that the GA may well never read
+FOR_THIS_PYTHON = "~"  # ends a digest that another version of Python would not give
 
 
 class Subject(ABC):

@@ -27,7 +27,6 @@ from popsizer.subjects.base import Subject
 from popsizer.subjects.trial import Trial
 from popsizer.text import printable
 
-SMALLEST_SEED_TEST = 12  # the size from which the driver can prove that a seed is ignored
 TELLING_RUNS = 30
 MOST_REPEATS = 3  # of a run that was disturbed from outside
 
@@ -132,7 +131,7 @@ class UsersCode(Subject):
         return Trial(printable(attempt.call), attempt.printed(), outcome, error)
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
-        return [*self._past_the_optimum(runs), *self._too_regular(runs)]
+        return [*self._past_the_optimum(runs), *self._never_failing(runs)]
 
     def _past_the_optimum(self, runs: Sequence[Run]) -> list[str]:
         sign, optimum = -1 if self.spec.minimize else 1, self.spec.optimum
@@ -146,26 +145,14 @@ class UsersCode(Subject):
             f"{remedy} `minimize`."
         ]
 
-    def _too_regular(self, runs: Sequence[Run]) -> list[str]:
+    def _never_failing(self, runs: Sequence[Run]) -> list[str]:
         if len(runs) < TELLING_RUNS or self.spec.no_size:
             return []
-        if all(run.success for run in runs) and min(run.size for run in runs) <= 2:
-            return [
-                "Every run succeeded, even with a tiny population. Check that the GA gets its "
-                "size, and that a failure would be read as one."
-            ]
-        seen = {(run.size, run.success, run.evaluations, run.best_fitness) for run in runs}
-        varies = len(seen) > len({run.size for run in runs})
-        if self.spec.deterministic or varies or len({run.success for run in runs}) < 2:
-            return []
-        # Runs far from n* are alike for any GA, and the driver tests the seed at larger sizes.
-        enough = min(run.size for run in runs if run.success)
-        failed = max((run.size for run in runs if not run.success and run.size < enough), default=0)
-        if enough >= SMALLEST_SEED_TEST and enough >= 1.1 * failed:
+        if not all(run.success for run in runs) or min(run.size for run in runs) > 2:
             return []
         return [
-            "At each size, every run had the same outcome. If the GA ignores its seed, its runs "
-            "are not independent and the result does not hold."
+            "Every run succeeded, even with a tiny population. Check that the GA gets its "
+            "size, and that a failure would be read as one."
         ]
 
     def close(self) -> None:

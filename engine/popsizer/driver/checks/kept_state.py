@@ -1,112 +1,138 @@
 """Finding state that outlives a run, by redoing a run from other state than it began with."""
 
-import math
-from collections.abc import Sequence
-from functools import partial
-from itertools import count, takewhile
+from itertools import takewhile
 
-from popsizer.driver.checks.patterns import KEEP_NO_STATE, RunResult, result_of
-from popsizer.driver.checks.record import LEAST_ALLOWED, SHARE_ALLOWED, CheckRuns
-from popsizer.driver.checks.redo import Difference, SavedRuns, reproduces
+from popsizer.driver.checks.changes import ENOUGH_LUCK
+from popsizer.driver.checks.patterns import KEEP_NO_STATE, result_of
+from popsizer.driver.checks.record import CheckRuns
+from popsizer.driver.checks.redo import SavedRuns, describe_difference, keeps_repeating, redo
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
-from popsizer.text import counted
 
-UNLIKELY = 3e-4  # for an honest GA that seeds itself
-FAIR_LUCK, SURE_LUCK = 0.2, 1e-3  # chances that the redone runs came out the same by luck
+UNLIKELY = 1e-4  # for an honest GA that seeds itself
+ROUTINE_RUNS = 3
 STREAK = 20
-MOST_TIMES = 25
+MOST_RUNS = 400  # A lone failure is followed by so many successes in under 0.1% of honest sizings.
+TINY_SIZE = 2
+ALWAYS_SOLVED = (
+    "No run failed or varied. A GA that reads an earlier run's best solution does that too, so "
+    "nothing is guaranteed. If it reads none, resume with `deterministic=True`."
+)
 
 
 def check_state(checks: CheckRuns, saved: SavedRuns) -> None:
     """Raises NotIndependent. It also learns whether the GA repeats its runs, for a later resume."""
     record, subject = checks.record, checks.subject
-    check_first_failure(checks, saved.runs)
-    # With a hall of fame, a sizing goes down to a size where no run would succeed by itself.
-    latest = [*saved.runs[-STREAK:], saved.at[min(saved.at)][-1]]
-    is_due = checks.left > 0 or not record.forgets_success
-    if is_due and all(run.success for run in latest) and subject.can_run_afresh:
-        _redo(checks, saved, saved.most_run[-1], afresh=True)
-        record.forgets_success = True
-        return
     afresh = subject.can_run_afresh and not subject.runs_in_caller
     # An early run began with as little state as a fresh process has.
-    late = set(saved.runs[len(saved.runs) // 2 :] if afresh else saved.runs)
-    # One run shows that a GA repeats its details. With only successes to go by, it takes more.
-    wanted = 1 if saved.are_detailed else max(1, int(SHARE_ALLOWED * len(saved.runs)))
-    if record.luck <= FAIR_LUCK and record.runs >= wanted:
-        return
-    candidates = [run for run in saved.rarest_first() if run in late]
-    targets, luck = [], record.luck
-    for run in candidates[: max(0, min(wanted, checks.left)) if record.repeatable else 0]:
-        targets.append(run)
-        if (luck := luck * saved.chance_of(run)) <= SURE_LUCK:
-            break
-    # Half of the allowance is kept in hand, to follow up a run that comes out differently.
-    with checks.redoing_at_once(targets[: checks.left // 2], afresh):
-        for target in targets:
-            if record.repeatable and checks.left > 0:
-                _redo(checks, saved, target, afresh)
-
-
-def check_first_failure(checks: CheckRuns, runs: Sequence[Run]) -> None:
-    """A hall of fame that outlives the run makes every run succeed after the first that does.
-
-    Where it looks so, an early failure is redone for as long as it now succeeds, yet fails in a
-    fresh process.
-    """
-    if checks.record.forgets_success or sum(run.success for run in runs[-STREAK:]) < STREAK:
-        return
-    saved = SavedRuns(runs)
-    largest = max(run.size for run in runs if run.success)
-    early = [r for r in takewhile(lambda run: not run.success, saved.runs) if r.size <= largest]
-    if not early:
-        return
-    target, failures = min(early, key=lambda run: run.size), len(early)
-    later = [run.success for run in runs[len(early) :] if run.size <= target.size]
-    successes = len(later) if all(later) else 0
-    afresh = checks.subject.can_run_afresh
-    results: set[RunResult] = set()
-
-    def chance(times: int) -> float:
-        """That the failures all come first in a random order, and that the new details agree."""
-        failed = failures + (times - 1 if afresh else 0)
-        details = saved.chance_of_tie(success=True) ** (times - 1) if len(results) < 2 else 1.0
-        return details / math.comb(failed + successes + times, failed)
-
-    for times in count(1):
-        if chance(MOST_TIMES) > UNLIKELY:
+    late = saved.runs[len(saved.runs) // 2 :] if afresh else saved.runs
+    if saved.are_detailed:  # How often details agree by luck is best known where most runs are.
+        size = max((run.size for run in late), key=lambda size: len(saved.at[size]))
+        late = [run for run in late if run.size == size]
+    target = min(reversed(late), key=saved.chance_of)
+    for _ in range(ROUTINE_RUNS):
+        # After the first, a run is kept in hand for a resume.
+        is_due = checks.left > 1 if record.luck < 1 else checks.left > 0
+        if not (is_due and record.repeatable and record.luck > ENOUGH_LUCK):
             return
-        if not (now := checks.redo(target)).success:
-            if reproduces(target, now):
-                checks.record.luck *= saved.chance_of(target)
-            break
-        results.add(result_of(now))
-        if times > 1 and afresh and checks.redo(target, afresh=True).success:
-            break
-        if times > 1 and chance(times) <= UNLIKELY:
-            raise _kept_state(Difference(target, now, chance(times), times))
-    checks.record.forgets_success = True
+        if now := redo(checks, saved, target, afresh):
+            # A GA with state gives that new result again. One that seeds itself does not.
+            if keeps_repeating(checks, saved, now, UNLIKELY, afresh):
+                raise _kept_state(target, now, afresh)
+            record.repeatable = False
 
 
-def _redo(checks: CheckRuns, saved: SavedRuns, target: Run, afresh: bool) -> None:
-    now = checks.redo(target, afresh)
-    if reproduces(target, now):
-        checks.record.luck *= saved.chance_of(target)
+def check_hall_of_fame(checks: CheckRuns, saved: SavedRuns, is_closing: bool) -> None:
+    """A best solution that outlives the run makes every run succeed after the first that does.
+
+    Then an early failure now succeeds, and a late success fails in a fresh process.
+    """
+    record, runs = checks.record, saved.runs
+    if record.forgets_success or sum(run.success for run in runs[-STREAK:]) < STREAK:
         return
-    if afresh and checks.subject.runs_in_caller and now.success == target.success:
-        return  # A copy in another process may order a set differently, and so differ in details.
-    # A lost success is strong enough a sign to follow up even if the allowance is spent.
-    is_lost = afresh and target.success and not now.success
-    most = max(checks.left + 1, LEAST_ALLOWED if is_lost else 1)
-    found = saved.repeat(target, now, partial(checks.redo, afresh=afresh), most, UNLIKELY)
-    if found.chance <= UNLIKELY:
-        raise _kept_state(found, " in a fresh process" if afresh else "")
-    checks.record.repeatable = False
+    # A sizing then goes down to a size where no run would succeed by itself.
+    smallest = saved.at[min(saved.at)][-1]
+    # In a study, the other cells may have used up the allowance.
+    if not (checks.left or record.doubt or (smallest.success and not record.runs)):
+        return
+    largest = max(run.size for run in runs if run.success)
+    early = [run for run in takewhile(lambda run: not run.success, runs) if run.size <= largest]
+    if is_closing and smallest.success and checks.subject.can_run_afresh:
+        _flip_repeatedly(checks, saved, smallest, failures=0)
+    elif early:
+        target, later = min(early, key=lambda run: run.size), runs[len(early) :]
+        # Each worker has a hall of fame of its own, so with several, some later runs fail too.
+        if all(run.success for run in later) or (smallest.success and smallest.size <= target.size):
+            _flip_repeatedly(checks, saved, target, len(early))
+    elif is_closing and smallest.size <= TINY_SIZE and not checks.session.job.schedule:
+        _check_first_run(checks, saved)
 
 
-def _kept_state(found: Difference, where: str = "") -> NotIndependent:
+def _check_first_run(checks: CheckRuns, saved: SavedRuns) -> None:
+    """The very first run succeeded, and it alone began with nothing that an earlier one left."""
+    first = saved.runs[0]
+    now = redo(checks, saved, first) if checks.left and saved.are_detailed else None
+    if now and keeps_repeating(checks, saved, now, UNLIKELY):
+        raise _kept_state(first, now, afresh=False)
+    is_unclear = saved.chance_of_details(now) > 0.5 if now else not saved.are_detailed
+    if is_unclear and all(run.success for run in saved.runs):
+        checks.record.doubt = ALWAYS_SOLVED
+    else:
+        checks.record.forgets_success = True
+
+
+def _flip_repeatedly(checks: CheckRuns, saved: SavedRuns, target: Run, failures: int) -> None:
+    """Run at the target's size while used processes always succeed, and fresh ones fail.
+
+    `failures` came from a fresh state. Once the allowance is spent, ordinary runs carry on.
+    """
+    latest = (run for run in reversed(saved.runs) if run.size <= target.size)
+    successes = len(list(takewhile(lambda run: run.success, latest)))
+    record, fresh_ones_fail = checks.record, checks.subject.can_run_afresh
+    afresh, details = target.success, 1.0
+    done: list[Run] = []
+    while checks.left or checks.can_add_run:
+        now = checks.redo(target, afresh) if checks.left else checks.add_run(target.size, afresh)
+        is_cleared = not (afresh or now.success) if done else now.success == target.success
+        if is_cleared or now.out_of_time:
+            record.forgets_success, record.doubt = True, None
+            return
+        if done and (now.seed, result_of(now)) == (done[-1].seed, result_of(done[-1])):
+            details *= saved.chance_of_details(now)
+        done.append(now)
+        record.repeatable = False
+        failures += not now.success
+        successes += not afresh
+        if details * _chance_of_switch(failures, successes) <= UNLIKELY or len(done) >= MOST_RUNS:
+            raise _kept_state(target, done[0], afresh=target.success)
+        fresh_ones_fail &= not (afresh and now.success)
+        afresh = fresh_ones_fail and failures < successes
+    if done:
+        record.doubt = _describe_doubt(target, done[0])
+
+
+def _chance_of_switch(failures: int, successes: int) -> float:
+    """The greatest chance that some given runs all fail, and some others all succeed."""
+    rate = successes / (failures + successes)
+    return float((1 - rate) ** failures * rate**successes)
+
+
+def _describe_doubt(target: Run, now: Run) -> str:
+    return (
+        f"The GA may keep state between runs, so nothing is guaranteed: the latest runs all "
+        f"succeeded, and {describe_difference(target, now)}."
+    )
+
+
+def _kept_state(target: Run, now: Run, afresh: bool) -> NotIndependent:
+    if now.seed == target.seed:
+        found = describe_difference(target, now)
+    else:
+        found = (
+            f"at size {target.size:,}, runs now keep {'succeeding' if now.success else 'failing'}"
+        )
+    where = " in a fresh process" if afresh else ""
     return NotIndependent(
-        f"The GA keeps state between runs: {found}, {counted(found.times, 'time')} in a "
-        f"row{where}. {KEEP_NO_STATE}"
+        f"The GA keeps state between runs: {found}{where}, and further runs rule out chance. "
+        f"{KEEP_NO_STATE}"
     )

@@ -7,10 +7,10 @@ weighed against the success rate that fits them best, which is fair whenever the
 """
 
 import math
+from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 from popsizer.errors import NotIndependent
 from popsizer.outcome import Run
@@ -18,7 +18,6 @@ from popsizer.outcome import Run
 # By Markov's inequality, independent runs give this much evidence at most once in 30,000 looks.
 ENOUGH_EVIDENCE = math.log(3e4)
 CONFIRMING_EVIDENCE = math.log(1e4)
-NO_DETAILS: dict[str, Any] = dict.fromkeys(["evaluations", "generations", "best_fitness"])
 STAKES = (0.25, 0.6, 0.95)
 MODULI = (*range(2, 65), 97, 99, 100, 101, 127, 128, 200, 255, 256)
 START_AFRESH = "Then start a new session."
@@ -81,6 +80,11 @@ def check_patterns(runs: Sequence[Run], process_of: Mapping[int, int], uses_seed
             "The GA keeps state between runs: each run reports more evaluations than the one "
             f"before it, so their count is never reset. {KEEP_NO_STATE}"
         )
+    if abs(trend := _trend(varied)) > math.sqrt(2 * (ENOUGH_EVIDENCE + math.log(2))):
+        raise NotIndependent(
+            f"The GA keeps state between runs: at one size, later successes take "
+            f"{'more' if trend > 0 else 'fewer'} evaluations than earlier ones. {KEEP_NO_STATE}"
+        )
     if uses_seed and (modulus := _modulus_of_seeds(varied)):
         raise NotIndependent(
             f"The GA has only {modulus} different runs at each size: seeds that differ by a "
@@ -142,37 +146,57 @@ def _evidence_of_counting(groups: Iterable[Sequence[Run]]) -> bool:
     return evidence > ENOUGH_EVIDENCE
 
 
+def _trend(groups: Iterable[Sequence[Run]]) -> float:
+    """Mann and Kendall's z for the evaluations of successes. A random order passes z with a chance
+    of at most exp(−z²/2). Failures are left out, as a GA's own time limit ties them to the load."""
+    score = variance = 0.0
+    for runs in groups:
+        earlier: list[int] = []
+        for count in (run.evaluations for run in runs if run.success and run.evaluations):
+            score += bisect_left(earlier, count) + bisect_right(earlier, count) - len(earlier)
+            variance += len(earlier) * (len(earlier) + 2) / 3
+            insort(earlier, count)
+    return score / math.sqrt(variance or 1)
+
+
 def _modulus_of_seeds(groups: Sequence[Sequence[Run]]) -> int | None:
     """A number whose remainder of the seed decides each result, its success included."""
-    for modulus in MODULI:
+    seeds = [[(run.seed or 0, result_of(run)) for run in runs] for runs in groups]
+    outcomes = [[(run.seed or 0, run.success) for run in runs] for runs in groups]
+    # A modulus shows only once several seeds at one size share a remainder.
+    pairs = sum(math.comb(len(runs), 2) for runs in groups)
+    for modulus in (each for each in MODULI if 2 * each <= pairs):
         remainder = modulus.__rmod__
-        if evidence_of_cause(groups, remainder) > ENOUGH_EVIDENCE + math.log(len(MODULI)):
-            # Evaluations that follow the remainder do no harm, so the outcomes must show it too.
-            outcomes = [[run._replace(**NO_DETAILS) for run in runs] for runs in groups]
-            if evidence_of_cause(outcomes, remainder) > CONFIRMING_EVIDENCE:
-                # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
-                in_order = (sorted(runs, key=lambda r: remainder(r.seed or 0)) for runs in groups)
-                return None if _has_one_threshold(list(in_order)) else modulus
+        # Evaluations that follow the remainder do no harm, so the outcomes must show it too.
+        if (
+            evidence_of_cause(seeds, remainder) > ENOUGH_EVIDENCE + math.log(len(MODULI))
+            and evidence_of_cause(outcomes, remainder) > CONFIRMING_EVIDENCE
+        ):
+            # `seed % 100 < size` uses the remainder as a fair random number, which is sound.
+            in_order = [sorted(runs, key=lambda r: remainder(r.seed or 0)) for runs in groups]
+            return None if _has_one_threshold(in_order) else modulus
     return None
 
 
-def evidence_of_cause(groups: Iterable[Sequence[Run]], cause: Callable[[int], int]) -> float:
+def evidence_of_cause(
+    groups: Iterable[Sequence[tuple[int, Hashable]]], cause: Callable[[int], int]
+) -> float:
     """The log of the wealth that is won by staking all on results being equal where `cause`,
-    a function of the seed, is."""
-    sorted_groups = []
-    for runs in groups:
-        seen: dict[int, RunResult] = {}
-        for run in runs:
-            if seen.setdefault(cause(run.seed or 0), result_of(run)) != result_of(run):
-                return -math.inf
-        sorted_groups.append(sorted(runs, key=lambda run: cause(run.seed or 0)))
+    a function of the seed, is. Each group holds seeds with their results."""
     evidence = 0.0
-    for runs in sorted_groups:
-        left = Counter(map(result_of, runs))
-        for place, (before, run) in enumerate(pairwise(runs), start=1):
-            left[result_of(before)] -= 1
-            if cause(before.seed or 0) == cause(run.seed or 0):
-                evidence += math.log((len(runs) - place) / left[result_of(run)])
+    for group in groups:
+        first: dict[int, Hashable] = {}
+        for seed, result in group:
+            if first.setdefault(cause(seed), result) != result:
+                return -math.inf
+        if len(first) == len(group):
+            continue
+        left = Counter(result for _, result in group)
+        in_order = sorted((cause(seed) for seed, _ in group))
+        for place, (before, after) in enumerate(pairwise(in_order), start=1):
+            left[first[before]] -= 1
+            if before == after:
+                evidence += math.log((len(group) - place) / left[first[after]])
     return evidence
 
 

@@ -1,33 +1,31 @@
-"""What a session remembers of its checks, and the runs that they do.
+"""What a session remembers of its checks, and the runs that they ask for."""
 
-Those runs are never logged, so they never count as evidence.
-"""
-
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
+from popsizer.driver.checks.allowance import LEAST_ALLOWED, Allowance, allowed_for
 from popsizer.outcome import Run
 from popsizer.session.session import Session
 from popsizer.workers.runner import Runner
 
-LEAST_ALLOWED, SHARE_ALLOWED = 3, 0.02
 LATEST_RUNS = 20_000  # the most that a check looks at
 
 
 @dataclass
 class CheckRecord:
-    runs: int = 0  # that the checks took
+    runs: int = 0  # taken from the session's allowance
     luck: float = 1.0  # the chance that the redone runs came out the same by luck
     repeatable: bool = True  # False once a seed has given two results for no fault
     since: int = 0  # the session's runs before this one came from another GA
     concluded: int = 0  # how many runs the session had at the last closing check
-    seed_matters: bool = False
+    seed_matters: bool = False  # the results were shown to vary with more than the clock
     forgets_success: bool = False  # an earlier success was shown not to carry over
+    doubt: str | None = None  # a sign of a clock or of state that there was no room to follow up
     remedy: str | None = None  # the option that would let a stopped session go on
-    environment: str = ""  # a digest of the variables, when the GA was last used
+    # These say how things stood when the GA was last used.
+    environment: str = ""  # a digest of the variables
     used_at: float = 0.0
+    python: str = ""
 
     @classmethod
     def of(cls, session: Session) -> CheckRecord:
@@ -39,53 +37,57 @@ class CheckRecord:
 
 
 class CheckRuns:
-    """Does the checks' runs, and keeps count of them."""
+    """A check run repeats a saved seed. It is never logged, and is paid from the allowance."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, allowance: Allowance) -> None:
+        self._runner, self._allowance = runner, allowance
         self.session, self.subject = runner.session, runner.subject
         self.record = CheckRecord.of(self.session)
-        self._started: dict[tuple[int, int, bool], Future[Run]] = {}
+
+    @property
+    def allowed(self) -> int:
+        return allowed_for(len(self.session.runs))
 
     @property
     def left(self) -> int:
-        allowed = max(LEAST_ALLOWED, int(SHARE_ALLOWED * len(self.session.runs)))
-        return allowed - self.record.runs
+        self._allowance.note(self.session)
+        return max(0, min(self.allowed - self.record.runs, self._allowance.left))
 
-    def saved_runs(self) -> list[Run]:
+    def renew(self) -> None:
+        """Allow the least number of runs again, as the GA may no longer be the one checked."""
+        self._allowance.note(self.session)
+        self._allowance.spent -= max(0, LEAST_ALLOWED - self._allowance.left)
+        self.record.runs = min(self.record.runs, self.allowed - LEAST_ALLOWED)
+
+    def saved_runs(self, start: int = 0) -> list[Run]:
         """Those that this GA should have given, and that the machine's load did not decide."""
         runs = self.session.runs
-        latest = runs[max(self.record.since, len(runs) - LATEST_RUNS) :]
+        latest = runs[max(start, self.record.since, len(runs) - LATEST_RUNS) :]
         return [run for run in latest if not (run.imported or run.out_of_time)]
-
-    def run(self, size: int, seed: int, afresh: bool = False) -> Run:
-        self.record.runs += 1
-        started = self._started.pop((size, seed, afresh), None)
-        run = started.result() if started else self._runner.run_unlogged(size, seed, afresh)
-        if not (afresh or run.success) and any(each.success for each in self.session.runs):
-            self.record.forgets_success = True
-        return run
 
     def redo(self, run: Run, afresh: bool = False) -> Run:
         assert run.seed is not None  # Only an imported run lacks one.
-        return self.run(run.size, run.seed, afresh)
+        self.record.runs += 1
+        self._allowance.spent += 1
+        return self._runner.run_unlogged(run.size, run.seed, afresh)
 
-    @contextmanager
-    def redoing_at_once(self, runs: Sequence[Run], afresh: bool) -> Iterator[None]:
-        """Start these on idle workers, so that `redo` need not wait for each in turn."""
-        slots = self._runner.pool.slots
-        if slots == 1 or self.subject.runs_in_caller or self.subject.one_at_a_time:
-            yield
-            return
-        with ThreadPoolExecutor(slots) as threads:
-            for run in runs:
-                request = run.size, run.seed or 0, afresh
-                self._started[request] = threads.submit(self._runner.run_unlogged, *request)
-            try:
-                yield
-            finally:
-                self.record.runs += len(self._started)
-                self._started.clear()
+    @property
+    def can_add_run(self) -> bool:
+        """Whether the session is a sizing whose limits leave room for one more run."""
+        session, goal = self.session, self.session.job.goal
+        budget_is_spent = goal.budget and session.plan.ask() is None
+        return not (session.job.schedule or budget_is_spent) and len(session.runs) < goal.max_runs
+
+    def add_run(self, size: int, afresh: bool = False) -> Run:
+        """Do the sizing's next run at this size. It is no check run: it is logged as evidence."""
+        index = self.session.state.consumed[size]
+        if afresh:
+            run = self._runner.run_unlogged(size, self.session.job.run_seed(size, index), afresh)
+        else:
+            run = self._runner.fetch(size, index)
+        self.session.consume(run)
+        return run
 
     def save(self) -> None:
+        self._allowance.note(self.session)
         self.session.set_property("checks", asdict(self.record))

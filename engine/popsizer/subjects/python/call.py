@@ -11,6 +11,7 @@ import os
 import pickle
 import sys
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,12 +25,11 @@ from popsizer.subjects.python.seeding import Generators, seed_global_generators
 from popsizer.subjects.python.signals import refusing_signalled_runs
 
 LONGEST_TRACEBACK = 4000
+OWN_KEYWORDS = ("length", "instance")  # options that reach a function as keywords
 
 
 class SeededFunction:
     def __init__(self, spec: SubjectSpec, function: Callable[..., Any]) -> None:
-        if spec.function:
-            _check_params(spec, function)
         self._spec, self.function = spec, function
         self.generators = Generators(function)
 
@@ -52,26 +52,36 @@ class SeededFunction:
             raise ValueError(f"{error}.") from None
 
 
-def _check_params(spec: SubjectSpec, function: Callable[..., Any]) -> None:
+def check_keywords(spec: SubjectSpec, function: Callable[..., Any]) -> None:
+    """Refuse a parameter that the function does not take, or the lack of one that it needs."""
     try:
-        parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+        signature = inspect.signature(
+            function, follow_wrapped=False, annotation_format=Format.FORWARDREF
+        )
     except ValueError:
         return  # A compiled function may not tell its signature.
-    if any(each.kind is each.VAR_KEYWORD for each in parameters):
-        return
-    keywords = [
-        each.name
+    parameters = list(signature.parameters.values())
+    keywords = {
+        each.name: each
         for place, each in enumerate(parameters)
         if each.kind is each.KEYWORD_ONLY or (each.kind is each.POSITIONAL_OR_KEYWORD and place > 1)
-    ]
-    for name, _ in spec.params:
-        if name not in keywords:
-            offered = ", ".join(keywords) or "no keywords"
+    }
+    title = str(spec.users_code).rpartition(":")[2]
+    given = {name: "`params` sets" for name, _ in spec.params}
+    given |= {name: f"`{name}` gives the keyword" for name in OWN_KEYWORDS if getattr(spec, name)}
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+    for name, cause in given.items():
+        if not (takes_any or name in keywords):
             raise UsageError(
-                f"`params` sets {name}, which {str(spec.users_code).rpartition(':')[2]} does not "
-                f"take. After the size and the seed, it takes {offered}.",
-                "params",
+                f"{cause} {name}, which {title} does not take. After the size and the seed, it "
+                f"takes {', '.join(keywords) or 'no keywords'}.",
+                name if name in OWN_KEYWORDS else "params",
             )
+    for name, parameter in keywords.items():
+        if parameter.default is parameter.empty and name not in given:
+            if name in OWN_KEYWORDS:
+                raise UsageError(f"{title} needs `{name}`.", name)
+            raise UsageError(f"{title} needs a value for {name}. Give it with `params`.", "params")
 
 
 def load_seeded(spec: SubjectSpec) -> SeededFunction:
@@ -91,10 +101,13 @@ _loaded: list[SeededFunction] = []
 def load_in_worker(search_path: list[str], directory: str, pickled: bytes) -> PopsizerError | None:
     sys.path[:] = search_path
     os.chdir(directory)
+    seed_global_generators(0)  # Unpickling may import the user's modules too.
     spec = pickle.loads(pickled)
     sys.argv[:] = [spec.users_code]
     try:
         _loaded.append(load_seeded(spec))
+        if spec.function:
+            check_keywords(spec, _loaded[0].function)
     except PopsizerError as error:
         return error
     return None

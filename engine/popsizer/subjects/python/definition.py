@@ -13,22 +13,24 @@ from pathlib import PurePath
 from types import FunctionType, MethodType
 from typing import Any
 
-from popsizer.subjects.base import DOUBTFUL
-from popsizer.subjects.python.reachable import Reachable, Trail, is_a, is_plain
+from popsizer.subjects.base import DOUBTFUL, FOR_THIS_PYTHON
+from popsizer.subjects.python.origin import INSTALLED, Origins
+from popsizer.subjects.python.reachable import Trail, is_plain, reachable
 
 MOST_NAMES = 500
 MOST_NAMED_ITEMS = 20  # of one list or dict; more share the container's digest
 LONGEST_PATH = 300
 ATTRIBUTE_READ = re.compile(r"\.(\w+)\b(?! *=[^=])")
 MUTABLE = ("list", "dict", "ndarray")
-CONTAINERS = (FunctionType, MethodType, partial, list, tuple, dict)  # Any part may be read.
+# Any part of these may be read.
+CONTAINERS = (FunctionType, MethodType, partial, list, tuple, dict, frozendict)
 
 
 class Definition:
     def __init__(self, function: Callable[..., Any], name: str) -> None:
-        search = Reachable(function)
-        values = dict(search)
-        own = [v for v in values.values() if type(v) is FunctionType and search.is_users(v)]
+        origins = Origins(function)
+        values = dict(reachable(function, origins))
+        own = [v for v in values.values() if type(v) is FunctionType and origins.is_users(v)]
         sources = {each: _source(each) for each in own}
         paths = [str(v) for v in values.values() if is_a(v, str, PurePath)]
         # This is all the text that could name a file.
@@ -36,6 +38,7 @@ class Definition:
 
         digests: dict[Trail, Any] = {}
         shared: dict[Trail, Trail] = {}  # the values whose parts get no digests of their own
+        generated: set[Trail] = set()  # the digests that cover code with no file of the user's
         whole = hashlib.sha256()
         for trail, value in values.items():
             key = shared.get(trail[:-1], trail)
@@ -48,6 +51,12 @@ class Definition:
                 whole.update(ascii((trail, len(content))).encode() + content)
             digest = digests.setdefault(key, hashlib.sha256())
             digest.update(ascii(trail).encode() + (content or _shape(value)))
+            is_written = source and not value.__code__.co_filename.startswith(("<", *INSTALLED))
+            is_hidden_member = (
+                trail and trail[-1].startswith("_") and is_a(values[trail[:-1]], type)
+            )
+            if not is_written and (source is not None or (is_hidden_member and callable(value))):
+                generated.add(key)
             if source == "":
                 digest.update(value.__code__.co_code + _shape(set(value.__code__.co_consts)))
         # The first release saved this, but left out values that the code writes or never reads.
@@ -65,7 +74,13 @@ class Definition:
             steps = ((values[key[:end]], key[end]) for end in range(len(key)))
             is_read = all(is_a(owner, *CONTAINERS) or part in read for owner, part in steps)
             mark = "" if is_read or callable(values[key]) else DOUBTFUL
-            self.digests[".".join([name, *key])] = mark + digest.hexdigest()[:16]
+            ending = FOR_THIS_PYTHON if key in generated else ""
+            self.digests[".".join([name, *key])] = mark + digest.hexdigest()[:16] + ending
+
+
+def is_a(value: object, *kinds: type) -> bool:
+    """`isinstance` would ask the object, and a proxy may answer anything."""
+    return issubclass(type(value), kinds)
 
 
 def _source(function: FunctionType) -> str:
@@ -77,7 +92,7 @@ def _source(function: FunctionType) -> str:
 def _content(value: Any) -> bytes | None:
     if is_plain(value):
         return marshal.dumps(value, 2)  # Later versions depend on reference counts.
-    if is_a(value, Number, Enum, PurePath, range):
+    if is_a(value, Number, Enum, PurePath, range, sentinel):
         return ascii(value).encode()
     if type(value).__name__ == "ndarray" and not value.dtype.hasobject:
         return ascii(value.shape).encode() + bytes(value.tobytes())

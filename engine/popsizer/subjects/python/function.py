@@ -21,7 +21,7 @@ from popsizer.subjects.python.loading import code_fingerprint, code_inputs, whol
 from popsizer.subjects.python.pickling import pickled
 from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import printable
-lazy from popsizer.subjects.python.call import SeededFunction
+lazy from popsizer.subjects.python.call import SeededFunction, check_keywords
 
 CALL_MODULE = "popsizer.subjects.python.call"  # imports numpy, so it is loaded only for a run
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
@@ -124,6 +124,7 @@ class FunctionSubject(UsersCode):
     @cached_property
     def _in_caller(self) -> SeededFunction:
         assert callable(self._code)
+        check_keywords(self.spec, self._code)
         return SeededFunction(self.spec, self._code)
 
     @cached_property

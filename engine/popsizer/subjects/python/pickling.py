@@ -4,19 +4,22 @@ import io
 import site
 import sys
 import threading
+from annotationlib import ForwardRef
 from contextlib import ExitStack, suppress
 from importlib.machinery import PathFinder
 from operator import itemgetter
 from pathlib import Path
 from pkgutil import resolve_name
-from types import ModuleType
-from typing import Any
+from types import FunctionType, LazyImportType, ModuleType, NoneType
+from typing import Any, TypeAliasType
 
 import cloudpickle
 
 from popsizer.errors import UsageError
 from popsizer.job.subject import SubjectSpec
 from popsizer.subjects.python.loading import find_module, module_of
+from popsizer.subjects.python.origin import Origins
+from popsizer.subjects.python.reachable import reachable
 
 # `random.randint` is a method of such an object. A copy of it would never be seeded for a run.
 GLOBAL_GENERATORS = (("random", "_inst"), ("numpy.random.mtrand", "_rand"))
@@ -24,11 +27,38 @@ _PICKLING = threading.Lock()
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """It also copies the objects of newer Pythons that cloudpickle does not know."""
+
     def reducer_override(self, value: Any) -> Any:
         for module, name in GLOBAL_GENERATORS:
             if module in sys.modules and value is getattr(sys.modules[module], name):
                 return resolve_name, (f"{module}:{name}",)
+        kind = type(value)
+        if kind is LazyImportType:  # one that the function does not use, or that is not installed
+            with suppress(ImportError):
+                return itemgetter(0), ([value.resolve()],)
+            return NoneType, ()
+        if kind is ForwardRef:  # It would take its whole module along.
+            return ForwardRef, (value.__forward_arg__,)
+        if kind in (sentinel, TypeAliasType) and _travels_whole(value.__module__):
+            return kind, (value.__name__,) if kind is sentinel else (value.__name__, object)
+        if kind is FunctionType and value.__annotate__:
+            try:
+                value.__annotations__  # noqa: B018  cloudpickle evaluates them
+            except NameError, ImportError:  # They name what only a type checker imports.
+                return self._without_annotations(value)
         return super().reducer_override(value)
+
+    def _without_annotations(self, function: FunctionType) -> Any:
+        annotate, function.__annotations__ = function.__annotate__, {}
+        try:
+            return super().reducer_override(function)
+        finally:
+            function.__annotate__ = annotate
+
+
+def _travels_whole(module: str) -> bool:
+    return module == "__main__" or module in cloudpickle.list_registry_pickle_by_value()
 
 
 class _WithDeapClasses:
@@ -47,6 +77,7 @@ def pickled(spec: SubjectSpec, for_another_machine: bool = False) -> bytes:
     code = spec.function or spec.problem
     if not callable(code):
         return _dump(spec, [])
+    list(reachable(code, Origins(code)))  # This loads the modules that it imports lazily.
     sent = _WithDeapClasses(spec) if "deap.creator" in sys.modules else spec
     module = module_of(code)
     # What the other process could not import has to travel whole.

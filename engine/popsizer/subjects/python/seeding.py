@@ -12,7 +12,8 @@ from typing import Any
 from numpy import random as numpy_random
 
 from popsizer.seeds import derive_seed
-from popsizer.subjects.python.reachable import Reachable, Trail
+from popsizer.subjects.python.origin import Origins
+from popsizer.subjects.python.reachable import Trail, reachable
 
 KINDS = (random.Random, numpy_random.RandomState, numpy_random.Generator)
 _LOCK = threading.RLock()
@@ -47,11 +48,11 @@ class Generators:
     def __init__(self, function: Callable[..., Any]) -> None:
         found: list[tuple[Trail, Any]] = []
         modules: dict[int, dict[str, Any]] = {}
-        values = Reachable(function)
-        for trail, value in values:
+        origins = Origins(function)
+        for trail, value in reachable(function, origins):
             if type(value) in KINDS:
                 found.append((trail, value))
-            elif type(value) is FunctionType and values.is_users(value):
+            elif type(value) is FunctionType and origins.is_users(value):
                 modules[id(value.__globals__)] = value.__globals__
         # Each module's own are added, as code can reach them in ways that the search misses.
         by_name = [
