@@ -50,11 +50,11 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 
 @contextmanager
-def _as_text(path: Path, data: bytes) -> Iterator[TextIOWrapper]:
+def _as_text(path: Path, data: bytes, form: str = "UTF-8") -> Iterator[TextIOWrapper]:
     try:
         yield TextIOWrapper(BytesIO(data), "utf-8-sig")
     except UnicodeDecodeError:
-        raise PopsizerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise PopsizerError(f"{path} is not UTF-8 text. Save it as {form}.") from None
 
 
 def read_text(path: Path, limit: int = LARGEST_FILE) -> str:
@@ -72,8 +72,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(written)
     except RecursionError:
         raise UsageError(f"{path} is nested far too deeply.") from None
-    except ValueError as error:
+    except tomllib.TOMLDecodeError as error:
+        line = written.split("\n")[error.lineno - 1].strip()
+        cause = f"{error!s:.200}, in {line!r:.120}.{_toml_advice(error.msg, line)}"
+        raise UsageError(f"{path} is not valid TOML: {cause}") from None
+    except ValueError as error:  # such as a number with thousands of digits
         raise UsageError(f"{path} is not valid TOML: {error!s:.200}.") from None
+
+
+def _toml_advice(message: str, line: str) -> str:
+    if message.startswith("Cannot overwrite"):
+        return " That key is given twice."
+    if re.search(r"=\s*\[?\s*(?!true|false)([^\s\d\"'\[{+-]|[\d.]+[^\d\s.,\]])", line):
+        return ' Text needs plain quotes, as in ga = "sga".'
+    return ""
 
 
 class CsvTable:
@@ -118,7 +130,7 @@ class CsvTable:
                     raise csv.Error(f"a line has {LONGEST_LINE:,} characters or more")
                 yield latest
 
-        with _as_text(self.path, self._data) as text:
+        with _as_text(self.path, self._data, "CSV, in UTF-8") as text:
             reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True)
             try:
                 for row in reader:

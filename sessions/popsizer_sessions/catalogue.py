@@ -56,8 +56,8 @@ def existing(name: str | os.PathLike[str]) -> Path | None:
     """The file at this path, or else the session with exactly this name in the user's folder."""
     given = Path(name)
     places = (given, home() / f"{given}{SUFFIX}", home() / given)
-    present = [path.absolute() for path in places if os.access(path, os.F_OK)]
-    return min(present, key=os.path.isdir, default=None)
+    present = [path.absolute() for path in places if path.exists()]
+    return min(present, key=Path.is_dir, default=None)
 
 
 def find(name: str | os.PathLike[str], by_prefix: bool = True) -> Path:
@@ -139,7 +139,7 @@ def _link_to(path: Path, kind: str) -> None:
 
 def _linked(kind: str) -> list[Path]:
     targets = [link.readlink() for link in home().glob(f"{kind}/*") if link.is_symlink()]
-    return [path for path in targets if os.access(path, os.F_OK)]
+    return [path for path in targets if path.exists()]
 
 
 def register(path: Path) -> None:
@@ -171,5 +171,5 @@ def running_studies() -> dict[Path, str]:
         for folder in sorted(_linked("studies")):
             with suppress(OSError, SessionError):  # The folder may no longer be a study.
                 if is_locked(folder / STUDY_LOCK):
-                    running[folder] = (folder / STUDY_LOCK).read_text("utf-8", "replace")
+                    running[folder] = (folder / STUDY_LOCK).read_text(errors="replace")
     return running

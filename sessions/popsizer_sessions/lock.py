@@ -86,7 +86,7 @@ def redirect_requests(old: Path, new: Path) -> None:
 
 
 def remove_redirect(path: Path) -> None:
-    if os.path.islink(request_path(path)):  # noqa: PTH114  never raises
+    if request_path(path).is_symlink():
         withdraw_request(path)
 
 

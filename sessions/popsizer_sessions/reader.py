@@ -36,6 +36,11 @@ class LogReader:
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
         with explained("read", self.path):
+            if self.path.is_dir():
+                raise SessionError(
+                    f"{self.path} is a folder, not a session. For a study, run its "
+                    "`popsizer compare` command again."
+                )
             # Opening a named pipe would wait for ever.
             if self.path.exists() and not self.path.is_file():
                 raise SessionError(f"{self.path} is not a file.")

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import popsizer
+from popsizer.driver.checks.record import CheckRecord
 from popsizer.errors import SubjectChanged
+from popsizer.session.session import Session
 from popsizer.subjects.python.origin import Origins
 from popsizer.subjects.python.reachable import reachable
 from user_programs import write
@@ -122,3 +124,13 @@ def test_a_session_of_the_first_release_resumes_only_with_its_own_ga(tmp_path):
         popsizer.resume("s", ga, max_runs=35, directory=tmp_path)
     ga.__globals__.update(SCALE=50)
     assert popsizer.resume("s", ga, max_runs=35, directory=tmp_path).runs == 35
+
+
+def test_a_session_that_an_older_python_saved_resumes_only_with_its_own_ga(tmp_path):
+    """Its redone runs must also find the object's generator seeded as it was then."""
+    ga = runpy.run_path(str(Path(__file__).with_name("saved_ga.py")))["Ga"]
+    shutil.copy(Path(__file__).with_name("python-3.11-object.popsizer"), "s")
+    with pytest.raises(SubjectChanged, match=r"^Ga\.settings\.scale changed"):
+        popsizer.resume("s", ga(51), max_runs=35, directory=tmp_path)
+    assert popsizer.resume("s", ga(50), max_runs=35, directory=tmp_path).runs == 35
+    assert CheckRecord.of(Session.read("s")).repeatable

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ from popsizer.errors import Interrupted, RunError
 from popsizer.outcome import Outcome
 from popsizer.processes import groups
 from popsizer.processes.groups import ProcessGroups
+from popsizer.subjects.command import cut_short
 from user_programs import alive, pids_in, subject_in, wait_until, write
 
 STUBBORN_FUNCTION = """
@@ -82,7 +83,7 @@ def test_what_a_program_leaves_in_the_background_is_ended(tmp_path):
 @pytest.mark.parametrize("closed_as_it_starts", [False, True])
 def test_a_group_that_a_script_starts_is_ended_too(tmp_path, monkeypatch, closed_as_it_starts):
     def adopt_late(children, leader, adopt=ProcessGroups.adopt):
-        wait_until(lambda: children.closed)
+        assert children.closed.wait(40)
         adopt(children, leader)
 
     if closed_as_it_starts:
@@ -147,3 +148,22 @@ def test_a_run_that_a_batch_system_cut_short_is_done_again(tmp_path, monkeypatch
         groups.WATCHDOG._process.terminate()
         os.kill(int(ga), signal.SIGTERM)
         assert running.result().success
+
+
+def test_an_early_failure_waits_for_a_signal_that_reaches_the_rest_later(tmp_path, monkeypatch):
+    monkeypatch.setattr(cut_short, "EARLY_SECONDS", 300)
+    monkeypatch.setattr(cut_short, "EARLY_SHARE", 1000)
+    monkeypatch.setattr(cut_short, "LEAST_SECONDS", 0)
+    script = """
+        give_up() { echo '{"success": false}'; exit 0; }; trap give_up TERM
+        [ $2 = 1 ] || { echo $$ > pids; kill $$; }
+        echo '{"success": true}'
+    """
+    write(tmp_path / "ga.sh", script)
+    command = "sh ga.sh {size} {seed}"
+    with ThreadPoolExecutor(1) as pool, subject_in(tmp_path, command=command) as subject:
+        assert subject.run(1, 1).success
+        running = pool.submit(subject.run, 1, 2)
+        wait_until(lambda: not alive(pids_in(tmp_path / "pids", 1)))
+        assert not wait([running], timeout=0.2).done
+    assert type(running.exception()) is Interrupted

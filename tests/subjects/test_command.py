@@ -227,11 +227,3 @@ def test_a_success_that_took_too_many_evaluations_is_a_failure(tmp_path):
         subject.run(5, 1)
     function = {"function": lambda size, seed: (True, size), "max_evaluations": 100, "runs": 1}
     assert [popsizer.run(size=size, **function).successes for size in (100, 101)] == [1, 0]
-
-
-@pytest.mark.parametrize(("fails", "succeeds", "noted"), [(33, 191, False), (40, 41, True)])
-def test_runs_that_are_alike_are_suspect_only_near_the_step(tmp_path, fails, succeeds, noted):
-    sizes = enumerate([fails, succeeds] * 20)
-    runs = [Run(size, seed, size > fails, None, None, None, False, 0.1) for seed, size in sizes]
-    with subject_in(tmp_path, command="echo {size} {seed}") as subject:
-        assert any("ignores its seed" in remark for remark in subject.remarks(runs)) == noted

@@ -240,3 +240,16 @@ def test_a_signal_that_the_ga_handles_leaves_no_failed_run(number, raised, in_wo
     with pytest.raises(raised):
         popsizer.run(ga, size=5, runs=4, session=tmp_path / "s")
     assert [row["success"] for row in popsizer.export(tmp_path / "s")] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("ga", "options", "message"),
+    [
+        (lambda size, seed, length: True, {}, "needs `length`"),
+        (lambda size, seed, *, rate: True, {}, "needs a value for rate"),
+        (lambda size, seed: True, {"length": 5}, "`length` gives the keyword length"),
+    ],
+)
+def test_a_call_that_cannot_work_is_refused_before_any_run(ga, options, message):
+    with pytest.raises(UsageError, match=message):
+        popsizer.run(ga, size=5, **options)

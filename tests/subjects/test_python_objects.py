@@ -16,6 +16,7 @@ from popsizer.errors import SubjectChanged
 from popsizer.job import SubjectSpec
 from popsizer.subjects.python.definition import Definition
 from popsizer.subjects.python.loading import load_function
+from user_programs import write
 
 MEMORY = {}
 
@@ -63,6 +64,7 @@ def toolbox_with(rate):
         lambda x: Ga(x).run,
         lambda x: partial(Ga.run, Ga(x)),
         lambda x: reading({"mutation": {"rate": x}}),
+        lambda x: reading(frozendict(rate=x)),
         lambda x: reading([1, [2, x]]),
         lambda x: reading(np.full(5000, x)),
         lambda x: reading(Settings(x)),
@@ -163,3 +165,42 @@ def test_nor_those_of_another_modules(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     alone, together = printed.splitlines()
     assert alone == together
+
+
+MODERN_GA = """
+import dataclasses, random, typing
+lazy import not_installed
+lazy import problems.drawn
+lazy from dice import rng
+lazy from numpy import random as numpy_random
+if typing.TYPE_CHECKING:
+    from stubs import Seed
+type Size = int
+UNSET = sentinel("UNSET")
+
+@dataclasses.dataclass
+class Log:
+    seed: Seed
+
+def ga(size: Size, seed: Seed, option=UNSET):
+    if size < 0:
+        not_installed.plot(Log(seed))
+    draws = [rng.randrange(999), problems.drawn.rng.randrange(999), random.randrange(999)]
+    return option is UNSET, int(numpy_random.randint(999)) + sum(draws)
+
+if __name__ == "__main__":
+    import popsizer
+    for function, workers in ((ga, 2), (ga, 1), ("script.py:ga", 2)):
+        measured = popsizer.run(function, size=5, runs=6, seed=1, workers=workers)
+        print(measured.successes, measured.mean_evaluations)
+"""
+
+
+def test_lazy_imports_and_deferred_annotations_give_the_same_runs_everywhere(tmp_path):
+    drawing = "import random\nrng = random.Random()\nTARGET = random.random()"
+    for name, text in {"script": MODERN_GA, "dice": drawing, "problems/drawn": drawing}.items():
+        write(tmp_path / f"{name}.py", text)
+    write(tmp_path / "problems/__init__.py", "")
+    printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
+    (line,) = set(printed.splitlines())
+    assert line.startswith("6 ")

@@ -41,6 +41,8 @@ def form(request):
         ("./ga exit 2>&1 | grep best | tail -n 1", "status 1"),
         ("./ga KILL > log; cat log", "signal 9"),
         ("./ga raise > log; cat log", "status 1"),
+        ("./ga exit > log; cat log", "status 1"),
+        ('go() { out=$(./ga exit); echo "$out"; }; go', "status 1"),
         ('last=$(./ga TERM | tail -n 1); echo "$last"', "signal 15"),
         ("trap 'rm -f log' EXIT; go() { ./ga ABRT | tee log; }; go", "signal 6"),
         ("./ga SEGV & wait $! || true", "signal 11"),
@@ -68,10 +70,23 @@ def test_a_shell_after_a_launcher_is_watched(tmp_path):
         "./ga ok > log; grep none log | wc -l; ls none 2>/dev/null | sort; cat log",
         "./ga ok > log; for x in a z; do grep $x log; done | sort; cat log",
         "./ga exit || true; { ./ga exit || true; } | cat; ./ga ok",
-        "sleep 9 & helper=$!; kill $helper; wait $helper; ./ga ok | cat",
+        "sleep 9 & helper=$!; kill -KILL $helper; wait $helper; ./ga ok | cat",
         "set -eux; false || [ $? = 1 ]; ./ga ok | while read -r line; do echo $line; done",
         "echo Traceback '(most recent call last):' >&2; ./ga ok",
     ],
 )
 def test_a_working_script_is_left_alone(tmp_path, form, code):
     assert run(tmp_path, form, code).success
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "./ga exit > log || true; if ./ga exit; then exit 3; fi; cat log",
+        "./ga exit; status=$?; [ $status = 1 ]",
+        "./ga exit; exit 0",
+        'mkdir . 2>/dev/null; n=$(echo | grep -c x); m="$(grep x ga)"; (grep zz ga); echo best 31',
+    ],
+)
+def test_a_status_that_the_script_expects_leaves_a_plain_failure(tmp_path, form, code):
+    assert run(tmp_path, form, code).best_fitness == 31

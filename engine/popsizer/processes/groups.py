@@ -130,12 +130,12 @@ class ProcessGroups:
         self._lock = threading.Lock()
         self._leaders: set[int] = set()
         self._has_had_children = False
-        self.closed = False
+        self.closed = threading.Event()
         self.marker = os.urandom(8).hex()
         self.environment = {watchdog.MARKER_VARIABLE: self.marker}  # to be added to each child's
 
     def check_open(self) -> None:
-        if self.closed:
+        if self.closed.is_set():
             raise Interrupted
 
     def mark(self) -> None:
@@ -149,7 +149,7 @@ class ProcessGroups:
         WATCHDOG.watch("process", leader)
         with self._lock:
             self._leaders.add(leader)
-        if self.closed:  # too soon for `close` to know of it
+        if self.closed.is_set():  # too soon for `close` to know of it
             watchdog.end_process_trees([leader])
 
     def dismiss(self, leader: int) -> None:
@@ -191,13 +191,13 @@ class ProcessGroups:
         """A GA may catch a batch system's signal and report its best so far as a normal end."""
         self.check_open()
         if WATCHDOG.last_signal() > started - SIGNALLING_SECONDS:
-            time.sleep(SIGNALLING_SECONDS)  # popsizer's own signal is probably on its way
+            self.closed.wait(SIGNALLING_SECONDS)  # popsizer's own signal is probably on its way
             self.check_open()
             raise RunDisturbed("signals from outside kept reaching the job's processes.")
 
     def close(self) -> None:
         with self._lock:
-            self.closed = True
+            self.closed.set()
             leaders = set(self._leaders)
         if self._has_had_children:
             watchdog.end_process_trees(leaders)

@@ -9,6 +9,7 @@ from popsizer.outcome import Outcome, Run
 from popsizer.subjects.trial import Trial
 
 DOUBTFUL = "?"  # begins the digest of an input that the GA may well never read
+PYTHON_OBJECT = "<python>:"  # begins the name of an object, and of each of its parts
 FOR_THIS_PYTHON = "~"  # ends a digest that another version of Python would not give
 
 
@@ -38,10 +39,6 @@ class Subject(ABC):
         Unlike those in the fingerprint, runs may write these. See `driver/checks/inputs.py`.
         """
         return {}
-
-    def whole_digest(self) -> str | None:
-        """Of a Python object, as the first release put it in a session's fingerprint."""
-        return None
 
     def prepare(self) -> None:  # noqa: B027  most subjects have something to load, not all
         """Compile or import before the first run. May take seconds."""

@@ -54,7 +54,7 @@ def _files_in(text: str, folders: list[Path]) -> list[Path]:
     # Any plain word could match a file by chance, so these need a dot or a slash.
     paths = [word for word in words if "." in word or "/" in word]
     absolute = [Path(os.path.expanduser(word)) for word in paths if word[0] in "/~"]  # noqa: PTH111
-    named = [path for path in [*_paths_from(folders, words), *absolute] if os.path.isdir(path)]  # noqa: PTH112
+    named = [path for path in [*_paths_from(folders, words), *absolute] if path.is_dir()]
     libraries = [Path(each) for each in os.getenv("LD_LIBRARY_PATH", "").split(os.pathsep) if each]
     return _paths_from([*folders, *named, *libraries], paths) + absolute
 

@@ -37,6 +37,7 @@ class Attempt:
 
     size: int
     seed: int
+    afresh: bool = False
     call: str = ""
     reproduce: str | None = None  # for a shell in the job's folder
     timed_out: bool = False
@@ -113,7 +114,12 @@ class UsersCode(Subject):
         return settings
 
     def run(self, size: int, seed: int) -> Outcome:
-        attempt = Attempt(size, seed)
+        return self._run(Attempt(size, seed))
+
+    def run_afresh(self, size: int, seed: int) -> Outcome:
+        return self._run(Attempt(size, seed, afresh=True))
+
+    def _run(self, attempt: Attempt) -> Outcome:
         try:
             return self._outcome(attempt)
         except NoOutcome as cause:

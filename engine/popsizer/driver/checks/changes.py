@@ -1,7 +1,7 @@
 """Finding out whether the GA is still the one that gave a session's runs."""
 
 from popsizer.driver.checks.allowance import LEAST_ALLOWED
-from popsizer.driver.checks.inputs import PYTHON_OBJECT, Inputs, environment_digest, touched_since
+from popsizer.driver.checks.inputs import Inputs, environment_digest, touched_since
 from popsizer.driver.checks.record import CheckRuns
 from popsizer.driver.checks.redo import (
     SavedRuns,
@@ -14,6 +14,7 @@ from popsizer.errors import SubjectChanged
 from popsizer.files import file_digest
 from popsizer.outcome import Run
 from popsizer.session.session import Session
+from popsizer.subjects.base import PYTHON_OBJECT
 from popsizer.text import one_line
 
 # Once luck explains the repeated results no better than this, one new result shows a change.

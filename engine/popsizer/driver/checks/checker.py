@@ -24,10 +24,9 @@ EARLY_RUNS = 60  # By then, an honest GA has nearly always varied at some size.
 
 
 def needs_conclusion(session: Session) -> bool:
-    subject, properties = session.job.subject, session.state.properties
+    subject, state = session.job.subject, session.state
     return bool(subject.users_code) and (
-        NOT_INDEPENDENT in properties
-        or (subject.deterministic and DOUBT in properties)
+        bool(state.dependence or (state.doubt and subject.deterministic))
         or CheckRecord.of(session).concluded < len(session.runs)
     )
 
@@ -52,10 +51,10 @@ class Checker:
             self._session.state.ahead.clear()
 
     def raise_if_stopped(self) -> None:
-        message = self._session.state.properties.get(NOT_INDEPENDENT)
+        message = self._session.state.dependence
         remedy = self._checks.record.remedy
         if message and not (remedy and self._session.job.subject.deterministic):
-            raise NotIndependent(str(message), remedy)
+            raise NotIndependent(message, remedy)
 
     def begin(self, changed: bool) -> None:
         """Note what the GA reads, before any new run. If it `changed`, no check uses older runs."""

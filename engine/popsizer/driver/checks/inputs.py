@@ -15,12 +15,11 @@ from itertools import islice
 from pathlib import Path
 
 from popsizer.session.session import Session
-from popsizer.subjects.base import DOUBTFUL, FOR_THIS_PYTHON, Subject
+from popsizer.subjects.base import DOUBTFUL, FOR_THIS_PYTHON, PYTHON_OBJECT, Subject
 from popsizer_sessions.catalogue import STUDY_LOCK, SUFFIX
 
 PROPERTY = "inputs"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-PYTHON_OBJECT = "<python>:"  # begins the name of an object, and of each of its parts
 LIBRARY_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH")
 MOST_ENTRIES = 20_000
 VALUES_SECONDS = 0.2
@@ -32,7 +31,7 @@ class Inputs:
         self._session, self._subject = session, subject
         self._same_python = saved_by == PYTHON
         self._at_start = subject.inputs()
-        self._whole_digest = subject.whole_digest() if self.saved is None else None
+        self._whole_digest = self._at_start.pop(PYTHON_OBJECT, None)  # as the first release took it
         self._stamps = {name: self._stamp(name) for name in self._at_start}
         self._writes: Counter[str] = Counter()
         self._runs_at_start = len(session.runs)

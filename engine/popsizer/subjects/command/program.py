@@ -33,15 +33,11 @@ def command_inputs(spec: SubjectSpec, words: list[str]) -> dict[str, str]:
     return mentioned_files(spec, " ".join(words), [*names, *command_fingerprint(spec, words)])
 
 
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113  pathlib raises on a name that is too long
-
-
 def _find_program(spec: SubjectSpec, program: str) -> Path:
     here = spec.path(program)
     if found := shutil.which(here if "/" in program else program):
         return Path(found)
-    if not _is_file(here):
+    if not here.is_file():
         hint = " To set a variable, start with env." if "=" in program else ""
         place = f"at {here}" if "/" in program else "on the PATH"
         raise PopsizerError(f"The program {program!r} was not found {place}.{hint}")
@@ -54,7 +50,7 @@ def _names_in(spec: SubjectSpec, words: list[str]) -> list[str]:
     """A word that is no file is split further, to see inside `--config=…` and `sh -c '…'`."""
     names: list[str] = []
     for word in words:
-        names += [word] if _is_file(spec.path(word)) else re.findall(r"[^\s'\";=]+", word)
+        names += [word] if spec.path(word).is_file() else re.findall(r"[^\s'\";=]+", word)
     return names
 
 
@@ -63,7 +59,7 @@ def _named_code(spec: SubjectSpec, names: list[str]) -> Iterator[tuple[str, Path
         file = spec.path(name)
         if before == "-m" and (module := find_module(name, [spec.directory])):
             yield name, module
-        elif _is_file(file):
+        elif file.is_file():
             if file.suffix.lower() in SCRIPTS or _is_program(file):
                 yield name, file
         elif found := _on_the_users_path(name):

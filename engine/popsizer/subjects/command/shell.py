@@ -10,6 +10,7 @@ import re
 import shutil
 import signal
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from popsizer.job.subject import SubjectSpec
@@ -25,8 +26,10 @@ TIMEOUT_STATUS = 124  # of the `timeout` program, whose limit the user chose
 # For these, a status other than 0 is an answer, such as "no match", and not a crash.
 TOOLS = re.compile(
     r"(\w+=\S* +)*(\S*/)?(\w*grep|rg|ls|cat|diff|cmp|find|which|type|command|read|test|\[\[?|\(\(|"
-    r"wait|kill|echo|printf|yes|tr|head|tail|sed|[gm]?awk|expr|xargs|ps|rm|sort|cut|wc|true|false|exit)(\s|$)"
+    r"wait|p?kill|echo|printf|yes|tr|head|tail|sed|[gm]?awk|expr|xargs|ps|rm|sort|cut|wc|true|false|"
+    r"exit|return|let|shift|cd|mkdir|rmdir|mv|cp|ln|touch|chmod|ulimit|module|git)(\s|$)"
 )
+LAST_COMMAND = re.compile(r".*(?:\$\(|[`|;]|^\()\s*(?=[^\s)\"]+)", re.DOTALL)
 UNCAUGHT_EXCEPTION = re.compile(
     r"(?m)^(Traceback \(most recent|Exception in thread|Fortran runtime error|Execution halted|"
     r"ERROR: LoadError|thread .* panicked)"
@@ -63,7 +66,9 @@ class ShellWatch:
             if place and not LAUNCHER_OPTION.fullmatch(arguments[place]):
                 break
 
+    @cached_property
     def _records(self) -> list[str]:
+        """They are read once the run is over."""
         try:
             return self._log.read_text(errors="replace").split("\0")[:-1]
         except FileNotFoundError:
@@ -71,13 +76,22 @@ class ShellWatch:
 
     @property
     def traps_sigterm(self) -> bool:
-        return "trap" in self._records()
+        return "trap" in self._records
+
+    def ignored_error(self) -> str | None:
+        """A program that ended with an error which the script never looked at."""
+        for record in self._records:
+            if record.startswith("ignored"):
+                status, _, command = record.removeprefix("ignored").partition("\x1f")
+                if _is_error(int(status), LAST_COMMAND.sub("", command, count=1)):
+                    return _describe_crash(int(status), command)
+        return None
 
     def hidden_crash(self, stderr: str) -> str | None:
         """What crashed, in words that can follow a colon. `stderr` is the end of that stream."""
         subshell_answer = 0
-        for record in self._records():
-            depth, *statuses = map(int, re.findall(r"\d+", "0" + record.partition("\x1f")[0]))
+        for record in (each for each in self._records if each[0].isdigit()):
+            depth, *statuses = map(int, re.findall(r"\d+", record.partition("\x1f")[0]))
             # The last command that was started is the last one of the pipeline.
             pipeline = list(zip(statuses[::-1], record.split("\x1f")[:0:-1], strict=False))
             for from_end, (status, command) in enumerate(pipeline):
@@ -92,10 +106,14 @@ class ShellWatch:
         return None
 
 
+def _is_error(status: int, command: str) -> bool:
+    return status not in (0, TIMEOUT_STATUS, 128 + signal.SIGPIPE) and not TOOLS.match(command)
+
+
 def _is_crash(status: int, command: str, ends_pipeline: bool, stderr: str) -> bool:
     if status - 128 in FAULTS:
         return True
-    if status in (0, TIMEOUT_STATUS, 128 + signal.SIGPIPE) or TOOLS.match(command):
+    if not _is_error(status, command):
         return False
     if status in SIGNAL_STATUSES:
         return True

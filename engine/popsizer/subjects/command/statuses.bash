@@ -13,6 +13,13 @@ __popsizer_record() {
         __popsizer_is_users "$__popsizer_source" &&
             printf '%s\0' "$BASH_SUBSHELL:$1$__popsizer_commands" >>"$POPSIZER_STATUSES"
     fi
+    if [[ $__popsizer_failed && $BASH_COMMAND != "${__popsizer_failed#*$'\037'}" ]]; then
+        case $BASH_COMMAND in
+        *'$?'* | *PIPESTATUS* | true | : | 'exit 0') ;; # The script reads that status, or drops it.
+        *) __popsizer_is_users "$__popsizer_source" && printf 'ignored%s\0' "$__popsizer_failed" >>"$POPSIZER_STATUSES" ;;
+        esac
+        __popsizer_failed=''
+    fi
     if [[ $BASH_COMMAND == trap*TERM* || $BASH_COMMAND == trap*' 15'* ]]; then printf 'trap\0' >>"$POPSIZER_STATUSES"; fi
     if [[ $BASH_SUBSHELL != "$__popsizer_depth" ]]; then trap : EXIT; fi
     if ((${#__popsizer_commands} > 4000)); then __popsizer_commands=${__popsizer_commands:2000}; fi
@@ -29,7 +36,10 @@ unset POPSIZER_SH
 
 if [[ ${POPSIZER_STATUSES-} ]] && __popsizer_is_users "$0"; then
     __popsizer_statuses=0 __popsizer_commands='' __popsizer_depth=$BASH_SUBSHELL __popsizer_source=''
-    set -T
+    __popsizer_failed=''
+    set -TE
+    # ERR leaves out a command whose status is tested, as by `if` or `||`.
+    trap 'printf -v __popsizer_failed "%s\037%s%.0s" "$?" "$BASH_COMMAND" "$_"' ERR
     trap : EXIT RETURN # so that one more command follows the last pipeline of a script or function
     trap '{ __popsizer_record "${PIPESTATUS[*]}" "$_" || : "$_"; } 2>/dev/null' DEBUG
 fi

@@ -1,9 +1,7 @@
 """A user's GA as a program."""
 
 import os
-import re
 import shlex
-import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -13,9 +11,9 @@ from pathlib import Path
 from popsizer.errors import UsageError
 from popsizer.job.subject import SubjectSpec
 from popsizer.outcome import Outcome, Run
-from popsizer.processes import watchdog
 from popsizer.processes.groups import NoOutcome, describe_exit, scratch_folder
 from popsizer.processes.output import CHUNK, Pipes, Sink
+from popsizer.subjects.command.cut_short import SignalWatch
 from popsizer.subjects.command.output_file import OutputFiles
 from popsizer.subjects.command.parser import OutputReader, compile_rules
 from popsizer.subjects.command.program import command_fingerprint, command_inputs
@@ -27,8 +25,6 @@ from popsizer.text import counted
 STREAMS = ("stdout", "stderr")
 POLL = 0.05
 LINGER = 0.2  # seconds to wait for output that a `tee` passes on after the program has ended
-SETTLING_SECONDS = 0.1  # how long a failure waits for a signal, if the GA can catch one
-HANDLER_LOOKS = 20  # how often a command's processes are checked for a SIGTERM handler
 
 
 class CommandSubject(UsersCode):
@@ -37,6 +33,7 @@ class CommandSubject(UsersCode):
         self._words = split_command(str(spec.command))
         params = dict(spec.params)
         self._used = set().union(*(placeholders_in(w, "command", params) for w in self._words))
+        self._fixed_words = [fill_params(word, params) for word in self._words]
         self._rules = compile_rules(spec)
         self._source = spec.read or "stdout"
         if self._source.lower() in STREAMS:
@@ -50,8 +47,7 @@ class CommandSubject(UsersCode):
         self._files = None
         if self._source not in STREAMS and "workdir" not in in_source:
             self._files = OutputFiles(Path(spec.directory), self.children, self.one_at_a_time)
-        self._catches_sigterm = False
-        self._handler_looks = 0
+        self._signals = SignalWatch(self.children)
 
     def _check_placeholders(self, in_source: set[str]) -> None:
         if self.spec.no_size and "size" in self._used | in_source:
@@ -77,13 +73,10 @@ class CommandSubject(UsersCode):
             raise UsageError("`read` looks in {workdir}, so `command` must name it too.", "read")
 
     def code_digests(self) -> dict[str, str]:
-        return command_fingerprint(self.spec, self._fixed_words())
+        return command_fingerprint(self.spec, self._fixed_words)
 
     def inputs(self) -> dict[str, str]:
-        return command_inputs(self.spec, self._fixed_words())
-
-    def _fixed_words(self) -> list[str]:
-        return [fill_params(word, dict(self.spec.params)) for word in self._words]
+        return command_inputs(self.spec, self._fixed_words)
 
     def prepare(self) -> None:
         if self._files:
@@ -117,14 +110,13 @@ class CommandSubject(UsersCode):
             self._execute(shell, sink("stdout"), sink("stderr"), heartbeat)
             if crash := shell.hidden_crash(str(attempt.streams["stderr"])):
                 raise NoOutcome(crash)
-            self._catches_sigterm |= shell.traps_sigterm
+            self._signals.is_caught |= shell.traps_sigterm
             if self._source not in STREAMS:
                 _read_file(file, sink(self._source))
         outcome = reader.outcome()
-        if self._catches_sigterm and not outcome.success:
-            # If the GA was signalled first, the rest of the job is about to be.
-            time.sleep(SETTLING_SECONDS)
-            self.children.check_undisturbed(started)
+        if not outcome.success and (error := shell.ignored_error()):
+            raise NoOutcome(error)
+        self._signals.confirm(attempt.size, outcome.success, started)
         return outcome
 
     def _execute(
@@ -165,25 +157,13 @@ class CommandSubject(UsersCode):
         while process.returncode is None:
             if pipes.open:
                 pipes.pump(POLL)
-                self._look_for_handler(process.pid)
+                self._signals.look_for_handler(process.pid)
                 process.poll()
             else:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(POLL if heartbeat else None)
             if heartbeat:
                 heartbeat()
-
-    def _look_for_handler(self, leader: int) -> None:
-        """Only Linux tells. bash always has a handler, so ShellWatch answers for scripts."""
-        if self._catches_sigterm or self._handler_looks >= HANDLER_LOOKS:
-            return
-        self._handler_looks += 1
-        for process in watchdog.session_members([leader]):
-            with suppress(OSError):  # it has just ended
-                status = Path(f"/proc/{process}/status").read_bytes()
-                caught = re.search(rb"SigCgt:\s*(\w+)", status)
-                if caught and int(caught[1], 16) >> (signal.SIGTERM - 1) & 1:
-                    self._catches_sigterm |= not re.match(rb"Name:\s*(bash|.*\.sh)\n", status)
 
     def remarks(self, runs: Sequence[Run]) -> list[str]:
         remarks = [*self._files.notes] if self._files else []

@@ -6,7 +6,6 @@ from popsizer.subjects.python.loading import (
     code_fingerprint,
     code_inputs,
     load_function,
-    whole_digest,
 )
 lazy from popsizer.gas.runner import GaRunner
 lazy from popsizer.subjects.python.fitness_function import FitnessFunction
@@ -24,9 +23,6 @@ class FitnessSubject(BuiltinSubject):
 
     def inputs(self) -> dict[str, str]:
         return code_inputs(self.spec, self._code)
-
-    def whole_digest(self) -> str | None:
-        return whole_digest(self._code)
 
     def _load_runners(self) -> dict[str | None, RunOnce]:
         function = load_function(self.spec, self.spec.problem or "")

@@ -3,7 +3,6 @@
 import json
 import shlex
 import sys
-import threading
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,7 +16,8 @@ from popsizer.outcome import Outcome
 from popsizer.processes.fork_server import ForkServer, WorkerProcess
 from popsizer.processes.groups import NoOutcome, OutOfTime
 from popsizer.processes.output import Tail
-from popsizer.subjects.python.loading import code_fingerprint, code_inputs, whole_digest
+from popsizer.subjects.base import PYTHON_OBJECT
+from popsizer.subjects.python.loading import code_fingerprint, code_inputs
 from popsizer.subjects.python.pickling import pickled
 from popsizer.subjects.users_code import Attempt, UsersCode
 from popsizer.text import printable
@@ -47,16 +47,12 @@ class FunctionSubject(UsersCode):
         # A fixed hash seed keeps the order of a set of strings the same after a resume.
         self._server = ForkServer(self.children, [__name__, CALL_MODULE], {"PYTHONHASHSEED": "0"})
         self._idle: deque[WorkerProcess] = deque()
-        self._afresh: set[int] = set()  # the threads that are in `run_afresh`
 
     def code_digests(self) -> dict[str, str]:
         return code_fingerprint(self.spec, self._code)
 
     def inputs(self) -> dict[str, str]:
         return code_inputs(self.spec, self._code)
-
-    def whole_digest(self) -> str | None:
-        return whole_digest(self._code)
 
     def prepare(self) -> None:
         if self.runs_in_caller:
@@ -75,18 +71,10 @@ class FunctionSubject(UsersCode):
             return bool(self._load_request)
         return False
 
-    def run_afresh(self, size: int, seed: int) -> Outcome:
-        if self.can_run_afresh:
-            self._afresh.add(threading.get_ident())
-        try:
-            return self.run(size, seed)
-        finally:
-            self._afresh.discard(threading.get_ident())
-
     def attempt(self, attempt: Attempt) -> Outcome:
         size, settings = None if self.spec.no_size else attempt.size, self.settings(attempt.seed)
         self.describe(attempt, [str(size), str(attempt.seed)], settings)
-        afresh = threading.get_ident() in self._afresh
+        afresh = attempt.afresh and self.can_run_afresh
         if self.runs_in_caller and not afresh:
             function = self._in_caller
             try:
@@ -113,7 +101,7 @@ class FunctionSubject(UsersCode):
 
     def describe(self, attempt: Attempt, numbers: list[str], settings: Mapping[str, Any]) -> None:
         keywords = [f"{name}={value!r}" for name, value in settings.items()]
-        name = code_name(self._code).removeprefix("<python>:")
+        name = code_name(self._code).removeprefix(PYTHON_OBJECT)
         attempt.call = f"{name}({', '.join(numbers + keywords)})"
         if isinstance(self._code, str):
             words = [sys.executable, "-m", CALL_MODULE, self._code, *numbers]
@@ -151,7 +139,7 @@ class FunctionSubject(UsersCode):
 
     def _keep(self, worker: WorkerProcess) -> None:
         self._idle.append(worker)
-        if self.children.closed:
+        if self.children.closed.is_set():
             self._end_idle()
 
     def _end_idle(self) -> None:

@@ -31,9 +31,6 @@ class IsolatedGa(FunctionSubject):
     def inputs(self) -> dict[str, str]:
         return self._builtin.inputs()
 
-    def whole_digest(self) -> str | None:
-        return self._builtin.whole_digest()
-
     def settings(self, seed: int) -> dict[str, Any]:
         return {}
 

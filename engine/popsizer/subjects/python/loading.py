@@ -18,6 +18,7 @@ from typing import Any
 from popsizer.errors import PopsizerError
 from popsizer.files import file_digest
 from popsizer.job.subject import Code, SubjectSpec, code_name
+from popsizer.subjects.base import PYTHON_OBJECT
 from popsizer.subjects.mentioned import mentioned_files
 from popsizer.subjects.python.definition import Definition
 
@@ -74,11 +75,8 @@ def code_inputs(spec: SubjectSpec, code: Code) -> dict[str, str]:
     if not callable(code):
         return mentioned_files(spec, names=[*names, *code_fingerprint(spec, code)])
     definition = Definition(code, code_name(code))
-    return definition.digests | mentioned_files(spec, definition.text, names)
-
-
-def whole_digest(code: Code) -> str | None:
-    return Definition(code, "").whole_digest if callable(code) else None
+    whole = {PYTHON_OBJECT: definition.whole_digest}
+    return whole | definition.digests | mentioned_files(spec, definition.text, names)
 
 
 def module_of(function: Callable[..., Any]) -> ModuleType | None:
