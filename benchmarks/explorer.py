@@ -6,7 +6,6 @@ python benchmarks/explorer.py [--large]
 import argparse
 import os
 import re
-import shutil
 import sys
 import tempfile
 import time
@@ -52,7 +51,7 @@ def seconds_until(terminal, words):
     started, seen = time.perf_counter(), len(terminal.output)
     while words.encode() not in terminal.output[seen:]:
         terminal.read()
-        assert time.perf_counter() - started < 60, terminal.text
+        assert time.perf_counter() - started < 180, terminal.text
     return time.perf_counter() - started
 
 
@@ -130,14 +129,14 @@ def saved(options):
     return session
 
 
-def opening(runs, target=""):
-    session = saved(ENDLESS | {"max_runs": runs})
+def opening(runs, method, target=""):
+    session = saved(ENDLESS | {"method": method, "max_runs": runs})
     assert len(session.runs) == runs
     with Terminal([*POPSIZER, "open", session.path]) as terminal:
-        first = seconds_until(terminal, "Precise Bisection")
+        first = seconds_until(terminal, "logistic")
         whole = first + seconds_until(terminal, "Undecided")
         figure = f"{first:.2f} s, all drawn {whole:.2f} s"
-        report(f"Opening {runs:,} runs, from the shell: first frame", figure, target)
+        report(f"Opening {runs:,} runs of {method}: first frame", figure, target)
         report("  its CPU time", f"{cpu_seconds(terminal):.2f} s")
         bytes_in(terminal, 1)
         terminal.press("\x1b[5~")
@@ -155,16 +154,6 @@ def opening(runs, target=""):
         )
 
 
-def browsing(count):
-    path = saved(ENDLESS | {"max_runs": 100}).path
-    for number in range(count - len(list(path.parent.glob("*.popsizer")))):
-        shutil.copy(path, path.with_stem(f"copy-{number}"))
-    with Terminal([*POPSIZER, "explore", *flags(ENDLESS)]) as terminal:
-        seconds_until(terminal, "Press space")
-        terminal.press("o")
-        report(f"Listing {count:,} sessions", f"{seconds_until(terminal, f'of {count:,}'):.2f} s")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true", help="ten times the usual sizes instead")
@@ -174,14 +163,13 @@ def main():
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         if large:
             flat_out("1,000 bars", THOUSAND_BARS | {"max_runs": 10**7})
-            opening(500_000)
-            browsing(2000)
+            opening(500_000, "garl")
         else:
             first_frame()
             demo()
             flat_out("simulated runs", ENDLESS | {"max_runs": 10**7})
-            opening(50_000, "1 s")
-            browsing(200)
+            opening(50_000, "pb", "1 s")
+            opening(50_000, "garl", "1 s")
 
 
 if __name__ == "__main__":

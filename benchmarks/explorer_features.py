@@ -3,7 +3,8 @@
 python benchmarks/explorer_features.py [FEATURE ...]
 
 A wait runs from the command or the key to the words on a 120×40 pseudo-terminal. At ten times the
-size a wait may be ten times as long, but a key must be answered as quickly as before.
+size a wait may be ten times as long, but a key must be answered as quickly as before. The CPU time
+beside a wait is that of the explorer's own process, and changes less on a busy machine.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from pathlib import Path
 from statistics import median
 
 import popsizer
-from explorer import POPSIZER, Terminal, bytes_in, flags, report, saved, seconds_until
+from explorer import POPSIZER, Terminal, bytes_in, cpu_seconds, flags, report, saved, seconds_until
 from popsizer.curves import Logistic
 
 CURVE = Logistic(61, 740)
@@ -44,17 +45,19 @@ lengths = {lengths}
 """
 
 
-def waited(name, seconds, target):
-    report(name, f"{seconds:.2f} s", f"{target:g} s")
-
-
 def after(terminal, keys, words):
     terminal.press(keys)
     return seconds_until(terminal, words)
 
 
+def waited(name, target, terminal, *steps):
+    """Each step is some keys and the words that they bring. With no keys, it times the start."""
+    cpu = cpu_seconds(terminal) if steps[0][0] else 0
+    seconds = sum(after(terminal, *step) for step in steps)
+    report(name, f"{seconds:.2f} s (CPU {cpu_seconds(terminal) - cpu:.2f})", f"{target:g} s")
+
+
 def keys_answered(name, terminal, steps):
-    """Each step is a key and the words that it brings."""
     delays = []
     for keys, words in steps:
         bytes_in(terminal, 0.3)
@@ -71,13 +74,13 @@ def budget(scale):
     runs = 1000 * scale
     with Terminal([*POPSIZER, "explore", *flags(JOB | {"budget": f"{runs}runs"})]) as terminal:
         seconds_until(terminal, "Press space")
-        waited(f"A budget of {runs:,} runs, to the end", after(terminal, "e", "Answer:"), scale)
+        waited(f"A budget of {runs:,} runs, to the end", scale, terminal, ("e", "Answer:"))
 
 
 def likely(scale):
     runs = 2000 * scale
     with Terminal([*POPSIZER, "open", long_session(runs)]) as terminal:
-        waited(f"The likely range of {runs:,} runs", seconds_until(terminal, "fitted to"), scale)
+        waited(f"The likely range of {runs:,} runs", scale, terminal, ("", "fitted to"))
         back = [(LEFT, f"Run {runs - step:,}:") for step in range(1, 6)]
         keys_answered("a step back", terminal, back)
         leaps = [(PAGE_UP, f"Run {runs - 5 - step * runs // 10:,}:") for step in range(1, 6)]
@@ -91,21 +94,20 @@ def imported(scale):
     Path("runs.csv").write_text(f"size,success\n{rows}")
     path = popsizer.import_runs("runs.csv", name=f"imported-{scale}", tolerance=1).session
     with Terminal([*POPSIZER, "open", path]) as terminal:
-        waited(f"Opening {runs:,} imported runs", seconds_until(terminal, "Likely"), scale)
+        waited(f"Opening {runs:,} imported runs", scale, terminal, ("", "Likely"))
         back = [(LEFT, f"run {runs - step:,}:") for step in range(1, 6)]
         keys_answered("a step back", terminal, back)
 
 
 def fork(scale):
     runs = 2000 * scale
-    session = saved(JOB | {"method": "garl", "max_size": 2000, "tolerance": 2, "max_runs": runs})
+    garl = {"method": "garl", "max_size": 2000, "tolerance": 2, "delta": 1e-6, "max_runs": runs}
+    session = saved(JOB | garl)
     with Terminal([*POPSIZER, "open", session.path]) as terminal:
         seconds_until(terminal, "Likely")
         after(terminal, PAGE_UP, "looking back")
-        form = after(terminal, "w", "neighbour-weight")
-        after(terminal, DOWN * 4, "How many neighbours")
-        seconds = form + after(terminal, "2\r", "forked at")
-        waited(f"A what-if on {len(session.runs):,} runs", seconds, scale)
+        steps = ("w", "neighbour-weight"), (DOWN * 4, "How many neighbours"), ("2\r", "forked at")
+        waited(f"A what-if on {len(session.runs):,} runs", scale, terminal, *steps)
 
 
 def browser(scale):
@@ -114,7 +116,7 @@ def browser(scale):
         shutil.copy(path, path.with_stem(f"copy-{scale}-{number}"))
     with Terminal([*POPSIZER, "explore", *flags(JOB)]) as terminal:
         seconds_until(terminal, "Press space")
-        waited(f"Listing {count:,} sessions", after(terminal, "o", f"of {count:,}"), scale / 2)
+        waited(f"Listing {count:,} sessions", scale / 2, terminal, ("o", f"of {count:,}"))
         keys_answered("the next one", terminal, [(DOWN, f"{row} of ") for row in range(2, 7)])
 
 
@@ -123,8 +125,8 @@ def study(scale):
     Path("ga.py").write_text(GA)
     Path(file := f"study-{scale}.toml").write_text(STUDY.format(lengths=lengths))
     with Terminal([*POPSIZER, "compare", file, "--screen"]) as terminal:
-        seconds = seconds_until(terminal, "ga (rate=5, effort=1) on toy 20")
-        waited(f"A study of {6 * len(lengths)} cells, to its grid", seconds, 2 * scale)
+        name = f"A study of {6 * len(lengths)} cells, to its grid"
+        waited(name, 2 * scale, terminal, ("", "ga (rate=5, effort=1) on toy 20"))
         seconds_until(terminal, "comparisons settled")
         steps = [("v", "arrows scroll"), ("\x1b", "verdict")] * 3
         keys_answered("its verdict, while it runs", terminal, steps)
@@ -142,15 +144,16 @@ def lesson_file(scale):
 
 def lesson(scale):
     with Terminal([*POPSIZER, "demo", lesson_file(scale)]) as terminal:
-        waited(f"A lesson of {10 * scale} slides", seconds_until(terminal, "go on"), scale)
+        waited(f"A lesson of {10 * scale} slides", scale, terminal, ("", "go on"))
         steps = [(" ", "space: skip"), (" ", "space: go on")] * 3
         keys_answered("the next slide", terminal, steps)
 
 
 def written(name, target, *arguments):
-    started = time.perf_counter()
+    started, cpu = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run([*POPSIZER, *arguments], check=True, capture_output=True)
-    waited(name, time.perf_counter() - started, target)
+    seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - cpu
+    report(name, f"{seconds:.2f} s (CPU {cpu:.2f})", f"{target:g} s")
 
 
 def handouts(scale):
@@ -165,7 +168,7 @@ def race(scale):
     options = JOB | {"max_size": 2000, "tolerance": 2, "max_runs": runs, "bisections": 1000}
     with Terminal([*POPSIZER, "race", "--seed=1", *flags(options)]) as terminal:
         seconds_until(terminal, "Press space")
-        waited(f"A race of four to {runs:,} runs", after(terminal, "e", "finished"), scale)
+        waited(f"A race of four to {runs:,} runs", scale, terminal, ("e", "finished"))
         steps = [("v", words) for words in ("The runs at", "The size tried", "The sizes not")]
         keys_answered("another plot", terminal, steps)
 
@@ -174,8 +177,7 @@ def repeat(scale):
     repeats = 100 * scale
     options = JOB | {"tolerance": "30%", "repeats": repeats}
     with Terminal([*POPSIZER, "repeat", "--live", "--seed=1", *flags(options)]) as terminal:
-        seconds = seconds_until(terminal, f"{repeats:,} sizings")
-        waited(f"{repeats:,} repeats", seconds, 4 * scale)
+        waited(f"{repeats:,} repeats", 4 * scale, terminal, ("", f"{repeats:,} sizings"))
         steps = [(DOWN, words) for words in ("took each", "Wrong answers", "answer came up")]
         keys_answered("another plot", terminal, steps)
 

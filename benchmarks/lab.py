@@ -20,6 +20,7 @@ async def redraw_times(size: tuple[int, int], all_five: bool, first_runs: int) -
     times = []
     async with app.run_test(size=size) as pilot:
         await pilot.press(*["a"] * all_five)
+        await pilot.pause(0.5)  # plotext is loaded in the background
         gc.freeze()  # as `launch` does for the real app
         for runs in range(first_runs, first_runs + REDRAWS):
             await pilot.pause(0.05)

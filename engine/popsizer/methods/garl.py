@@ -27,7 +27,7 @@ from popsizer.methods.view import (
 )
 from popsizer.seeds import derive_uniform
 
-TIE_DIGITS = 10  # distances that agree this far differ only by rounding, and are a tie
+TIE = 1e-10  # Distances that agree this far differ only by rounding, and are a tie.
 
 
 class Garl(Method):
@@ -44,7 +44,8 @@ class Garl(Method):
         self._runs = [0.0] * len(self.sizes)
         self._smallest_success = math.inf
         self._install_prior_and_earlier_runs()
-        self._ranking = sorted(map(self._rank, range(len(self.sizes))))
+        self._ranks = [(self._distance(self.smoothed(n)), n) for n in range(len(self.sizes))]
+        self._ranking = sorted(self._ranks)
         self._last = self.greedy  # the bar whose pairs TERM looks at
         self._handed_from: int | None = None
 
@@ -69,11 +70,9 @@ class Garl(Method):
         reach = self.goal.window
         return range(max(0, place - reach), min(len(self.sizes), place + reach + 1))
 
-    def _distance(self, rate: float) -> float:
-        return round(abs(rate - self.goal.target), TIE_DIGITS)
-
-    def _rank(self, place: int) -> tuple[float, int]:
-        return self._distance(self._successes[place] / self._runs[place]), place
+    def _distance(self, rate: float) -> int:
+        """From the target, counted in TIEs."""
+        return round(abs(rate - self.goal.target) / TIE)
 
     def smoothed(self, place: int) -> float:
         """p̃ of Eq. 15."""
@@ -95,12 +94,14 @@ class Garl(Method):
 
     def tell(self, size: int, success: bool) -> bool:
         place, before, ranking = self._nearest_place(size), self.greedy, self._ranking
+        successes, runs, ranks = self._successes, self._runs, self._ranks
         for near in self._window(place):
-            del ranking[bisect_left(ranking, self._rank(near))]
             share = self._kernel[abs(near - place)]
-            self._successes[near] += share * success
-            self._runs[near] += share
-            insort(ranking, self._rank(near))
+            successes[near] += share * success
+            runs[near] += share
+            del ranking[bisect_left(ranking, ranks[near])]
+            ranks[near] = self._distance(successes[near] / runs[near]), near
+            insort(ranking, ranks[near])
         if success and size < self._smallest_success:
             self._smallest_success = size
         self._last = place

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln, xlog1py, xlogy
 
@@ -34,14 +35,17 @@ def binomial_chances(runs: int, rates: Floats) -> tuple[NDArray[np.int64], Float
     reach = math.ceil(8.5 * math.sqrt(runs * np.max(rates * (1 - rates)))) + 24
     length = min(runs + 1, 2 * reach + 1)
     first = np.clip(np.rint(runs * rates).astype(np.int64) - reach, 0, runs + 1 - length)
-    counts = first[:, None] + np.arange(length)
     span = np.arange(first.min(), first.max() + length)
     log_ways = -gammaln(span + 1) - gammaln(runs - span + 1)
     # Finite stand-ins for log 0 keep the rates 0 and 1 exact.
     log_odds = np.maximum(xlogy(1, rates), -1e4) - np.maximum(xlog1py(1, -rates), -1e4)
-    logs = log_ways[counts - span[0]] + np.arange(length) * log_odds[:, None]
-    chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return counts, chances / chances.sum(axis=1, keepdims=True)
+    # The table is large, so it is worked on in place.
+    chances = np.outer(log_odds, np.arange(length))
+    chances += sliding_window_view(log_ways, length)[first - span[0]]
+    chances -= chances.max(axis=1, keepdims=True)
+    np.exp(chances, out=chances)
+    chances /= chances.sum(axis=1, keepdims=True)
+    return sliding_window_view(span, length)[first - span[0]], chances
 
 
 @lru_cache(maxsize=1024)
@@ -60,12 +64,12 @@ def by_rate(
         raise UsageError("A success rate must be from 0 to 1.", "rate")
     counts, chances = binomial_chances(runs, rates)
     span = range(counts[:, 0].min(), counts[:, -1].max() + 1)
-    places = counts - span.start
-    below = np.pad(chances.cumsum(axis=1), ((0, 0), (1, 0)))
+    starts, length = counts[:, 0] - span.start, counts.shape[1]
+    below = np.zeros((len(rates), length + 1))
+    chances.cumsum(axis=1, out=below[:, 1:])
 
     def chance_before(place: NDArray[np.int64]) -> Floats:
-        columns = np.clip(place - places[:, 0], 0, places.shape[1])
-        return np.take_along_axis(below, columns[:, None], axis=1)[:, 0]
+        return below[np.arange(len(rates)), (place - starts).clip(0, length)]
 
     performance = {}
     for method in methods:
@@ -74,7 +78,7 @@ def by_rate(
         first, beyond = np.searchsorted(high, rates, "left"), np.searchsorted(low, rates, "right")
         performance[method] = Performance(
             (chance_before(beyond) - chance_before(first)).clip(0, 1),
-            np.einsum("ij,ij->i", chances, (high - low)[places]),
+            np.einsum("ij,ij->i", chances, sliding_window_view(high - low, length)[starts]),
         )
     return performance
 

@@ -4,7 +4,8 @@ A place runs from 0 to 1 across and up. What is off the plot, or is no number, i
 as plotext would abort the process on it.
 """
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from popsizer.chart import Chart, Columns, Curve, Dots, Mark, Points, Rule, Spans
@@ -38,8 +39,10 @@ class Axes:
     def curve(self, mark: Curve, columns: int) -> Iterator[list[Place]]:
         """Its stretches on the plot, in no more detail than so many `columns` can show."""
         x, y = self.x, self.y
-        path = [(x.place(a), b) for a, b in mark.points if x.can_show(a) and y.can_show(b)]
-        return _visible_pieces([(across, y.place(b)) for across, b in _thinned(path, columns)])
+        path = [point for point in mark.points if x.can_show(point[0]) and y.can_show(point[1])]
+        if len(path) > 2 * columns:
+            path = list(_thinned(path, [x.value(edge / columns) for edge in range(columns + 1)]))
+        return _visible_pieces(self.places(path))
 
 
 def _values(mark: Mark, upright: bool) -> list[float]:
@@ -56,10 +59,10 @@ def _is_on_plot(place: Place) -> bool:
     return 0 <= place[0] <= 1 and 0 <= place[1] <= 1
 
 
-def _thinned(path: Points, columns: int) -> Iterator[tuple[float, float]]:
-    """Of each stretch within one column, only its extremes and its end, so that spikes survive."""
+def _thinned(path: Points, edges: Sequence[float]) -> Iterator[tuple[float, float]]:
+    """Of each stretch between two edges, only its extremes and its end, so that spikes survive."""
     yield from path[:1]
-    for _, group in groupby(path[1:], key=lambda point: int(point[0] * columns)):
+    for _, group in groupby(path[1:], key=lambda point: bisect(edges, point[0])):
         stretch = list(group)
         heights = [y for _, y in stretch]
         chosen = {heights.index(min(heights)), heights.index(max(heights)), len(stretch) - 1}

@@ -7,10 +7,11 @@ plotext draws the marks. The axes are written here, so that each cell's values a
 import math
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
-from typing import TypeGuard
+from itertools import groupby, pairwise
+from typing import Any, TypeGuard
 
 import plotext
 
@@ -135,23 +136,25 @@ class Raster(Axes):
                     if mark.dotted and is_fine:
                         self._stroke(index, list(self._spaced(piece)))
                     else:
-                        self._stroke(index, piece, joined=True)
+                        self._stroke(index, list(self._corners(piece)), joined=True)
 
-    def _marker(self, index: int) -> object:
-        return plotext.marker(self.markers[index], plotext.pixel(FIRST_COLOUR + index))
+    def _signal(self, index: int, places: Sequence[Place]) -> Any:
+        xs, ys = map(list, zip(*places, strict=True))
+        marker = plotext.marker(self.markers[index], plotext.pixel(FIRST_COLOUR + index))
+        signal = plotext.figure.signal(xs, ys, marker=marker)
+        # plotext would spend half of its time on listing the colours, to pick unused ones itself.
+        signal._get_unique_pixels = list
+        return signal
 
     def _fill(self, index: int, wanted: list[tuple[float, ...]]) -> None:
         if spans := self._merged(wanted):
-            figure, marker = plotext.figure, self._marker(index)
-            xs, lows, highs = map(list, zip(*spans, strict=True))
-            signal = figure.signal(xs, highs, marker=marker)
-            figure.draw(signal.fill(figure.signal(xs, lows, marker=marker)))
+            lows = self._signal(index, [(x, low) for x, low, _ in spans])
+            highs = self._signal(index, [(x, high) for x, _, high in spans])
+            plotext.figure.draw(highs.fill(lows))
 
     def _stroke(self, index: int, places: list[Place], joined: bool = False) -> None:
         if places:
-            xs, ys = map(list, zip(*places, strict=True))
-            signal = plotext.figure.signal(xs, ys, marker=self._marker(index))
-            plotext.figure.draw(signal.lines(joined))
+            plotext.figure.draw(self._signal(index, places).lines(joined))
 
     def _uncover_levels(self, marks: Sequence[Mark]) -> None:
         """A curve that runs in a rule's row would hide it, just where the gap matters."""
@@ -159,6 +162,12 @@ class Raster(Axes):
         for index, mark in enumerate(marks):
             if _is_level(mark) and (ends := self.rule(mark)):
                 self._stroke(index, [(column / self.width, ends[0][1]) for column in columns])
+
+    def _corners(self, path: list[Place]) -> Iterator[Place]:
+        """Of each stretch within half a row, only its ends, as plotext is slow for each point."""
+        for _, group in groupby(path, key=lambda place: int(2 * place[1] * (self.height - 1))):
+            first, *rest = group
+            yield from (first, *rest[-1:])
 
     def _spaced(self, path: list[Place]) -> Iterator[Place]:
         """Places along a path, three Braille dots apart."""
@@ -186,23 +195,13 @@ class Raster(Axes):
 
     def _merged(self, spans: list[tuple[float, ...]]) -> list[tuple[float, float, float]]:
         """One for each column: the union of those that fall in it. Their x is a place already."""
-        columns: dict[int, tuple[float, float, float]] = {}
+        last, columns = self.width - 1, defaultdict[int, list[float]](list)
         for place, *ends in spans:
-            if not 0 <= place <= 1 or any(map(math.isnan, ends)):
-                continue
-            low, high = sorted(
-                self.y.place(end) if self.y.can_show(end) else 2.0 if end > 0 else -1.0
-                for end in ends
-            )
-            if low <= 1 and high >= 0:
-                column = round(place * (self.width - 1))
-                _, below, above = columns.get(column, (place, 1.0, 0.0))
-                columns[column] = (
-                    column / (self.width - 1),
-                    min(below, clamp(low)),
-                    max(above, clamp(high)),
-                )
-        return list(columns.values())
+            if 0 <= place <= 1 and not any(map(math.isnan, ends)):
+                heights = [self.y.place_or_beyond(end) for end in ends]
+                if min(heights) <= 1 and max(heights) >= 0:
+                    columns[round(place * last)] += map(clamp, heights)
+        return [(column / last, min(heights), max(heights)) for column, heights in columns.items()]
 
     def _toned(self, line: str) -> Line:
         pieces: list[Piece] = []

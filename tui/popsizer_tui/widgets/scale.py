@@ -13,11 +13,12 @@ LARGEST = 1e100
 class Scale:
     def __init__(self, axis: Axis, values: Iterable[float]) -> None:
         self.axis = axis
+        self._least = 0 if axis.log else -LARGEST
         ends = [end if end is not None and self.can_show(end) else None for end in axis[:2]]
         shown = [value for value in values if self.can_show(value)] if None in ends else []
         low = min(shown, default=1) if ends[0] is None else ends[0]
         high = max(shown, default=low) if ends[1] is None else ends[1]
-        self.low, self.high = self._warp(low), self._warp(high)
+        self.low, self.high = (math.log10(low), math.log10(high)) if axis.log else (low, high)
         if self.high - self.low <= 1e-9 * max(abs(self.low), 1e-9):
             margin = 0.3 if axis.log else max(abs(self.low) / 10, 1)
             self.low, self.high = self.low - margin, self.low + margin
@@ -37,13 +38,11 @@ class Scale:
                 self._pinned.append(value)
 
     def can_show(self, value: float) -> bool:
-        return (0 if self.axis.log else -LARGEST) < value < LARGEST
-
-    def _warp(self, value: float) -> float:
-        return math.log10(value) if self.axis.log else value
+        return self._least < value < LARGEST
 
     def _even_place(self, value: float) -> float:
-        return (self._warp(value) - self.low) / (self.high - self.low)
+        warped = math.log10(value) if self.axis.log else value
+        return (warped - self.low) / (self.high - self.low)
 
     def place(self, value: float) -> float:
         """From 0 to 1 along the axis. NaN for a value that it cannot show."""
@@ -55,6 +54,10 @@ class Scale:
                 if even <= end:
                     return first + (even - start) / (end - start) * (last - first)
         return even
+
+    def place_or_beyond(self, value: float) -> float:
+        """A value that is too large or too small to show lies past that end."""
+        return self.place(value) if self.can_show(value) else 2.0 if value > 0 else -1.0
 
     def value(self, place: float) -> float:
         """The inverse of `place`."""
