@@ -160,7 +160,6 @@ def main():
     large = parser.parse_args().large
     with tempfile.TemporaryDirectory() as home:
         os.environ["POPSIZER_HOME"] = home
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         if large:
             flat_out("1,000 bars", THOUSAND_BARS | {"max_runs": 10**7})
             opening(500_000, "garl")

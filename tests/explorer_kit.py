@@ -49,7 +49,7 @@ class User:
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert self.app.is_running and time.monotonic() < deadline, self.text
-            await asyncio.sleep(0.03)
+            await asyncio.sleep(0.05)
 
     async def sees(self, *phrases):
         """Returns the screen's text. A phrase may be wrapped over lines."""

@@ -13,6 +13,8 @@ import pyte
 
 POPSIZER = [sys.executable, "-m", "popsizer_tui.cli.main"]
 PATIENCE = 90
+# An installed package has its bytecode, and starts in half the time.
+LEFT_OUT = ("NO_COLOR", "COLUMNS", "LINES", "PYTHONDONTWRITEBYTECODE")
 
 
 class Terminal:
@@ -23,9 +25,7 @@ class Terminal:
         self._shown = 0
         self.descriptor, child = os.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        inherited = {
-            k: v for k, v in os.environ.items() if k not in ("NO_COLOR", "COLUMNS", "LINES")
-        }
+        inherited = {name: value for name, value in os.environ.items() if name not in LEFT_OUT}
         self.process = subprocess.Popen(
             [str(word) for word in command],
             stdin=child,

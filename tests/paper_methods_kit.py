@@ -1,10 +1,12 @@
 """Driving the paper's methods in tests, and the planning prototype's figures for them."""
 
 import random
+from pkgutil import resolve_name
 from statistics import fmean, median
 
 from popsizer.curves import Logistic
-from popsizer.methods.sizer import Sizer
+from popsizer.job import Goal
+from popsizer.job.methods import METHODS as ENTRIES
 
 CEILINGS = {0.93: 150, 0.9: 200}
 METHODS = ("bisection", "pb", "garl")
@@ -40,19 +42,40 @@ def play(sizer, rate, seed=0):
     return runs
 
 
+class Counts:
+    """All that these methods read of the knowledge. Its evidence would take most of the time."""
+
+    def __init__(self):
+        self.counts, self.runs = {}, 0
+
+    def bars(self):
+        return []  # It is asked only at the start.
+
+
+def play_alone(goal, rate, seed):
+    """The runs that the method takes, and its answer if it has one by `max_runs`."""
+    known, draw = Counts(), random.Random(seed).random
+    method = resolve_name(ENTRIES[goal.method].location)(goal, seed, known)
+    while not (verdict := method.verdict()) and known.runs < goal.max_runs:
+        size = method.ask()
+        success, (won, lost) = draw() < rate(size), known.counts.get(size, (0, 0))
+        known.counts[size] = won + success, lost + (not success)
+        known.runs += 1
+        method.tell(size, success)
+    return known.runs, verdict and verdict.size
+
+
 def repeat_case(method, case, repeats, max_runs):
     """Median runs and share of wrong answers, with the curve shifted anew for each repeat."""
     target, a, x0 = case
-    runs, wrong = [], []
+    options = {"method": method, "target": target, "max_runs": max_runs}
+    goal = Goal.from_options(options | {"max_size": CEILINGS[target]})
+    runs, wrong, tolerance = [], [], goal.tolerance.amount
     for seed in range(repeats):
-        sizer = Sizer(
-            method=method, target=target, max_size=CEILINGS[target], max_runs=max_runs, seed=seed
-        )
-        tolerance = sizer.goal.tolerance.amount
         curve = Logistic(a, x0 + random.Random(-seed - 1).uniform(-tolerance, tolerance))
-        runs.append(len(play(sizer, curve.rate, seed)))
-        smallest = next(n for n in sizer.goal.sizes if curve.rate(n) >= target)
+        count, size = play_alone(goal, curve.rate, seed)
+        runs.append(count)
+        smallest = next(n for n in goal.sizes if curve.rate(n) >= target)
         closest = min(smallest - 1, smallest, key=lambda n: abs(curve.rate(n) - target))
-        size = sizer.verdict().size
         wrong.append(bool(size) and min(abs(size - smallest), abs(size - closest)) > tolerance)
     return median(runs), fmean(wrong)

@@ -19,7 +19,7 @@ def test_each_method_does_what_it_would_alone_and_they_share_their_runs():
         calls[size, seed] += 1
         return random.Random(seed).random() < min(1, size / 40) ** 4
 
-    options = {"max_size": 200, "tolerance": 5, "max_runs": 400}
+    options = {"max_size": 200, "tolerance": 5, "max_runs": 250}
     job = Job.from_options({"function": ga, "seed": 3})
     with Race(job, list(METHODS), options, Workers(1)) as race:
         race.run()

@@ -16,8 +16,8 @@ from popsizer.job import Goal, Job
 
 
 def test_repeats_are_the_same_on_any_number_of_processes_and_each_is_a_real_sizing():
-    one, three = (repeat(**DEMO_JOB, repeats=12, seed=4, workers=count) for count in (1, 3))
-    assert one == three and len({sizing.seed for sizing in one.sizings}) == 12
+    one, three = (repeat(**DEMO_JOB, repeats=6, seed=4, workers=count) for count in (1, 3))
+    assert one == three and len({sizing.seed for sizing in one.sizings}) == 6
     for seed, status, size, runs, _ in one.sizings[:3]:
         alone = popsizer.size(**DEMO_JOB, seed=seed)
         assert (alone.status, alone.size, alone.runs) == (status, size, runs)

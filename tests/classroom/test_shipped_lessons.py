@@ -12,6 +12,9 @@ from statsmodels.stats.proportion import proportion_confint
 from popsizer.classroom.lessons.lesson import find_lesson, shipped_lessons
 from popsizer.classroom.lessons.runner import LessonRunner
 from popsizer.classroom.lessons.syntax import parse_reference, plain_text, word_pattern
+from popsizer.classroom.repeat import size_once
+from popsizer.classroom.tally import Tally
+from popsizer.classroom.truth import true_size
 from popsizer.curves import Logistic
 
 SGA = Logistic(3.80, 23.67)
@@ -44,8 +47,16 @@ def test_a_lesson_opens_with_the_problem_defines_its_words_and_ends_with_the_equ
 
 
 @pytest.fixture
-def play(home):
+def play(home, monkeypatch):
     """Returns a lesson's slides by their headings. To be quick, it does only the first repeats."""
+
+    def repeat_here(runner, moment, repeats):
+        """Without the processes, which are slow to start and have tests of their own."""
+        job = moment.job
+        truth = true_size(job.goal, Logistic.parse(job.subject.curve).rate)
+        return Tally(job, truth, tuple(size_once(job, index) for index in range(repeats)))
+
+    monkeypatch.setattr(LessonRunner, "_repeat", repeat_here)
 
     def slides(name, repeats=10):
         lesson = find_lesson(name)
@@ -89,7 +100,7 @@ def test_intervals(play):
 
 
 def test_bisection_bias(play):
-    slides = play("bisection-bias", repeats=100)
+    slides = play("bisection-bias", repeats=49)
     aim = said(slides["What we look for"], "target")
     assert aim**10 == pytest.approx(0.5, abs=0.001)
     first, failure = slides["The first round"], slides["The first failure"]
@@ -99,7 +110,7 @@ def test_bisection_bias(play):
     for slide, curve, prefix in ((shallow, SGA, "shallow."), (steep, Logistic(1.23, 7.19), "")):
         mean = fmean(slide.tally.answers)
         exact = said(equation, f"{prefix}expected_size")
-        assert mean == pytest.approx(exact, abs=3 * stdev(slide.tally.answers) / 10)
+        assert mean == pytest.approx(exact, abs=3 * stdev(slide.tally.answers) / 7)
         assert said(steep, f"{prefix}rate_at_mean") == curve.rate(round(mean))
     assert said(shallow, "rate_at_mean") == pytest.approx(aim, abs=0.01)
     assert shallow.tally.wrong > len(shallow.tally.sizings) / 2

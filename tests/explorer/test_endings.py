@@ -36,7 +36,9 @@ async def test_the_first_screen_has_the_budget_and_makes_no_blind_guess():
     session = new_session({"curve": "logistic:3.8,23.67", "budget": "150runs"})
     async with exploring(session, size=(80, 24)) as user:
         await user.sees("budget 150 runs", "no guess yet")
-        assert "Best guess:" not in user.text
+        assert "Best guess:" not in user.text and "fitted" not in user.text
+        await user.press("a")
+        await user.sees("tolerance such as 5 or 10%")
 
 
 def test_the_handout_of_a_fork_with_no_guarantee_claims_no_confidence():

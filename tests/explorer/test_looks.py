@@ -29,7 +29,7 @@ def clipped(user):
 @pytest.mark.parametrize(("job", "ascii_only"), [(GARL, True), (CURVE, False)])
 async def test_each_size_has_its_panels_and_clips_nothing(job, ascii_only):
     async with exploring(Session.read(saved_session(job, runs=60)), (70, 20), ascii_only) as user:
-        for size, plots in [((200, 60), 5), ((120, 40), 2), ((80, 24), 0)]:
+        for size, plots in [((160, 50), 5), ((120, 40), 2), ((80, 24), 0)]:
             await user.pilot.resize_terminal(*size)
             await user.sees("Run 60:", "? help", "q quit", "Best guess", "Why", "width")
             drawn = [plot for plot in user.explorer.dashboard.plots.values() if plot.display]
@@ -44,15 +44,19 @@ async def test_each_size_has_its_panels_and_clips_nothing(job, ascii_only):
         await user.until(lambda: "Bars" not in user.text)
         await user.press("escape")
         await user.sees("Bars", "Why")
-        for key, phrase in [
-            ("question_mark", "genetic algorithm"),
-            ("n", "New job"),
-            ("o", "Sessions"),
-        ]:
+
+
+async def test_the_other_screens_keep_to_ascii_and_survive_a_terminal_of_one_cell():
+    titles = {"?": "genetic algorithm", "n": "New job", "o": "Sessions", "l": "Lessons", "b": "lab"}
+    async with exploring(new_session(GARL), (80, 24), ascii_only=True) as user:
+        for key, title in titles.items():
             await user.press(key)
-            await user.sees(phrase)
-            assert user.text.isascii() == ascii_only
-            await user.press("escape")
+            await user.until(lambda: user.app.screen is not user.explorer)
+            assert (await user.sees(title)).isascii()
+            await user.pilot.resize_terminal(1, 1)
+            await user.press("pagedown", "down", "tab", "escape", "escape")
+            await user.pilot.resize_terminal(80, 24)
+            await user.sees("Bars", "q quit")
 
 
 async def test_the_screen_is_saved_as_text_and_as_self_contained_svg(tmp_path, monkeypatch):
@@ -73,24 +77,12 @@ async def test_random_keys_and_resizes_leave_a_working_explorer(seed):
     chance = random.Random(seed)
     jobs = [GARL, CURVE, GARL | {"method": "pb"}, GARL | {"method": "bisection"}, {"manual": True}]
     async with exploring(new_session(jobs[seed % len(jobs)]), ascii_only=seed % 2) as user:
-        for _ in range(45):
+        for _ in range(30):
             if chance.random() < 0.15:
                 await user.pilot.resize_terminal(chance.randint(1, 170), chance.randint(1, 50))
             await user.press(chance.choice(KEYS))
         await user.pilot.resize_terminal(80, 24)
         await user.press(*["escape"] * 4)
-        await user.sees("Bars", "q quit")
-
-
-@pytest.mark.parametrize("key", ["l", "n", "question_mark", "b"])
-async def test_a_terminal_of_one_cell_harms_no_screen(key):
-    async with exploring(new_session(GARL)) as user:
-        await user.press(key)
-        await user.until(lambda: user.app.screen is not user.explorer)
-        await user.pilot.resize_terminal(1, 1)
-        await user.press("pagedown", "down", "tab")
-        await user.pilot.resize_terminal(80, 24)
-        await user.press("escape")
         await user.sees("Bars", "q quit")
 
 

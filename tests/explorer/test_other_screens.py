@@ -4,7 +4,7 @@ from explorer_kit import GARL, exploring, new_session
 
 # It notes when two runs overlap, which a GA with one scratch file could not bear.
 SCRIPT = """\
-flock -n -E 9 lock sleep 0.01
+flock -n -E 9 lock sleep 0.005
 [ $? = 9 ] && touch overlapped
 [ $(($2 % 40)) -lt "$1" ] && echo '{"success": true}' || echo '{"success": false}'
 """
@@ -62,3 +62,18 @@ async def test_a_fork_of_a_running_job_keeps_its_guarantee_and_follows_its_paren
         assert fork.state.guaranteed and len(fork.runs) <= runs
         job.to_the_end()
         await user.sees("parent: answer 35")
+
+
+async def test_a_new_job_in_place_of_a_fork_pauses_the_parent_too():
+    async with exploring(new_session(GARL)) as user:
+        job = user.explorer.player
+        await user.press("minus", "minus", "minus", "space", "w")
+        await user.sees("What if")
+        await user.press("left", "enter")
+        await user.reaches_explorer()
+        await user.press("n")
+        await user.sees("New job")
+        assert job.snapshot.playing
+        await user.press("enter")
+        await user.until(lambda: not job.snapshot.playing)
+        assert not job.snapshot.finished

@@ -77,6 +77,12 @@ def test_a_log_axis_labels_evenly_spaced_rows_with_values_that_fall_in_them(low,
         assert round(math.log(value / low, ratio) * steps) == row
 
 
+def test_only_marks_that_are_drawn_are_in_view_and_thousands_keep_their_digits():
+    marks = [Dots("on", [(1000, 0.5)]), Dots("off", [(1000, 2)]), Dots("none", [])]
+    raster = Raster(Chart(marks, Axis(950, 1050), Axis(0, 1)), "ooo", 45, 12)
+    assert "1000" in raster.lines()[-1][0][0].split() and raster.names_in_view == {"on"}
+
+
 def test_an_axis_shows_its_own_ticks_and_a_cell_tells_its_values():
     lengths = [(length, f"L{length}") for length in (25, 50, 100)]
     chart = Chart([Dots("", [(50, 0.5)])], Axis(20, 120, True, ticks=lengths), Axis(0, 1))

@@ -9,10 +9,12 @@ from popsizer.job import Job
 from popsizer.outcome import Run
 from popsizer.session.history import History
 from popsizer.session.session import Session
+from popsizer_tui.classroom.lesson_charts import runs_by_size
 from popsizer_tui.explorer.charts import PLOTS, Lens
 from popsizer_tui.explorer.viewer import Viewer
 from popsizer_tui.explorer.why_panel import why
 from popsizer_tui.widgets.lines import line_width
+from popsizer_tui.widgets.raster import chart_lines
 
 
 def moment_after(options, outcomes):
@@ -69,6 +71,13 @@ def test_any_moment_fits_any_panel(options):
             title, lines = why(moment, width, height)
             assert title.startswith("Why") and len(lines) <= height
             assert max(map(line_width, lines)) <= width
+
+
+def test_a_low_column_of_runs_shows_its_commoner_outcome():
+    outcomes = [(20, n == 0) for n in range(10)] + [(60, n > 0) for n in range(10)]
+    moment = moment_after(GARL, outcomes + [(100, True)] * 500)
+    foot = text_of(chart_lines(runs_by_size(moment), 60, 8))[6]
+    assert re.findall("[▓█]", re.sub(r"(.)\1+", r"\1", foot)) == ["▓", "█", "█"]
 
 
 def test_a_size_that_mostly_succeeds_is_not_drawn_as_failing():

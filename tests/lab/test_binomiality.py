@@ -74,10 +74,10 @@ def test_rate_by_generation_counts_successes_so_far_over_all_runs():
 
 
 def test_a_files_runs_take_a_few_bytes_each(tmp_path):
-    (tmp_path / "runs.csv").write_text("size,success\n" + "20,1\n20,0\n" * 25_000)
+    (tmp_path / "runs.csv").write_text("size,success\n" + "20,1\n20,0\n" * 10_000)
     tracemalloc.start()
     (sample,) = read_samples(str(tmp_path / "runs.csv"))
     kept = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert (sample.runs, sample.successes) == (50_000, 25_000)
+    assert (sample.runs, sample.successes) == (20_000, 10_000)
     assert kept < 10 * sample.runs

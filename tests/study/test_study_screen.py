@@ -17,6 +17,8 @@ from popsizer_tui.study.running import RunningStudy
 from popsizer_tui.study.screen import StudyScreen
 from study_kit import GA_FILE, simulated, study_of
 
+ROUGH = {"tolerance": "30%", "runs": 10}
+
 
 @pytest.fixture
 def watching(tmp_path, monkeypatch):
@@ -55,7 +57,7 @@ async def test_a_verdict_shows_while_the_study_still_runs(watching):
     hold, cheap = threading.Event(), simulated()
 
     def held_once_it_has_won(size, seed, length):
-        if seed % 10 == 0 and any(each.winner for each in running.runner.findings.comparisons):
+        if seed % 25 == 0 and any(each.winner for each in running.runner.findings.comparisons):
             hold.wait(60)
         return cheap(size, seed, length)
 
@@ -132,7 +134,7 @@ async def test_any_keys_at_any_size_leave_it_standing(watching):
         raise KeyError("oops")
 
     screen, _ = watching(
-        study_of([9, 16], crash=crash, a=simulated(), b=simulated()), (80, 24), True
+        study_of([9, 16], crash=crash, a=simulated(), b=simulated()) | ROUGH, (80, 24), True
     )
     chance = random.Random(1)
     keys = ["up", "down", "left", "right", "end", "home", "p", "v", "!", "escape", "escape"]

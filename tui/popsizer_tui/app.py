@@ -15,7 +15,8 @@ from popsizer_tui import screenshot
 from popsizer_tui.terminal import TerminalDriver
 from popsizer_tui.widgets.ascii import ASCII_CLASS, AsciiFilter
 from popsizer_tui.widgets.key_bar import key
-from popsizer_tui.widgets.themes import DARK, LIGHT, PLAIN, THEMES
+from popsizer_tui.widgets.themes import THEMES
+from popsizer_tui.widgets.tones import DARK, LIGHT, PLAIN
 lazy from popsizer_tui.screens.help import HelpScreen
 lazy from popsizer_tui.screens.palette import palette_for
 
@@ -64,9 +65,9 @@ class Popsizer(App[object]):
         self._ascii_filters = [AsciiFilter()] if ascii_only else []
         if ascii_only:
             self._classes.add(ASCII_CLASS)
-        for theme in THEMES.values():
+        for theme in THEMES:
             self.register_theme(theme)
-        self.theme = PLAIN.name if plain else DARK.name
+        self.theme = PLAIN if plain else DARK
         self.animation_level = "none"
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -95,7 +96,7 @@ class Popsizer(App[object]):
         self.push_screen(HelpScreen(self.screen))
 
     def action_switch_theme(self) -> None:
-        self.theme = LIGHT.name if self.theme == DARK.name else DARK.name
+        self.theme = LIGHT if self.theme == DARK else DARK
 
     async def action_save(self, kind: str) -> None:
         self.clear_notifications()  # they don't belong on a slide

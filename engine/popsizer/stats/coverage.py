@@ -40,7 +40,7 @@ def binomial_chances(runs: int, rates: Floats) -> tuple[NDArray[np.int64], Float
     # Finite stand-ins for log 0 keep the rates 0 and 1 exact.
     log_odds = np.maximum(xlogy(1, rates), -1e4) - np.maximum(xlog1py(1, -rates), -1e4)
     # The table is large, so it is worked on in place.
-    chances = np.outer(log_odds, np.arange(length))
+    chances: Floats = np.outer(log_odds, np.arange(length))
     chances += sliding_window_view(log_ways, length)[first - span[0]]
     chances -= chances.max(axis=1, keepdims=True)
     np.exp(chances, out=chances)
@@ -69,7 +69,8 @@ def by_rate(
     chances.cumsum(axis=1, out=below[:, 1:])
 
     def chance_before(place: NDArray[np.int64]) -> Floats:
-        return below[np.arange(len(rates)), (place - starts).clip(0, length)]
+        chance: Floats = below[np.arange(len(rates)), (place - starts).clip(0, length)]
+        return chance
 
     performance = {}
     for method in methods:

@@ -6,13 +6,13 @@ from popsizer.classroom.fitted import session_at
 from popsizer.classroom.race import Race, options_for_all
 from popsizer.errors import PopsizerError
 from popsizer.job.methods import METHODS
-from popsizer_tui.classroom.picker import LessonPicker
-from popsizer_tui.classroom.race import RaceScreen
-from popsizer_tui.classroom.repeat import RepeatScreen
-from popsizer_tui.classroom.what_if import WhatIf
 from popsizer_tui.explorer.screen import ExplorerScreen
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.screens.notice import notify_error
+lazy from popsizer_tui.classroom.picker import LessonPicker
+lazy from popsizer_tui.classroom.race import RaceScreen
+lazy from popsizer_tui.classroom.repeat import RepeatScreen
+lazy from popsizer_tui.classroom.what_if import WhatIf
 
 
 def open_lessons(explorer: ExplorerScreen, moment: Moment) -> None:

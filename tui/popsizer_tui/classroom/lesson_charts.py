@@ -79,10 +79,18 @@ def runs_by_size(moment: Moment) -> Chart:
     marks: list[Mark] = []
     if true_size:
         marks.append(Rule(f"n* {true_size:,}", true_size, "secondary", upright=True))
-    # The successes cover the foot of each column, which leaves the failures showing on top.
-    if with_failures := [(size, count) for size, count in runs.items() if count > successes[size]]:
-        marks.append(Columns("failures", _columns(with_failures, gap), "error", "▓"))
-    marks.append(Columns("successes", _columns(successes.items(), gap), "success"))
+    # Each column is drawn whole in its rarer outcome's colour, and the commoner one covers its
+    # foot. So a column that is too low to show both shows the commoner.
+    failures = runs - successes
+    failing = {size for size in runs if failures[size] > successes[size]}
+    under = [(size, runs[size]) for size in failing if successes[size]]
+    red = [(size, count if size in failing else runs[size]) for size, count in failures.items()]
+    over = [(size, successes[size]) for size in runs if size not in failing]
+    marks += [
+        Columns("successes", _columns(under, gap), "success"),
+        Columns("failures", _columns(red, gap), "error", "▓"),
+        Columns("successes", _columns(over, gap), "success"),
+    ]
     y = Axis(0, round_up(max(runs.values())), whole=True, label="runs")
     return Chart(marks, _size_axis(top), y, title=title)
 

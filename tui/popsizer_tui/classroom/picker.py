@@ -1,3 +1,5 @@
+"""The list of lessons to choose from."""
+
 from typing import ClassVar
 
 from textual.app import ComposeResult

@@ -1,3 +1,5 @@
+"""Stepping a race for its screen, a frame's worth at a time."""
+
 import time
 
 from popsizer.classroom.race import Race
@@ -19,8 +21,10 @@ class RaceCursor:
         """Each method after `run` runs, or after as many as a frame's time allows."""
         deadline = time.monotonic() + FRAME_SECONDS
         while self.length < run and not self.is_over and time.monotonic() < deadline:
-            self.is_over = not self.race.step()
-            self.length += not self.is_over
+            if self.race.step():
+                self.length += 1
+            else:
+                self.is_over = True
         self._viewers = self._viewers or [Viewer(each.state.history) for each in self.race.sessions]
         return [
             viewer.moment(min(run, len(viewer.timeline.history.runs))) for viewer in self._viewers

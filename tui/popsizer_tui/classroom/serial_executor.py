@@ -1,3 +1,5 @@
+"""Slow work for a screen, off the UI thread."""
+
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

@@ -8,6 +8,7 @@ from popsizer.chart import Axis, Chart, Columns, Curve, Mark, Rule, round_up
 from popsizer.classroom.tally import Tally
 from popsizer.classroom.truth import CONCLUSIONS
 from popsizer.stats.intervals import interval
+from popsizer_tui.widgets.lines import percent
 
 MOST_BINS = 30
 MOST_POINTS = 200
@@ -97,7 +98,7 @@ def errors(tally: Tally, repeats: int) -> Chart:
     highest = tally.error_interval[1] if concluded else 0
     top = round_up(100 * max(2 * goal.delta, 1.2 * highest))
     marks: list[Mark] = [
-        Rule(f"{100 * goal.delta:g}% allowed", 100 * goal.delta),
+        Rule(f"{percent(goal.delta)} allowed", 100 * goal.delta),
         Curve("95% interval", lows, "secondary", dotted=True),
         Curve("95% interval", highs, "secondary", dotted=True),
         Curve("share so far", rates, "primary"),

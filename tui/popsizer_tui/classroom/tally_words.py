@@ -3,6 +3,7 @@
 import math
 
 from popsizer.classroom.tally import Tally
+from popsizer_tui.widgets.lines import percent
 
 
 def true_size_words(true_size: int | None) -> str:
@@ -42,5 +43,5 @@ def error_words(tally: Tally) -> str:
     low, high = tally.error_interval
     return (
         f"{tally.wrong:,} of {tally.concluded:,} wrong: {tally.error_rate:.1%} "
-        f"(95% interval {low:.1%} to {high:.1%}); {100 * tally.job.goal.delta:g}% is allowed"
+        f"(95% interval {low:.1%} to {high:.1%}); {percent(tally.job.goal.delta)} is allowed"
     )

@@ -19,7 +19,6 @@ FOR_PAPER_METHODS = ("max_size", "tolerance")
 class WhatIf(OptionsForm[dict[str, Any]]):
     """Dismissed with the options that differ from the session's, for `Session.fork`."""
 
-    CSS = "WhatIf { background: $background; }"  # It hides the job's later runs.
     HELP = (
         "A fork is a new session that has this one's runs up to the one in view, and the same "
         "seeds after it. window and neighbour-weight are the two open questions of the GARL paper."

@@ -130,7 +130,7 @@ class BarsTable(Canvas):
         hidden = {"↑": self._top, "↓": len(frame.bars) - self._top - len(bars)}
         more = "".join(f"  {arrow}{count:,}" for arrow, count in hidden.items() if count)
         self.footnote([(f"◆ working on  ▸ just run{more}", "muted")])
-        names, symbols, *rows = self._texts(frame, bars, width - MARKS_WIDTH - 1)
+        names, symbols, *rows = self._texts(frame, bars, width - MARKS_WIDTH)
         return [
             [(" " * MARKS_WIDTH + names, "bold muted")],
             [(" " * MARKS_WIDTH + symbols, "muted")],

@@ -51,6 +51,12 @@ class OpenSession:
         self.session = Session.read(str(self.session.path))
         self._engine = None
 
+    def pause_with_parents(self) -> bool:
+        """For a job that has workers of its own. Returns whether any of them was playing."""
+        if was_playing := self.snapshot.playing:
+            self.engine.pause()
+        return bool(self.parent and self.parent.pause_with_parents()) or was_playing
+
     def stop(self) -> None:
         """From any thread: end the runs in flight."""
         if self._engine:

@@ -188,6 +188,6 @@ class ExplorerScreen(LookingScreen):
 
     def _swap(self, chosen: tuple[Session, WorkerOptions] | None) -> None:
         if chosen and self.app.screen_stack:  # the form's answer may come after a quit
-            if self.player.snapshot.playing:
+            if self.player.pause_with_parents():
                 self.notify("The job that was running is paused and saved: o opens it again.")
             self.app.switch_screen(ExplorerScreen(*chosen))

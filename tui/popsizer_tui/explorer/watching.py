@@ -22,7 +22,8 @@ from popsizer_tui.widgets.warm_up import warm_up
 
 PAINT_SECONDS = 0.025
 FIGURE_BYTES, PLOT_BYTES = 22_000, 10_000  # a second, while playing
-PLOT_SHARE = 0.15  # of the time
+MOMENT_SHARE, PLOT_SHARE = 0.25, 0.15  # of the time, so that watching hardly slows a job
+SETTLED_SECONDS = 2
 REPLAY_STRETCH = 20_000  # runs between two reports of progress
 
 
@@ -47,6 +48,8 @@ class WatchingScreen(Screen[None]):
     def on_mount(self) -> None:
         self.sentence.show("Loading...", "muted")
         self.call_after_refresh(lambda: self.run_worker(self._keep_drawing()))
+        # The other kinds of interval need it, but it must not slow the first keys.
+        self.set_timer(SETTLED_SECONDS, lambda: self.run_worker(warm_up("scipy.special")))
 
     def on_screen_resume(self) -> None:
         self.player.clock.wake()
@@ -74,14 +77,13 @@ class WatchingScreen(Screen[None]):
             if snapshot.closed:
                 await self._reopen()
                 continue
-            cost = await self._draw(snapshot) if self.is_current else 0
+            wait = await self._draw(snapshot) if self.is_current else 0
             self._offer_keys()
             self.react(snapshot)
             # A wait in a cluster's queue changes no snapshot, so it has to be looked for.
             may_queue = snapshot.playing and bool(player.options.scheduler)
             moving = player.replaying or parent_runs_on or may_queue
-            seconds = max(FRAME_SECONDS, cost / FIGURE_BYTES)
-            await player.clock.next_frame(seconds, moving and self.is_current)
+            await player.clock.next_frame(max(FRAME_SECONDS, wait), moving and self.is_current)
 
     async def _reopen(self) -> None:
         try:
@@ -92,19 +94,19 @@ class WatchingScreen(Screen[None]):
         self.notify("Another process halted this session.")
         self.player.start()
 
-    async def _draw(self, snapshot: Snapshot) -> int:
-        is_first, dashboard = self.moment is None, self.dashboard
+    async def _draw(self, snapshot: Snapshot) -> float:
+        """Returns the seconds to wait before the next frame, for what this one cost."""
+        dashboard, started = self.dashboard, time.monotonic()
         moment = await self._moment_at(snapshot, min(snapshot.runs, self.player.run))
+        spent = min(time.monotonic() - started, FRAME_SECONDS)
         cost = self.header.show(moment) + dashboard.show_figures(moment)
         text, tone = narration(moment, dashboard.lens, self.player, self.possible())
         cost += self.sentence.show(text, f"bold {tone}" if dashboard.presented else tone)
         self._offer_keys()
-        if is_first:
-            self.run_worker(warm_up("scipy.special"))  # for the other kinds of interval
         moving = snapshot.playing or snapshot.following or self.player.replaying
         if not moving or time.monotonic() >= self._plots_due:
             await self._draw_plots()
-        return cost
+        return max(cost / FIGURE_BYTES, spent / MOMENT_SHARE)
 
     async def _draw_plots(self) -> None:
         """After the figures are on the screen, and one at a time, so that keys get a turn."""

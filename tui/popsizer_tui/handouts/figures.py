@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from popsizer.chart import BRAILLE, Chart, Columns, Curve, Dots, Mark, Rule, Spans
 from popsizer_tui.handouts.page import Html, tag
-from popsizer_tui.screenshot import lines_as_svg
 from popsizer_tui.widgets.axes import Axes, Place
 from popsizer_tui.widgets.lines import Picture, centred
 from popsizer_tui.widgets.scale import clamp
-from popsizer_tui.widgets.themes import LIGHT, tone_style
+from popsizer_tui.widgets.svg import lines_as_svg
+from popsizer_tui.widgets.tones import LIGHT, colour
 
 TEXT_WIDTH, TEXT_HEIGHT = 76, 13  # in characters, as on an 80×24 screen
 WIDTH, HEIGHT = 700, 260
@@ -18,8 +18,7 @@ SHADED = "░"  # the marker of spans that stand side by side to fill a band
 
 
 def _colour(tone: str) -> str:
-    colour = tone_style(LIGHT.name, tone).color
-    return colour.get_truecolor().hex if colour else str(LIGHT.foreground)
+    return colour(LIGHT, tone.rpartition(" ")[2] or "foreground")
 
 
 def _across(place: float) -> float:

@@ -8,6 +8,7 @@ from popsizer.job.options import Parser, number, one_of, whole
 from popsizer.session.samples import RunSample
 from popsizer.stats.binomiality import default_batch_size, usable_batch_sizes
 from popsizer.stats.intervals import INTERVALS
+from popsizer_tui.widgets.lines import percent
 
 MOST_RUNS = 10_000
 LABELS = {
@@ -70,7 +71,7 @@ class LabSettings:
 
     @property
     def level(self) -> str:
-        return f"{100 * self.confidence:g}%"
+        return percent(self.confidence)
 
     def with_samples(self, samples: Sequence[RunSample]) -> Self:
         if not samples:

@@ -75,6 +75,7 @@ class OptionsForm[Answer](ModalScreen[Answer | None]):
         }
         self.hint = Static(id="hint", markup=False, classes="muted")
         self.submitted = False
+        self.set_class(len(self.fields) == 1, "-prompt")
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as page:

@@ -60,6 +60,6 @@ def palette_for(screen: Screen[Any]) -> CommandPalette:
                 label, text = action.binding.description.lower(), action.binding.tooltip.lower()
                 if all(word in f"{label} {text}" for word in query.lower().split()):
                     leads = any(each.startswith(query.lower().strip()) for each in (label, text))
-                    yield Hit(0.5 * leads + 0.5 / (place + 1), *entry(action))
+                    yield Hit((0.5 if leads else 0) + 0.5 / (place + 1), *entry(action))
 
     return CommandPalette([Commands], placeholder="Type to search", classes="-lists-commands")

@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from popsizer_tui.widgets.ascii import spell
 from popsizer_tui.widgets.lines import Line
-from popsizer_tui.widgets.themes import tone_style
+from popsizer_tui.widgets.tones import tone_style
 
 STYLE_BYTES = 44  # the escape codes round one piece
 

@@ -125,7 +125,7 @@ class Field(VerticalGroup):
         self.option = option
         self.control: Choice | Input
         if not option.metavar:
-            self.control = Choice(SWITCH, SWITCH[bool(value)], chosen)
+            self.control = Choice(SWITCH, "yes" if value else "no", chosen)
         elif option.choices:
             first = value or option.default or option.choices[0]
             self.control = Choice(option.choices, first, chosen)
@@ -145,7 +145,7 @@ class Field(VerticalGroup):
         """As a flag would give it: None where it is left empty."""
         text = self.control.value.strip()
         if not self.option.metavar:
-            return text == SWITCH[True] or None
+            return text == "yes" or None
         if text and self.option.default == ():
             try:
                 return shlex.split(text)

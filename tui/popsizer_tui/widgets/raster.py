@@ -64,7 +64,7 @@ class Raster(Axes):
         super().__init__(chart)
         self.markers = markers
         self.tall = height > 12  # there is room for the x axis's own line
-        self.height = height - 1 - self.tall  # like `width`, of the part inside the axes
+        self.height = height - (2 if self.tall else 1)  # like `width`, inside the axes
         self.y.pin((mark.at for mark in chart.marks if _is_level(mark)), self.height - 1)
         self.labels = self.y.row_labels(self.height - 1)
         self.margin = min(max([LABEL_WIDTH, *map(len, self.labels.values())]), width // 2) + 1

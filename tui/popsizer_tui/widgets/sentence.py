@@ -1,3 +1,5 @@
+"""The sentence at the bottom of a screen."""
+
 from collections.abc import Sequence
 from textwrap import wrap
 

@@ -1,3 +1,5 @@
+"""The top line of every screen but the explorer."""
+
 from collections.abc import Sequence
 
 from popsizer.text import one_line
