@@ -52,7 +52,7 @@ def test_a_fixed_seed_is_stopped_for_good_unless_it_is_meant(detailed, tmp_path)
 @pytest.mark.parametrize(("runs_a_tick", "detailed"), [(2, True), (40, True), (10, False)])
 def test_a_seed_from_the_clock_is_stopped(runs_a_tick, detailed, monkeypatch):
     calls = count()
-    clock = SimpleNamespace(second=0, time=lambda: clock.second, perf_counter=time.perf_counter)
+    clock = SimpleNamespace(second=0, time=lambda: clock.second + 0.5, perf_counter=time.perf_counter)
     clock.sleep = lambda _: None
     monkeypatch.setattr("popsizer.workers.runner.time", clock)
     monkeypatch.setattr("popsizer.driver.checks.clock.time", clock)
