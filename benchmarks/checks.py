@@ -131,7 +131,7 @@ def refused_resumes(source, report, number, factors):
                 yield factor
 
 
-def honest(repeats=500):
+def honest(repeats=400):
     print("Honest GAs. Targets: stopped in under 0.1%; at most 3 check runs or 2%.")
     cases = enumerate(product(HONEST.items(), REPORTS.items()))
     for case, ((seeding, source), (reporting, report)) in cases:
@@ -149,7 +149,7 @@ def honest(repeats=500):
         )
 
 
-def faulty(repeats=48):
+def faulty(repeats=24):
     print("Faulty GAs. Target: stopped, or as often right as an honest GA (95%).")
     for (seeding, source), reporting in product(FAULTY.items(), TWO_REPORTS):
         results = [

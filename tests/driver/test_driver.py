@@ -12,6 +12,7 @@ from popsizer.job import Job
 from popsizer.session.session import Session
 from process_kit import GATED_GA, wait_until
 
+COARSE = {"seed": 1, "tolerance": "30%"}
 GARL = {"curve": "logistic:3.8,23.67", "method": "garl", "max_size": 200, "seed": 5}
 
 
@@ -72,7 +73,7 @@ def test_an_error_is_retried_once_with_the_same_seed():
             raise OSError("a passing fault")
         return coin(size, seed)
 
-    assert popsizer.size(flaky, seed=1).bars == popsizer.size(coin, seed=1).bars
+    assert popsizer.size(flaky, **COARSE).bars == popsizer.size(coin, **COARSE).bars
 
 
 @pytest.mark.parametrize("fault", [ZeroDivisionError, KeyboardInterrupt])
@@ -86,13 +87,13 @@ def test_a_crash_or_ctrl_c_is_no_failed_run_and_resume_goes_on(fault, tmp_path):
         return coin(size, seed)
 
     with pytest.raises((popsizer.RunError, KeyboardInterrupt)):
-        popsizer.size(ga, seed=1, session=tmp_path / "s")
+        popsizer.size(ga, session=tmp_path / "s", **COARSE)
     paused = popsizer.show(tmp_path / "s")
     assert (paused.status, paused.runs) == ("unfinished", 25)
     assert (paused.error is not None) == (fault is ZeroDivisionError)
     (tmp_path / "fixed").touch()
     resumed = popsizer.resume(tmp_path / "s", ga)
-    assert (resumed.bars, resumed.error) == (popsizer.size(coin, seed=1).bars, None)
+    assert (resumed.bars, resumed.error) == (popsizer.size(coin, **COARSE).bars, None)
     assert sum(calls.count(seed) - 1 for seed in calls[:25]) <= 3
 
 

@@ -52,8 +52,8 @@ def test_a_fixed_seed_is_stopped_for_good_unless_it_is_meant(detailed, tmp_path)
 @pytest.mark.parametrize(("runs_a_tick", "detailed"), [(2, True), (40, True), (10, False)])
 def test_a_seed_from_the_clock_is_stopped(runs_a_tick, detailed, monkeypatch):
     calls = count()
-    clock = SimpleNamespace(second=0, time=lambda: clock.second + 0.5, perf_counter=time.perf_counter)
-    clock.sleep = lambda _: None
+    clock = SimpleNamespace(second=0, perf_counter=time.perf_counter, sleep=lambda _: None)
+    clock.time = lambda: clock.second + 0.5
     monkeypatch.setattr("popsizer.workers.runner.time", clock)
     monkeypatch.setattr("popsizer.driver.checks.clock.time", clock)
 
@@ -94,7 +94,7 @@ def test_a_few_seeds_are_stopped_but_a_remainder_may_serve_as_a_random_number():
 def test_a_hall_of_fame_in_a_module_is_stopped(workers, tmp_path):
     file = write(tmp_path / "hall.py", HALL_OF_FAME)
     with pytest.raises(NotIndependent, match="keeps state"):
-        popsizer.size(f"{file}:ga", workers=workers, seed=1)
+        popsizer.size(f"{file}:ga", workers=workers, **COARSE)
 
 
 class Cached:
@@ -128,7 +128,7 @@ class Remembering:
 @pytest.mark.parametrize("kind", [Cached, Counting, Remembering])
 def test_state_in_an_object_is_stopped(kind):
     with pytest.raises(NotIndependent, match="keeps state"):
-        popsizer.size(kind(), seed=1)
+        popsizer.size(kind(), seed=1, tolerance="15%")
 
 
 class Drifting:

@@ -62,11 +62,11 @@ def test_a_spent_budget_is_a_failure_even_if_the_program_then_claims_success(tmp
 
 
 def test_a_run_whose_budget_ends_while_popsizer_is_suspended_is_no_failure(tmp_path):
-    suspend_once = "mkdir once && { kill -STOP $PPID; (sleep 2.5; kill -CONT $PPID) & }"
-    write(tmp_path / "ga.sh", f"""sleep 0.3; {suspend_once}; echo '{{"success": true}}'""")
+    suspend_once = "mkdir once && { kill -STOP $PPID; (sleep 1.5; kill -CONT $PPID) & }"
+    write(tmp_path / "ga.sh", f"""sleep 0.1; {suspend_once}; echo '{{"success": true}}'""")
     program = (
         "import popsizer\n"
-        "print(popsizer.run(command='sh ga.sh {size}', size=5, runs=1, time_budget=2).successes)"
+        "print(popsizer.run(command='sh ga.sh {size}', size=5, runs=1, time_budget=1).successes)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) == b"1\n"
     assert (tmp_path / "once").exists()

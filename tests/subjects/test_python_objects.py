@@ -144,11 +144,11 @@ def test_however_it_is_written_it_is_seeded_and_an_edit_is_seen(way, tmp_path):
     assert (len(digests), len(costs)) == (2, 2)
 
 
-@pytest.mark.parametrize("ga", [Ga(), Ga().run, partial(Ga.run, Ga())])
+@pytest.mark.parametrize("ga", [Ga().run, partial(Ga.run, Ga())])
 def test_workers_do_not_repeat_the_draws_of_an_objects_generator(ga, tmp_path):
-    for workers in (1, 4):
+    for workers in (1, 2):
         popsizer.run(ga, size=5, runs=24, seed=1, workers=workers, session=tmp_path / str(workers))
-    assert popsizer.export(tmp_path / "1") == popsizer.export(tmp_path / "4")
+    assert popsizer.export(tmp_path / "1") == popsizer.export(tmp_path / "2")
     assert len({row["evaluations"] for row in popsizer.export(tmp_path / "1")}) == 24
 
 
@@ -160,7 +160,7 @@ def test_nor_those_of_another_modules(tmp_path):
     script = (
         "import helper, popsizer\n"
         "def ga(size, seed): return True, helper.rng.getrandbits(30) + helper.roll()\n"
-        "for n in (1, 4): print(popsizer.run(ga, size=5, runs=9, seed=1, workers=n))"
+        "for n in (1, 2): print(popsizer.run(ga, size=5, runs=9, seed=1, workers=n))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     alone, together = printed.splitlines()

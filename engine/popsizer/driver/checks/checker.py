@@ -115,10 +115,11 @@ class Checker:
             check_patterns(runs, self._subject.process_of, self._needs_seed)
             if len(runs) >= FEWEST_RUNS:
                 saved = SavedRuns(self._session, runs)
-                if self._needs_seed:
-                    check_clock(checks, saved)
                 with suppress(RunError):  # A copy of an object may lack the script's set-up.
                     check_hall_of_fame(checks, saved, is_closing=True)
+                if self._needs_seed:
+                    check_clock(checks, saved)
+                with suppress(RunError):
                     check_state(checks, saved)
             checks.record.concluded = len(self._session.runs)
         self.size_in_doubt()  # This saves what doubt is left.

@@ -24,6 +24,7 @@ from popsizer.outcome import Run
 
 QUICK_SECONDS = 0.25  # Such runs share a second of the clock with others.
 RUNS_A_SECOND = 8  # More runs in one second tell little more.
+SETTLING_SECONDS = 0.05  # A program's clock may lag behind Python's.
 MOST_RUNS = 200
 UNSETTLED = (
     "Runs that started in the same second always gave the same result. A GA that seeds from the "
@@ -59,7 +60,7 @@ def _run_across_seconds(checks: CheckRuns, runs: list[Run], near: int) -> None:
         if done % RUNS_A_SECOND == 0:
             size = _most_uncertain(runs, near)
             if done and second_of.get(runs[-RUNS_A_SECOND].seed or 0) == int(time.time()):
-                time.sleep(1 - time.time() % 1)
+                time.sleep(1 + SETTLING_SECONDS - time.time() % 1)
         runs.append(checks.add_run(size))
         if not _follows_clock(runs, second_of):
             checks.record.seed_matters = True

@@ -49,6 +49,7 @@ def check_hall_of_fame(checks: CheckRuns, saved: SavedRuns, is_closing: bool) ->
     """
     record, runs = checks.record, saved.runs
     if record.forgets_success or sum(run.success for run in runs[-STREAK:]) < STREAK:
+        record.doubt = None
         return
     # A sizing then goes down to a size where no run would succeed by itself.
     smallest = saved.at[min(saved.at)][-1]
@@ -93,7 +94,9 @@ def _flip_repeatedly(checks: CheckRuns, saved: SavedRuns, target: Run, failures:
     done: list[Run] = []
     while checks.left or checks.can_add_run:
         now = checks.redo(target, afresh) if checks.left else checks.add_run(target.size, afresh)
-        is_cleared = not (afresh or now.success) if done else now.success == target.success
+        # A late success is cleared by a fresh process that succeeds, and any run by a used one that
+        # fails. A success where the early run failed clears nothing, as its seed may be new.
+        is_cleared = now.success == afresh and (target.success or not afresh)
         if is_cleared or now.out_of_time:
             record.forgets_success, record.doubt = True, None
             return
