@@ -182,3 +182,22 @@ def test_a_doubt_takes_the_guarantee_away_until_it_is_settled():
     )
     session.set_property("doubt", None)
     assert proven.guaranteed and session.result() == proven
+
+
+@pytest.mark.parametrize("others_runs", [0, 3])
+def test_a_closed_session_is_reopened_with_what_others_have_added(tmp_path, others_runs):
+    job, path = Job.from_options(CURVE), tmp_path / "s"
+    session = first = stepped(job, 5, path)
+    for _ in range(2):
+        with Driver(Session.read(path)) as other:
+            for _ in range(others_runs):
+                other.step()
+        with Driver(session := session.reopened()) as driver:
+            driver.step()
+    assert (session is first) == (not others_runs)
+    expected = [run[:3] for run in stepped(job, 7 + 2 * others_runs).runs]
+    assert (
+        [run[:3] for run in session.runs]
+        == [run[:3] for run in Session.read(path).runs]
+        == expected
+    )

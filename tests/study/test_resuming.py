@@ -1,5 +1,7 @@
 import csv
+import re
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle, pairwise
 from pathlib import Path
@@ -211,3 +213,43 @@ def test_a_closure_with_another_constant_gets_runs_of_its_own(tmp_path):
         return compare(study_of(ga=simulated(cost)), out=tmp_path).cells[0].effort.mean
 
     assert mean_at(1000) > 500 * mean_at(1)
+
+
+@pytest.mark.parametrize("kept", [0, 500])
+def test_cells_that_are_closed_between_rounds_give_the_same_runs(tmp_path, monkeypatch, kept):
+    study, reads, read = study_of(a=simulated(), b=simulated(2)), [], Session.read
+    whole = outcome(compare(study, until="verdict"))
+    monkeypatch.setattr("popsizer.study.run.runner.MOST_KEPT_OPEN", 0)
+    monkeypatch.setattr("popsizer.study.run.runner.MOST_KEPT_IN_MEMORY", kept)
+    monkeypatch.setattr(Session, "read", lambda path: reads.append(path) or read(path))
+    assert outcome(compare(study, until="verdict", out=tmp_path)) == whole
+    assert bool(reads) == (not kept)
+    assert outcome(compare(study, until="verdict", out=tmp_path)) == whole
+
+
+def test_the_count_of_cells_done_never_falls(monkeypatch):
+    monkeypatch.setattr("popsizer.study.run.runner.WATCH_SECONDS", 0)
+    study = study_of(a=simulated(), b=simulated(2)) | {"tolerance": "90%", "runs": 5}
+    said = []
+    with StudyRunner(read_study(study), Workers(1)) as runner:
+        runner.compare(lambda _: said.append(runner.progress_words()))
+    counts = [int(words.split()[0]) for words in said]
+    assert counts == sorted(counts)
+    assert runner.progress_words().startswith("2 of 2 cells done, ")
+
+
+def test_a_slow_run_shows_in_the_progress(monkeypatch):
+    monkeypatch.setattr("popsizer.driver.slow_run.LEAST_SECONDS", 0)
+    ga, calls, said = simulated(), count(), [""]
+
+    def stalling(size, seed, length):
+        if next(calls) == 5:
+            while "has taken" not in said[-1]:
+                time.sleep(0.01)
+                said.append(runner.progress_words())
+        return ga(size, seed)
+
+    study = read_study(study_of(ga=stalling), max_runs=8)
+    with StudyRunner(study, Workers(1)) as runner:
+        runner.compare()
+    assert re.match(r"a run at size \d+ has taken .* \(ga on toy 25\); 0 of 1 cell done", said[-1])

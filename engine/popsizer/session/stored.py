@@ -6,8 +6,9 @@ no file until `claim`. Every change is a record, which is applied to the state a
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,6 +41,7 @@ class StoredSession:
         self._approved = trust.what_runs(job.subject)
         self._reader: LogReader | None = None
         self._writer: LogWriter | None = None
+        self._closed_size: int | None = None  # of the file, when this gave up its lock
         self._guard = threading.Lock()
 
     @classmethod
@@ -211,6 +213,25 @@ class StoredSession:
             self.record(["property", key, value])
 
     def close(self) -> None:
-        """Give up the lock. To write again, read the session afresh."""
+        """Give up the lock. To write again, use `reopened`."""
         if self._writer:
+            if self._closed_size is None and self._writer.saved:
+                with suppress(OSError):
+                    self._closed_size = self._writer.path.stat().st_size
             self._writer.close()
+
+    def reopened(self) -> Self:
+        """A closed session, ready to be claimed again. It is read afresh only if it has changed."""
+        if self._writer is None:
+            self.refresh()
+            return self
+        path = self._writer.path
+        with suppress(SessionError):
+            reader = self._reader or LogReader(path)
+            reader.path = path
+            deque(reader.new_records(), maxlen=0)  # The state has these already.
+            if reader.end == self._closed_size:
+                self._path, self._reader = path, reader
+                self._writer = self._closed_size = None
+                return self
+        return self.read(path)

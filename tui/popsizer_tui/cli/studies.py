@@ -7,7 +7,7 @@ from typing import Any
 
 from popsizer.errors import Interrupted
 from popsizer.naming import as_keys
-from popsizer.study.analysis.state import CellState, progress_words
+from popsizer.study.analysis.state import CellState
 from popsizer.study.report.base import Report, can_draw
 from popsizer.study.run.runner import StudyRunner, Watcher
 from popsizer.text import counted
@@ -49,7 +49,7 @@ def _run_with_progress(
                     told.add(state.cell.family)
                     new_line = "\n" if sys.stderr.isatty() else ""  # to leave the progress line
                     warn(f"{new_line}Error in {state.cell}: {as_keys(state.error)}")
-            line.show(progress_words(states))
+            line.show(runner.progress_words())
 
         return run(runner, watch)
 

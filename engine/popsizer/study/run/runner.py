@@ -1,43 +1,38 @@
-"""Running a study's rounds, with as many cells at once as there are workers."""
+"""Running a study's rounds, and saying how far it is."""
 
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
+from popsizer.driver.checks.allowance import Allowance
 from popsizer.errors import Interrupted, UsageError
 from popsizer.job import parse_seed
 from popsizer.job.goal import FINEST_TOLERANCE
 from popsizer.job.methods import METHODS
 from popsizer.study.analysis.contest import pairs_by_case, risks_of
 from popsizer.study.analysis.findings import Findings
-from popsizer.study.analysis.state import CellState, progress_words
+from popsizer.study.analysis.state import CellState
 from popsizer.study.run.folder import Folder
 from popsizer.study.run.plans import ComparisonPlan, SweepPlan, measurement_runs
 from popsizer.study.run.saved import SavedSessions
 from popsizer.study.run.steps import CellStep, Journal, StudyPlan
+from popsizer.study.run.tasks import WATCH_SECONDS, Task, do_in_threads, needs_this_thread
 from popsizer.study.run.work import CellWork, Shared
 from popsizer.study.spec.cell import Cell, Study
+from popsizer.text import counted
 from popsizer.workers.workers import Workers
 
-MOST_AT_ONCE = 32  # each holds a thread and files; beyond this, workers run further ahead instead
 MOST_KEPT_OPEN = 16  # between rounds, as each may hold processes
+MOST_KEPT_IN_MEMORY = 500  # cells whose closed sessions are not read afresh for each round
 MOST_PAIRS = 100_000
 FEW_RUNS = 200  # over which start-up time is spread, so that it does not swell the time left
-WATCH_SECONDS = 0.2
 
 Watcher = Callable[[list[CellState]], object]  # may raise, to end the study
-
-
-class CellTask(NamedTuple):
-    work: CellWork
-    do: Callable[[], None]
 
 
 class StudyRunner:
@@ -47,7 +42,11 @@ class StudyRunner:
         self.study = study
         self.workers = workers
         self.runs = measurement_runs(study)
-        self._works = [CellWork(cell) for cell in study.cells]
+        self._works = [
+            CellWork(cell, keeps_sessions=place < MOST_KEPT_IN_MEMORY)
+            for place, cell in enumerate(study.cells)
+        ]
+        self._once_done: set[CellWork] = set()
         self._interrupted = threading.Event()
         self._plan: StudyPlan | None = None
         self._watch: Watcher | None = None
@@ -71,6 +70,27 @@ class StudyRunner:
         if any(cell.state is not state for cell, state in zip(findings.cells, states, strict=True)):
             self._findings = findings = Findings(self.study, states, findings)
         return findings
+
+    def delay(self) -> str | None:
+        """What holds the study up: a queue, or a run that is far slower than its cell's others."""
+        if waiting := self.workers.waiting:
+            return str(waiting)
+        for work in self._works:
+            if (driver := work.driver) and (slow := driver.slow_run()):
+                return f"{slow} ({work.cell})"
+        return None
+
+    def progress_words(self) -> str:
+        """A cell that is reopened still counts as done, so that the count never falls."""
+        states, done = self.states, self._once_done.copy()
+        words = f"{len(done)} of {counted(len(states), 'cell')} done"
+        if reopened := sum(work.state.phase != "done" for work in done):
+            words += f" ({reopened} reopened to settle a verdict)"
+        words += f", {counted(sum(state.runs for state in states), 'run')}"
+        if busy := [state for state in states if state.phase in ("sizing", "measuring")]:
+            words += f"; {busy[0].phase} {busy[0].cell}"
+        # The delay comes first, as a narrow terminal cuts the line's end.
+        return "; ".join(filter(None, [self.delay(), words]))
 
     def work_left(self) -> tuple[int, float] | None:
         """Roughly the runs and the seconds still to come, where the plan can tell."""
@@ -125,7 +145,7 @@ class StudyRunner:
     ) -> None:
         sessions = self.folder.sessions if self.folder else None
         saved = SavedSessions(sessions) if sessions else None
-        shared = Shared(self.workers, saved, risk, most_measured, self.interrupt)
+        shared = Shared(self.workers, saved, risk, most_measured, self.interrupt, Allowance())
         goals = [work.cell.job.goal for work in self._works]
         settings = type(plan).__name__, replace(self.study, cells=(), seed=None), goals
         journal = Journal(sessions and sessions / "rounds", settings)
@@ -135,12 +155,12 @@ class StudyRunner:
             for work in self._works:
                 work.deadline = self._started + budget.amount
         try:
-            self._do(CellTask(w, partial(self._load, w, shared, journal)) for w in self._works)
+            self._do({work: partial(self._load, work, shared, journal) for work in self._works})
             moved, self._first_totals = True, self._totals()
             while steps := self._next_steps(plan, moved):
                 journal.add({w.files.name: s for w, s in steps.items() if w.files}, self._seconds())
                 before = [work.progress for work in steps]
-                self._do(CellTask(w, partial(self._take, w, s)) for w, s in steps.items())
+                self._do({work: partial(self._take, work, step) for work, step in steps.items()})
                 moved = before != [work.progress for work in steps]
         except BaseException:
             self.interrupt()
@@ -179,46 +199,16 @@ class StudyRunner:
                 work.release()
             if cell not in planned and work.state.phase != "done":
                 work.update(phase="done")
+                self._once_done.add(work)
         return steps
 
-    def _do(self, tasks: Iterable[CellTask]) -> None:
-        if not self._needs_this_thread:
-            self._do_in_threads(tasks)
+    def _do(self, tasks: Mapping[CellWork, Task]) -> None:
+        if not any(needs_this_thread(work, self.workers) for work in self._works):
+            do_in_threads(tasks, self.workers, self._report, self.interrupt)
             return
-        for task in tasks:
-            task.do()
+        for task in tasks.values():
+            task()
             self._report()
-
-    @property
-    def _needs_this_thread(self) -> bool:
-        """With one worker, a Python object is called in the caller's thread, as it may need."""
-        subjects = (work.cell.job.subject for work in self._works)
-        return any(callable(s.function) and self.workers.count_for(s) == 1 for s in subjects)
-
-    def _runs_alone(self, work: CellWork) -> bool:
-        """Programs that write to a fixed file, for one, would read each other's results."""
-        return work.one_at_a_time or self.workers.count_for(work.cell.job.subject) == 1
-
-    def _do_in_threads(self, tasks: Iterable[CellTask]) -> None:
-        alone, together = deque[CellTask](), deque[CellTask]()
-        for task in tasks:
-            (alone if self._runs_alone(task.work) else together).append(task)
-        running: dict[Future[None], bool] = {}  # whether each runs alone
-        with ThreadPoolExecutor(MOST_AT_ONCE, "popsizer-cell") as threads:
-            try:
-                while alone or together or running:
-                    while len(running) < min(self.workers.count, MOST_AT_ONCE):
-                        queue = alone if alone and not any(running.values()) else together
-                        if not queue:
-                            break
-                        running[threads.submit(queue.popleft().do)] = queue is alone
-                    for future in wait(running, WATCH_SECONDS, FIRST_COMPLETED).done:
-                        del running[future]
-                        future.result()
-                    self._report()
-            except BaseException:
-                self.interrupt()
-                raise
 
     def _report(self) -> None:
         if self._interrupted.is_set():
@@ -226,7 +216,7 @@ class StudyRunner:
         if (now := time.monotonic()) >= self._watch_due:
             self._watch_due = now + WATCH_SECONDS / 2
             if self.folder:
-                self.folder.post_progress(lambda: progress_words(self.states))
+                self.folder.post_progress(self.progress_words)
             if self._watch:
                 self._watch(self.states)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from popsizer.job import Job
 from popsizer.job.methods import METHODS
 from popsizer.session.records import read_job
+from popsizer.session.session import Session
 from popsizer.study.run.folder import slug
 from popsizer.study.spec.cell import Cell
 from popsizer_sessions.catalogue import SUFFIX
@@ -33,6 +34,38 @@ class CellFiles(NamedTuple):
     @property
     def measuring(self) -> Path:
         return self.folder / f"{self.name}-measuring{SUFFIX}"
+
+
+class CellSessions:
+    """A cell's sizing and its measurement, which are told apart by whether they measure."""
+
+    def __init__(self, files: CellFiles | None, keeps: bool) -> None:
+        """With `keeps` they stay in memory when closed, which saves a replay in every round."""
+        self.files = files
+        self._keeps = keeps or files is None
+        self._kept: dict[bool, Session] = {}
+
+    def _path(self, measures: bool) -> Path | None:
+        return self.files and (self.files.measuring if measures else self.files.sizing)
+
+    def find(self, measures: bool) -> Session | None:
+        """Ready to be claimed. None if it has not begun."""
+        if (path := self._path(measures)) is None:
+            return self._kept.get(measures)
+        if path.exists() and not path.stat().st_size:  # a power cut came before its first sync
+            path.unlink()
+        if not path.exists():
+            return None
+        kept = self._kept.get(measures)
+        return self._keep(kept.reopened() if kept and kept.has_file else Session.read(path))
+
+    def new(self, job: Job) -> Session:
+        return self._keep(Session(job, self._path(bool(job.schedule)), listed=False))
+
+    def _keep(self, session: Session) -> Session:
+        if self._keeps:
+            self._kept[bool(session.job.schedule)] = session
+        return session
 
 
 def _deciding(job: Job) -> dict[str, Any]:

@@ -4,11 +4,11 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from popsizer.driver.checks.allowance import Allowance
 from popsizer.driver.driver import Driver
 from popsizer.errors import Interrupted, PopsizerError, RunError, SubjectChanged, UsageError
 from popsizer.job import Goal, Job
@@ -17,7 +17,8 @@ from popsizer.session.records import job_fields
 from popsizer.session.session import Session
 from popsizer.session.summary import notes_on
 from popsizer.study.analysis.state import CellState
-from popsizer.study.run.saved import CellFiles, SavedSessions
+from popsizer.study.run.measuring import advice_after_crash, first_at_each_size, with_missing_runs
+from popsizer.study.run.saved import CellFiles, CellSessions, SavedSessions
 from popsizer.study.run.sizing import SizingReader
 from popsizer.study.run.steps import CellStep, Schedule
 from popsizer.study.spec.cell import Cell
@@ -38,33 +39,35 @@ class Shared(NamedTuple):
     size_risk: float | None  # of a cell's interval in a verdict; None in a sweep
     most_measured: int | None  # at one size, however many a session holds
     on_stop: Callable[[], None]  # when `popsizer stop` asks
+    allowance: Allowance  # of runs for the checks
 
 
 class CellWork:
     """Building one checks the subject's options. Any later error ends only this cell."""
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, cell: Cell, keeps_sessions: bool) -> None:
         self.state = CellState(cell)
-        self.files: CellFiles | None = None
         self.driver: Driver | None = None
         self.deadline = float("inf")  # on the monotonic clock
-        self._unsaved: dict[bool, Session] = {}  # with no folder; by whether it measures
+        self._keeps_sessions = keeps_sessions
+        self._sessions = CellSessions(None, keeps_sessions)
         self._verified = False
         self._interrupted = threading.Event()
         with located(str(cell)):
             try:
-                subject = build_subject(cell.job.subject)
-                try:
+                with closing(build_subject(cell.job.subject)) as subject:
                     self._fingerprint = sorted(subject.fingerprint().items())
                     self.one_at_a_time = subject.one_at_a_time
-                finally:
-                    subject.close()
             except PopsizerError as error:  # a missing file is a mistake in the study too
                 raise UsageError(str(error)) from None
 
     @property
     def cell(self) -> Cell:
         return self.state.cell
+
+    @property
+    def files(self) -> CellFiles | None:
+        return self._sessions.files
 
     @property
     def progress(self) -> tuple[object, ...]:
@@ -78,14 +81,15 @@ class CellWork:
         self._shared, fresh = shared, self.state
         with self._catching():
             for files in shared.saved.of(self.cell) if shared.saved else ():
-                self.files = files
+                self._sessions = CellSessions(files, self._keeps_sessions)
                 try:
                     self._resume()
                     return
                 except SubjectChanged:
                     self._close(quietly=True)
                     self.state = fresh
-            self.files = shared.saved.new(self.cell, self._fingerprint) if shared.saved else None
+            new = shared.saved.new(self.cell, self._fingerprint) if shared.saved else None
+            self._sessions = CellSessions(new, self._keeps_sessions)
             self._reader = SizingReader(self.cell.job.goal, shared.size_risk)
 
     def _resume(self) -> None:
@@ -115,25 +119,19 @@ class CellWork:
             self.update(prior=goal.prior)
         return goal
 
-    def _path(self, measures: bool) -> Path | None:
-        return self.files and (self.files.measuring if measures else self.files.sizing)
-
     def _session(self, measures: bool) -> Session | None:
         if self.driver and bool(self.driver.session.job.schedule) == measures:
             return self.driver.session
-        if (path := self._path(measures)) is None:
-            return self._unsaved.get(measures)
-        if path.exists() and not path.stat().st_size:  # a power cut came before its first sync
-            path.unlink()
-        return Session.read(path) if path.exists() else None
+        return self._sessions.find(measures)
 
     def _open(self, session: Session) -> Driver:
         if not (self.driver and self.driver.session is session):
             self._close()
-            self.driver = Driver(session, self._shared.workers, verified=self._verified)
-            self.driver.on_stop = self._shared.on_stop
-            if not self.files:
-                self._unsaved[bool(session.job.schedule)] = session
+            shared = self._shared
+            self.driver = Driver(
+                session, shared.workers, verified=self._verified, allowance=shared.allowance
+            )
+            self.driver.on_stop = shared.on_stop
         if self._interrupted.is_set():
             raise Interrupted
         return self.driver
@@ -149,8 +147,7 @@ class CellWork:
     def _size(self, step: CellStep) -> None:
         if not (session := self._session(measures=False)):
             self._reader.goal = self._warmed(step.prior)
-            job = replace(self.cell.job, goal=self._reader.goal)
-            session = Session(job, self._path(measures=False), listed=False)
+            session = self._sessions.new(replace(self.cell.job, goal=self._reader.goal))
         driver = self._open(session)
         self.update(phase="sizing")
         try:
@@ -195,30 +192,21 @@ class CellWork:
         if all(held[size] >= runs for size, runs in schedule):
             return
         job = self.cell.job.measuring(schedule)
-        session = self._session(measures=True) or Session(job, self._path(True), listed=False)
+        session = self._session(measures=True) or self._sessions.new(job)
         driver = self._open(session)
         self.update(phase="measuring")
         try:
-            driver.change(_with_missing_runs(job, session))
+            driver.change(with_missing_runs(job, session))
             self._run(driver, float("inf"), lambda: self._read_measuring(session))
         except RunError as error:
-            raise RunError(self._floor_advice(session) + str(error)) from error.__cause__
+            advice = advice_after_crash(session, self.state.sizing_runs)
+            raise RunError(f"{advice}{error}") from error.__cause__
         finally:
             self._read_measuring(session)
 
-    def _floor_advice(self, session: Session) -> str:
-        size, tried = session.plan.ask(), [run.size for run in self.state.sizing_runs]
-        if size and size < min(tried, default=0):
-            return f"If the GA can't run with a population of {size}, set min_size. "
-        return ""
-
     def _read_measuring(self, session: Session) -> None:
         most = self._shared.most_measured if self.cell.sized else None
-        seen, runs = Counter[int](), []
-        for run in session.runs:
-            seen[run.size] += 1
-            if most is None or seen[run.size] <= most:
-                runs.append(run)
+        runs = first_at_each_size(session.runs, most)
         self.update(measured=runs)
         if not self.cell.sized and session.has_file:
             self.update(session=session.path)
@@ -242,8 +230,18 @@ class CellWork:
         """Give up its session and its processes, until its next step."""
         with self._catching():
             if self.driver and not self._interrupted.is_set():
-                self.driver.conclude()
+                self._conclude(self.driver)
             self._close(quietly=self._interrupted.is_set())
+
+    def _conclude(self, driver: Driver) -> None:
+        """The closing checks may add runs to a sizing, and raise or settle a doubt."""
+        session = driver.session
+        before = len(session.runs), session.state.doubt
+        try:
+            driver.conclude()
+        finally:
+            if before != (len(session.runs), session.state.doubt) and not session.job.schedule:
+                self._read_sizing(session)
 
     def _close(self, quietly: bool = False) -> None:
         driver, self.driver = self.driver, None
@@ -258,12 +256,3 @@ class CellWork:
         self._interrupted.set()
         if driver := self.driver:
             driver.interrupt()
-
-
-def _with_missing_runs(job: Job, session: Session) -> Job:
-    """A schedule is taken in order, so the runs that the session holds come first in it."""
-    held = +session.state.consumed
-    missing = [(size, runs - held[size]) for size, runs in job.schedule if held[size] < runs]
-    if missing and missing[0][0] in held:
-        missing[0] = missing[0][0], missing[0][1] + held.pop(missing[0][0])
-    return job.measuring([*held.items(), *missing])
