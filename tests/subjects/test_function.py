@@ -12,7 +12,8 @@ import pytest
 import popsizer
 from popsizer.errors import Interrupted, PopsizerError, RunError, UsageError
 from popsizer.outcome import Outcome
-from user_programs import subject_in, write
+from popsizer.processes import fork_server
+from user_programs import alive, subject_in, wait_until, write
 
 
 def draw(size, seed):
@@ -253,3 +254,21 @@ def test_a_signal_that_the_ga_handles_leaves_no_failed_run(number, raised, in_wo
 def test_a_call_that_cannot_work_is_refused_before_any_run(ga, options, message):
     with pytest.raises(UsageError, match=message):
         popsizer.run(ga, size=5, **options)
+
+
+def test_jobs_share_a_fork_server_but_each_has_its_own_environment(tmp_path, monkeypatch):
+    def ga(size, seed):
+        return os.environ["SOLVED"] == "yes", os.getppid()
+
+    monkeypatch.setattr(fork_server, "IDLE_SECONDS", 300)
+    outcomes = []
+    for solved in ("yes", "no"):
+        monkeypatch.setenv("SOLVED", solved)
+        with subject_in(tmp_path, function=ga, timeout=60) as subject:
+            outcomes.append(subject.run(1, 1))
+    server = outcomes[0].evaluations
+    assert outcomes == [Outcome(True, server), Outcome(False, server)]
+    monkeypatch.setattr(fork_server, "IDLE_SECONDS", 0)
+    with subject_in(tmp_path, function=ga, timeout=60) as subject:
+        subject.run(1, 1)
+    wait_until(lambda: not alive([str(server)]))

@@ -65,7 +65,10 @@ def _become_worker(requests: int, output: int) -> None:
 
 
 def _serve_requests(connection: Connection) -> None:
-    """Each request is a callable that takes no arguments, and is answered with its value."""
+    """After the environment, each request is a callable, and is answered with its value."""
+    environment = connection.recv()
+    os.environ.clear()
+    os.environ.update(environment)
     request = connection.recv()
     while True:
         answer = request()
