@@ -132,12 +132,11 @@ def saved(options):
 def opening(runs, method, target=""):
     session = saved(ENDLESS | {"method": method, "max_runs": runs})
     assert len(session.runs) == runs
-    with Terminal([*POPSIZER, "open", session.path]) as terminal:
-        first = seconds_until(terminal, "logistic")
-        whole = first + seconds_until(terminal, "Undecided")
-        figure = f"{first:.2f} s, all drawn {whole:.2f} s"
-        report(f"Opening {runs:,} runs of {method}: first frame", figure, target)
-        report("  its CPU time", f"{cpu_seconds(terminal):.2f} s")
+    command = [*POPSIZER, "open", session.path]
+    seconds = median(start_up(command, "Undecided") for _ in range(3))
+    report(f"Opening {runs:,} runs of {method}, from the shell", f"{seconds:.2f} s", target)
+    with Terminal(command) as terminal:
+        seconds_until(terminal, "Undecided")
         bytes_in(terminal, 1)
         terminal.press("\x1b[5~")
         report(

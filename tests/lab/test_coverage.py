@@ -40,6 +40,13 @@ def test_a_single_rate_with_many_runs(rate):
         assert np.array(result) == pytest.approx(expected, abs=1e-9), method
 
 
+@pytest.mark.parametrize("rate", [0, 0.13, 0.5, 1])
+def test_curves_by_runs_equal_the_sums_over_every_count(rate):
+    for method, result in by_runs([1, 7, 900], rate).items():
+        expected = np.hstack([full_sums(runs, [rate], method) for runs in (1, 7, 900)])
+        assert np.array(result) == pytest.approx(expected, abs=1e-10), method
+
+
 def test_the_papers_findings():
     results = by_rate(50, np.linspace(0, 1, 2001))
     assert results["clopper-pearson"].coverage.min() >= 0.95

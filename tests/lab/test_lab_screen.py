@@ -4,7 +4,7 @@ import pytest
 
 from explorer_kit import showing
 from popsizer.session.samples import RunSample
-from popsizer.stats.coverage import by_rate
+from popsizer.stats.coverage import RATES, by_rate
 from popsizer_tui.lab.screen import PAGES, LabScreen
 from popsizer_tui.lab.settings import LabSettings
 
@@ -91,6 +91,13 @@ def test_pages_hold_at_the_ends_of_every_setting():
         assert all(page.table.axis[0] < page.table.axis[1] for page in pages if page.table)
         exact = by_rate(settings.runs, settings.rate, settings.confidence)[settings.method]
         assert pages[1].table.cells[settings.method][0] == f"{exact.coverage[0]:.4f}"
+
+
+@pytest.mark.parametrize("runs", [4, 50, 333])  # With one run, rounding decides at p = 0.975.
+def test_the_mirrored_half_of_a_curve_equals_its_own_sums(runs):
+    charts = PAGES[1][1](LabSettings(runs=runs, compared=0)).figures
+    for chart, exact in zip(charts, by_rate(runs, RATES).values(), strict=True):
+        assert [y for _, y in chart.marks[-1].points] == pytest.approx(exact.coverage, abs=1e-9)
 
 
 def test_steps_stop_at_the_ends_and_keep_k_within_n():

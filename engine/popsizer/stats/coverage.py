@@ -53,15 +53,20 @@ def _ends(counts: range, runs: int, method: str, confidence: float) -> tuple[Flo
     return intervals(np.arange(counts.start, counts.stop), runs, method, confidence)
 
 
-def by_rate(
-    runs: int, rates: ArrayLike, confidence: float = 0.95, methods: Collection[str] = INTERVALS
-) -> dict[str, Performance]:
-    """Each interval's performance at a fixed number of runs, for every true rate given."""
+def _checked(runs: int, rates: ArrayLike) -> Floats:
     rates = np.atleast_1d(np.asarray(rates, dtype=float))
     if not 1 <= runs <= MOST_RUNS:
         raise UsageError(f"The number of runs must be from 1 to {MOST_RUNS:,}.", "runs")
     if not np.all((rates >= 0) & (rates <= 1)):
         raise UsageError("A success rate must be from 0 to 1.", "rate")
+    return rates
+
+
+def by_rate(
+    runs: int, rates: ArrayLike, confidence: float = 0.95, methods: Collection[str] = INTERVALS
+) -> dict[str, Performance]:
+    """Each interval's performance at a fixed number of runs, for every true rate given."""
+    rates = _checked(runs, rates)
     counts, chances = binomial_chances(runs, rates)
     span = range(counts[:, 0].min(), counts[:, -1].max() + 1)
     starts, length = counts[:, 0] - span.start, counts.shape[1]
@@ -86,10 +91,15 @@ def by_rate(
 
 def by_runs(runs: Iterable[int], rate: float, confidence: float = 0.95) -> dict[str, Performance]:
     """Each interval's performance at a fixed true rate, for every number of runs given."""
-    each = [by_rate(count, rate, confidence) for count in runs]
+    sums = []  # by number of runs, coverage or width, and method
+    for count in runs:
+        (counts,), (chances,) = binomial_chances(count, _checked(count, rate))
+        span = range(counts[0], counts[-1] + 1)
+        low, high = np.stack([_ends(span, count, each, confidence) for each in INTERVALS], axis=1)
+        coverage = ((low <= rate) & (rate <= high)) @ chances
+        sums.append((coverage.clip(0, 1), (high - low) @ chances))
     return {
-        method: Performance(*np.hstack([performance[method] for performance in each]))
-        for method in INTERVALS
+        name: Performance(*own) for name, own in zip(INTERVALS, np.transpose(sums), strict=True)
     }
 
 

@@ -22,7 +22,12 @@ type Results = Mapping[str, Performance]
 
 @lru_cache(maxsize=16)
 def _against_rate(runs: int, confidence: float) -> Results:
-    return by_rate(runs, RATES, confidence)
+    """Every interval treats successes and failures alike, so p = 0.5 is a mirror."""
+    lower = by_rate(runs, RATES[: len(RATES) // 2 + 1], confidence)
+    return {
+        method: Performance(*(np.concatenate([half, half[-2::-1]]) for half in performance))
+        for method, performance in lower.items()
+    }
 
 
 _against_runs = lru_cache(maxsize=16)(by_runs)

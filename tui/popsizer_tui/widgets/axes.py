@@ -91,10 +91,12 @@ def _inside(start: Place, end: Place) -> tuple[Place, Place] | None:
 
 
 def _visible_pieces(path: list[Place]) -> Iterator[list[Place]]:
-    """The stretches of a path that lie on the plot. A lone point is a stroke of no length."""
+    """The stretches of a path that lie on the plot."""
+    if path and all(map(_is_on_plot, path)):
+        yield path
+        return
     piece: list[Place] = []
-    strokes = list(pairwise(path)) or [(place, place) for place in path]
-    for start, end in filter(None, (_inside(*stroke) for stroke in strokes)):
+    for start, end in filter(None, (_inside(*stroke) for stroke in pairwise(path))):
         if piece and piece[-1] != start:
             yield piece
             piece = []
