@@ -17,8 +17,8 @@ from popsizer_tui.classroom.picture_panels import MOST_PICTURES, PicturePanels
 from popsizer_tui.classroom.pictures import picture_of
 from popsizer_tui.classroom.race_charts import guesses, side_by_side
 from popsizer_tui.classroom.race_cursor import FRAME_SECONDS, RaceCursor
-from popsizer_tui.classroom.race_table import TICK_BOX_WIDTH, RaceTable
-from popsizer_tui.classroom.rows import RowsPanel
+from popsizer_tui.classroom.race_table import TICK_BOX_END, race_table
+from popsizer_tui.widgets.panel import Panel
 from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.screens.notice import Notice, notify_error
@@ -74,7 +74,7 @@ class RaceScreen(Screen[None]):
     def __init__(self, race: Race) -> None:
         super().__init__()
         self.cursor = RaceCursor(race)
-        self.title_bar, self.table = TitleBar("Race"), RaceTable()
+        self.title_bar, self.table = TitleBar("Race"), Panel(id="methods")
         self.pictures, self.sentence = PicturePanels(), Sentence()
         self.moments: list[Moment] = []
         self.wanted = 0  # the run to show; it may be ahead of the race
@@ -145,20 +145,19 @@ class RaceScreen(Screen[None]):
         state = "finished" if self.is_finished else state
         self.title_bar.show(job.subject.label, state, [*goal_words(job.goal), f"seed {job.seed}"])
         if self.moments:
-            self.table.chosen = list(METHODS).index(self.chosen) if self.chosen else None
-            self.table.show(race, [moment.frame for moment in self.moments])
+            self.table.show(partial(race_table, race, self.moments, self.chosen))
             self._show_pictures()
 
     def _show_pictures(self) -> None:
-        by_method = {moment.frame.job.goal.method: moment for moment in self.moments}
-        view = VIEWS[self.view]
-        width = self.pictures.width_of_each(1 if self.chosen else len(by_method))
+        view, count = VIEWS[self.view], len(self.moments)
+        width = self.pictures.width_of_each(1 if self.chosen else count)
         # Four plots stand two by two, and on a short screen they need the table's rows.
-        is_crowded = self.view and not self.chosen and len(by_method) == MOST_PICTURES
+        is_crowded = self.view and not self.chosen and count == MOST_PICTURES
         self.table.display = not is_crowded or self.size.height >= TALL_FROM
         if self.chosen:
-            self.pictures.show([picture_of(view, by_method[self.chosen], width)])
-            self.sentence.show(by_method[self.chosen].frame.sentence)
+            moment = self.moments[self.cursor.race.methods.index(self.chosen)]
+            self.pictures.show([picture_of(view, moment, width)])
+            self.sentence.show(moment.frame.sentence)
         elif self.view == 0:
             self.pictures.show([guesses(self.moments)])
             self.sentence.show(self._narration())
@@ -214,9 +213,11 @@ class RaceScreen(Screen[None]):
         self.chosen = order[(order.index(self.chosen) + rows) % len(order)]
         self._clock.wake()
 
-    def on_rows_panel_clicked(self, event: RowsPanel.Clicked) -> None:
-        method = list(METHODS)[event.row]
-        if 0 <= event.column < TICK_BOX_WIDTH or method not in self.cursor.race.methods:
+    def on_panel_row_clicked(self, event: Panel.RowClicked) -> None:
+        if event.panel is not self.table or event.row == 0:
+            return
+        method = list(METHODS)[event.row - 1]
+        if event.column < TICK_BOX_END or method not in self.cursor.race.methods:
             self.action_toggle_method(method)
         else:
             self.chosen = None if method == self.chosen else method

@@ -23,10 +23,10 @@ from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.classroom import tally_charts, tally_words
 from popsizer_tui.classroom.picture_panels import PicturePanels
-from popsizer_tui.classroom.rows import RowsPanel
+from popsizer_tui.widgets.panel import Panel
 from popsizer_tui.screens.notice import notify_error
 from popsizer_tui.widgets.key_bar import KeyBar, key
-from popsizer_tui.widgets.lines import Line, shortened
+from popsizer_tui.widgets.lines import Drawing, pointer, shortened
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar
 from popsizer_tui.widgets.wording import goal_words
@@ -46,21 +46,12 @@ EXPLANATIONS = (  # of each row's plot
 )
 
 
-class TallyTable(RowsPanel):
-    """The three findings of the repeats. The chosen one is plotted."""
-
-    chosen: int = 0
-    tally: Tally | None = None
-
-    def rows(self, width: int) -> Sequence[Line]:
-        if (tally := self.tally) is None:
-            return ()
-        truth = tally_words.true_size_words(tally.true_size)
-        self.set_title(f"{counted(len(tally.sizings), 'sizing')} · {truth}")
-        return [
-            [(f"{name:<8}", "bold primary"), (shortened(words(tally), width - 8), "")]
-            for name, words in ROWS.items()
-        ]
+def _findings(tally: Tally, chosen: int, width: int, height: int) -> Drawing:
+    truth, lines = tally_words.true_size_words(tally.true_size), []
+    for row, (name, words) in enumerate(ROWS.items()):
+        finding = shortened(words(tally), width - 10)
+        lines.append([pointer(row == chosen), (f"{name:<8}", "bold primary"), (finding, "")])
+    return f"{counted(len(tally.sizings), 'sizing')} · {truth}", lines
 
 
 class RepeatScreen(Screen[None]):
@@ -95,9 +86,10 @@ class RepeatScreen(Screen[None]):
         """`session` is in memory and this screen's own. `origin` says where a curve came from."""
         super().__init__()
         self.session, self.repeats, self.processes, self.origin = session, repeats, workers, origin
-        self.title_bar, self.table = TitleBar("Repeat"), TallyTable()
+        self.title_bar, self.table = TitleBar("Repeat"), Panel(id="findings")
         self.pictures, self.sentence = PicturePanels(), Sentence()
         self.tally: Tally | None = None
+        self.chosen = 0  # the row that is plotted
 
     def compose(self) -> ComposeResult:
         yield from (self.title_bar, self.table, self.pictures, self.sentence, KeyBar())
@@ -145,15 +137,14 @@ class RepeatScreen(Screen[None]):
         subject = f"{METHODS[job.goal.method].title} · {job.subject.label}"
         progress = f"{len(tally.sizings):,} of {self.repeats:,}"
         self.title_bar.show(subject, progress, goal_words(job.goal))
-        self.table.tally = tally
-        self.table.redraw()
+        self.table.show(partial(_findings, tally, self.chosen))
         plots = (
             tally_charts.answers,
             tally_charts.costs,
             partial(tally_charts.errors, repeats=self.repeats),
         )
-        self.pictures.show([plots[self.table.chosen](tally)])
-        facts = [self.origin, EXPLANATIONS[self.table.chosen]]
+        self.pictures.show([plots[self.chosen](tally)])
+        facts = [self.origin, EXPLANATIONS[self.chosen]]
         if tally.unfinished:
             facts.append(f"{tally_words.unfinished_words(tally)}.")
         self.sentence.show(" ".join(filter(None, facts)))
@@ -162,12 +153,13 @@ class RepeatScreen(Screen[None]):
         return self.tally is not None or action not in ("next_method", "new_seed", "scale")
 
     def action_choose(self, rows: int) -> None:
-        self.table.chosen = (self.table.chosen + rows) % len(ROWS)
+        self.chosen = (self.chosen + rows) % len(ROWS)
         if self.tally:
             self._show(self.tally)
 
-    def on_rows_panel_clicked(self, event: RowsPanel.Clicked) -> None:
-        self.action_choose(event.row - self.table.chosen)
+    def on_panel_row_clicked(self, event: Panel.RowClicked) -> None:
+        if event.panel is self.table:
+            self.action_choose(event.row - self.chosen)
 
     def action_next_method(self) -> None:
         assert self.tally

@@ -45,6 +45,11 @@ def centred(lines: Sequence[Line], width: int) -> list[Line]:
     return [[(margin, ""), *line] for line in lines]
 
 
+def pointer(is_chosen: bool) -> Piece:
+    """To start each row of a table in which one is chosen."""
+    return "▶ " if is_chosen else "  ", "bold accent"
+
+
 def part_at(parts: Iterable[Line], column: int) -> int | None:
     """Which of the parts, drawn side by side, covers a column."""
     ends = accumulate(map(line_width, parts))

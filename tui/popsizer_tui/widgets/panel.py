@@ -30,6 +30,14 @@ class Panel(Canvas):
         x: float
         y: float
 
+    @dataclass
+    class RowClicked(Message):
+        """A click on a line of a drawing."""
+
+        panel: Panel
+        row: int
+        column: int
+
     def __init__(self, *, id: str | None = None, centres: bool = False) -> None:
         """If it `centres`, a drawing is shown in the middle and not at the top left."""
         super().__init__(id=id)
@@ -83,7 +91,11 @@ class Panel(Canvas):
 
     def on_click(self, event: events.Click) -> None:
         cell = event.get_content_offset(self)
-        if cell is not None and self._raster and (values := self._raster.values_at(*cell)):
+        if cell is None or cell.y >= len(self.lines):
+            return
+        if self._raster is None:
+            self.post_message(self.RowClicked(self, cell.y, cell.x - 1))
+        elif values := self._raster.values_at(*cell):
             self.post_message(self.Clicked(self, *values))
 
 
