@@ -68,6 +68,8 @@ async def test_a_verdict_shows_while_the_study_still_runs(watching):
             text = await user.sees("Proven so far · 1 of 1 comparison settled")
             assert "cheap needs fewer evaluations than dear" in text and " left" in text
             assert not running.ended.is_set()
+            running.runner.delay = lambda: "a run at size 40 has taken 3 min"
+            await user.sees("A run at size 40 has taken 3 min.")
         finally:
             running.stop()
             hold.set()

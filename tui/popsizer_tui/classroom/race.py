@@ -18,12 +18,12 @@ from popsizer_tui.classroom.pictures import picture_of
 from popsizer_tui.classroom.race_charts import guesses, side_by_side
 from popsizer_tui.classroom.race_cursor import FRAME_SECONDS, RaceCursor
 from popsizer_tui.classroom.race_table import TICK_BOX_END, race_table
-from popsizer_tui.widgets.panel import Panel
 from popsizer_tui.classroom.serial_executor import SerialExecutor
 from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.screens.notice import Notice, notify_error
 from popsizer_tui.widgets.clock import PlaybackClock
 from popsizer_tui.widgets.key_bar import KeyBar, key
+from popsizer_tui.widgets.panel import Panel
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar
 from popsizer_tui.widgets.wording import goal_words

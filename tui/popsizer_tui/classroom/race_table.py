@@ -8,8 +8,8 @@ from popsizer.classroom.race import Race
 from popsizer.job.methods import METHODS
 from popsizer.session.timeline import Frame
 from popsizer_tui.classroom.race_charts import MARKERS, TONES
-from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.classroom.tally_words import true_size_words
+from popsizer_tui.explorer.viewer import Moment
 from popsizer_tui.widgets.lines import Drawing, Line, Piece, pointer
 from popsizer_tui.widgets.wording import has_guess, proven_sizes
 

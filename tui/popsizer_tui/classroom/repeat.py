@@ -1,7 +1,6 @@
 """Repeat: one simulated job sized hundreds of times, live."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -23,10 +22,10 @@ from popsizer.session.session import Session
 from popsizer.text import counted
 from popsizer_tui.classroom import tally_charts, tally_words
 from popsizer_tui.classroom.picture_panels import PicturePanels
-from popsizer_tui.widgets.panel import Panel
 from popsizer_tui.screens.notice import notify_error
 from popsizer_tui.widgets.key_bar import KeyBar, key
 from popsizer_tui.widgets.lines import Drawing, pointer, shortened
+from popsizer_tui.widgets.panel import Panel
 from popsizer_tui.widgets.sentence import Sentence
 from popsizer_tui.widgets.title_bar import TitleBar
 from popsizer_tui.widgets.wording import goal_words

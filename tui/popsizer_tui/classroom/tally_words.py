@@ -43,5 +43,5 @@ def error_words(tally: Tally) -> str:
     low, high = tally.error_interval
     return (
         f"{tally.wrong:,} of {tally.concluded:,} wrong: {tally.error_rate:.1%} "
-        f"(95% interval {low:.1%} to {high:.1%}); {percent(tally.job.goal.delta)} is allowed"
+        f"(95% interval {low:.1%} to {high:.1%}); {percent(tally.job.goal.delta)} allowed"
     )

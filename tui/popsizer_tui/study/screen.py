@@ -71,6 +71,7 @@ class StudyScreen(Screen[None]):
         self.plot_area = Horizontal(*self.plots)
         self._page = 0  # how often the user has asked for the next plot
         self._offered: object = None
+        self._is_detaching = False
 
     def compose(self) -> ComposeResult:
         yield from (self.title_bar, self.verdict, self.grid, self.plot_area, self.sentence)
@@ -100,7 +101,7 @@ class StudyScreen(Screen[None]):
             if self.is_current and time.monotonic() >= due:
                 await self._analyse()
                 due = time.monotonic() + self.grid.board.cpu_seconds / ANALYSIS_SHARE
-            self._draw_title()
+            self._draw_status()
             await asyncio.sleep(FRAME_SECONDS)
         if error := self.study.error:
             if not isinstance(error, PopsizerError):
@@ -116,30 +117,33 @@ class StudyScreen(Screen[None]):
         self._draw()
 
     def _draw(self) -> None:
-        self._draw_title()
+        self._draw_status()
         self._draw_panels()
         self.verdict.redraw()
         self.grid.redraw()
-        board = self.grid.board
-        if entry := board.entries.get(self.grid.chosen):
-            self.sentence.show(wording.details(entry, board.cost_label))
-        elif board.entries:
-            self.sentence.show("This GA does not run on this problem.", "muted")
         if (offered := self._possible()) != self._offered:
             self._offered = offered
             self.refresh_bindings()
 
-    def _draw_title(self) -> None:
-        study, runner = self.study, self.study.runner
+    def _draw_status(self) -> None:
+        """The top line and the sentence, which need no new analysis."""
+        study, runner, board = self.study, self.study.runner, self.grid.board
         if self.verdict.is_final and runner.folder:
             progress = f"done; report in {one_line(runner.folder.path.name, 24)}"
         elif study.ended.is_set():
             progress = "done" if study.result else "stopped"
         else:
-            progress = wording.progress(runner.states, self.grid.board.work_left)
-            progress = one_line(runner.workers.waiting, 50) or progress
+            progress = wording.progress(runner.states, board.work_left)
         target = percent(runner.study.cells[0].job.goal.target)
         self.title_bar.show(study.title, progress, [f"sizes for {target} success"])
+        if self._is_detaching:
+            self.sentence.show("Handing the study over to a background process...", "muted")
+        elif not study.ended.is_set() and (delay := runner.delay()):
+            self.sentence.show(f"{delay[0].upper()}{delay[1:]}.", "bold accent")
+        elif entry := board.entries.get(self.grid.chosen):
+            self.sentence.show(wording.details(entry, board.cost_label))
+        elif board.entries:
+            self.sentence.show("This GA does not run on this problem.", "muted")
 
     def _charts(self) -> list[CaptionedChart]:
         """Those about the chosen cell's problem. Of the fitted curves, only its own length's."""
@@ -228,10 +232,12 @@ class StudyScreen(Screen[None]):
             self.app.push_screen(Notice("The cell's error", f"{state.cell}: {state.error}"))
 
     async def action_detach(self) -> None:
-        self.sentence.show("Handing the study over to a background process...", "muted")
+        self._is_detaching = True
+        self._draw_status()
         try:
             farewell = await asyncio.to_thread(self.study.detach)
         except PopsizerError as error:
+            self._is_detaching = False
             self.app.push_screen(Notice("The study has stopped", str(error)))
         else:
             self.app.exit(message=Text(printable(farewell)))
