@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from random import Random
@@ -11,6 +12,10 @@ from popsizer_tui.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Otherwise each full collection walks every imported library.
 
 
 @pytest.fixture(autouse=True)

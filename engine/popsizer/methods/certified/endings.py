@@ -1,10 +1,9 @@
 """How the certified method ends without an answer. None of these endings is a proof."""
 
-import math
-
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Verdict
 from popsizer.methods.certified.plan import Step
+from popsizer.methods.certified.proofs import shortest_proof
 from popsizer.methods.certified.search import Search, best_bar
 from popsizer.methods.evidence.falls import evaluation_cap, is_ruled_out, pooled, rate
 from popsizer.methods.evidence.forecast import Fit
@@ -55,8 +54,7 @@ def without_good_size(fit: Fit) -> Step | Verdict | None:
 
 def _patience(fit: Fit) -> float:
     """The runs after which the fitted curve is no longer trusted to lead to a good size."""
-    shortest_proof = fit.evidence.threshold / -math.log(fit.goal.target)
-    runs = SEARCH_RUNS + PROOFS_ALLOWED * shortest_proof
+    runs = SEARCH_RUNS + PROOFS_ALLOWED * shortest_proof(fit)
     (middle,) = fit.quantiles([0.5])
     above = [bar for bar in fit.bars if bar.size > middle]
     is_on_its_way = bool(above) and _promise(fit.goal, pooled(above)) > HOPEFUL

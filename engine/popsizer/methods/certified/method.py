@@ -16,6 +16,14 @@ from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.view import Gauge, View
 
 MOST_ODDS = 50  # One lost bet divides the wealth by no more than this.
+ROUNDING, LARGEST_PAYOUT = 1e-6, 30  # in log wealth
+
+
+def _scaled(forecast: float, target: float, boldness: float) -> float:
+    """The forecast that is `boldness` times as far from the target, in log-odds."""
+    target_odds = target / (1 - target)
+    log_ratio = boldness * math.log(forecast / (1 - forecast) / target_odds)
+    return 1 - 1 / (1 + target_odds * math.exp(min(log_ratio, LARGEST_PAYOUT)))
 
 
 class Certified(Method):
@@ -48,7 +56,19 @@ class Certified(Method):
         # A fit can be sure and wrong, as past a hump, so a size's own runs must earn a bold bet.
         least = target / min(4 + 8 * failures, MOST_ODDS)
         most = 1 - (1 - target) / min(2 + 4 * successes, MOST_ODDS)
-        return min(max(step.forecast or super().forecast(size), least), most)
+        if step.purpose == "large enough":
+            least = target
+        elif step.purpose == "too small":
+            most, least = target, max(least, self._winning_forecast(step))
+        return min(max(_scaled(super().forecast(size), target, step.boldness), least), most)
+
+    def _winning_forecast(self, step: Step) -> float:
+        """The bet with which one failure ends the proof. A bolder one would only risk more."""
+        now, then = (each.evidence.extra for each in (self.knowledge, self.knowledge.fit))
+        lacking = step.lacking - now.get(step.size, 0) + then.get(step.size, 0)
+        if not (step.lacking and lacking > 0):
+            return 0
+        return 1 - (1 - self.goal.target) * math.exp(min(lacking + ROUNDING, LARGEST_PAYOUT))
 
     def tell(self, size: int, success: bool) -> bool:
         interval = self.knowledge.interval()

@@ -12,8 +12,9 @@ class Step(NamedTuple):
     size: int
     # It locates n*, proves this size too small or large enough, or looks for a missed good size.
     purpose: Literal["locate", "too small", "large enough", "check"]
-    forecast: float | None = None  # None leaves it to the fit
-    trusts_fit: bool = True  # False leaves it to the size's own runs instead
+    boldness: float = 1  # the share of the fit's bet that is made, in log-odds
+    lacking: float = 0  # the log wealth that its proof needs, where that is known
+    trusts_fit: bool = True  # False leaves the bet to the size's own runs
 
 
 def highest_answer(goal: Goal, low: int) -> int:

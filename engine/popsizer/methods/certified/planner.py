@@ -7,8 +7,9 @@ from functools import cached_property
 from popsizer.job.goal import Goal
 from popsizer.methods.base import Verdict
 from popsizer.methods.certified.endings import without_good_size
-from popsizer.methods.certified.narrowing import BUDGET_SHARE, Narrowing
+from popsizer.methods.certified.narrowing import Narrowing
 from popsizer.methods.certified.plan import Step, highest_answer, lowest_answer, window_bottom
+from popsizer.methods.certified.proofs import shortest_proof
 from popsizer.methods.certified.windows import Windows
 from popsizer.methods.evidence.forecast import Fit
 from popsizer.methods.reach import first_size
@@ -18,10 +19,11 @@ from popsizer.text import size_range
 SHORTFALL = 0.1  # how far under the target the fitted rate at an answer may be
 MOST_TRIES = 40  # runs at an answer that falls short, in case the fit never comes round
 SMALLEST_TRIES, DOUBTFUL_FAILURES = 300, 3
-LOCATED = 1.25  # Proofs wait until the fit's 80% range for n* spans no more than this ratio,
-LOCATING_SUCCESSES = 11  # or until this many runs have succeeded.
-BUDGET_SUCCESSES = 2  # A budget's proofs locate n* as they go, so they start sooner.
-BUDGET_DETOURS = 0.25  # They also end with a narrow interval anyway, so detours must be cheaper.
+LOCATED = 1.15  # Detours wait until the fit's 80% range for n* spans no more than this ratio,
+LOCATING_SUCCESSES = 0.38  # or until this share of a shortest proof's runs have succeeded.
+BUDGET_SUCCESSES = 0.25  # A budget's proofs locate n* as they go, so they start sooner.
+BUDGET_DETOURS = 0.08  # They also end with a narrow interval anyway, so detours must be cheaper.
+BUDGET_SHARE = 0.8  # A tolerance that would take more of the budget is given up.
 LONG_SIZING = 1000  # runs
 LAST_RUNS = 20  # a guess at the runs left, where no window says
 
@@ -43,7 +45,7 @@ class Planner:
     def _special_step(self) -> Step | Verdict | None:
         """The start, an ending, or a step that the fitted curve does not choose."""
         if not self.fit.counts:
-            return Step(first_size(self.goal), "locate", self.goal.target)
+            return Step(first_size(self.goal), "locate", boldness=0)
         if self.high is None:
             return without_good_size(self.fit)
         return self._answer(self.high) or self._confirm_high(self.high)
@@ -55,22 +57,22 @@ class Planner:
             return 0
         if self.high and lowest_answer(self.goal, self.high) <= highest_answer(self.goal, self.low):
             return LAST_RUNS
-        return self._windows.runs_left()
+        return self._windows.cost
 
     def _narrow(self) -> Step:
-        fit, budget = self.fit, self.goal.budget
-        lower, middle, upper = fit.quantiles([0.1, 0.5, 0.9])
-        successes = sum(bar.successes for bar in fit.bars)
-        affordable = fit.spent.runs_left(budget, middle) if budget else math.inf
+        fit, budget, windows = self.fit, self.goal.budget, self._windows
+        successes = sum(bar.successes for bar in fit.bars) / shortest_proof(fit)
+        affordable = fit.spent.runs_left(budget, windows.middle) if budget else math.inf
+        is_located = successes and windows.upper <= LOCATED * windows.lower
         step = None
-        if budget and successes >= BUDGET_SUCCESSES and self.runs_left > BUDGET_SHARE * affordable:
-            narrowing = Narrowing(fit)
-            step = narrowing.cheap_step(BUDGET_DETOURS * affordable) or narrowing.budget_step(
-                budget
-            )
-        elif successes >= LOCATING_SUCCESSES or (successes and upper <= LOCATED * lower):
-            step = Narrowing(fit).cheap_step(self.runs_left)
-        return step or self._windows.step()
+        if budget and windows.cost > BUDGET_SHARE * affordable:
+            if successes >= BUDGET_SUCCESSES:
+                narrowing = Narrowing(fit)
+                step = narrowing.detour(BUDGET_DETOURS * affordable)
+                step = step or narrowing.budget_step(budget)
+        elif is_located or successes >= LOCATING_SUCCESSES:
+            step = Narrowing(fit).detour(windows.cost)
+        return step or windows.step()
 
     def _confirm_high(self, high: int) -> Step | None:
         """Narrow ranges between the sizes tried may be all that holds the low end back. Only more

@@ -1,6 +1,7 @@
 """What the runs so far say, whichever method asked for them: counts, evidence and a forecast."""
 
 import copy
+import math
 from typing import Self
 
 from popsizer.job.goal import Goal
@@ -12,8 +13,8 @@ from popsizer.outcome import Bar
 # The curve is fitted again when the interval moves, when the bets have won or lost this much log
 # wealth, when the runs have grown or the budget has shrunk by this share, and when a bar is new
 # or keeps failing. The log holds all that, so a replay arrives at the live session's fit.
-REFIT_WEALTH = 1.0
-REFIT_GROWTH = 0.15
+REFIT_WEALTH = 0.9
+REFIT_GROWTH = 0.14
 EARLY_RUNS = 12
 BARS_PER_RUN = 32  # A fit's cost grows with the bars, so many bars make it wait a few runs.
 LEAST_GROWTH = 0.004  # Large blocks of imported runs move the wealth far, but the fit little.
@@ -46,7 +47,7 @@ class Knowledge:
         self._winnings = 0.0
         self._is_unbeaten = True
 
-    def _fit_is_stale(self, size: int) -> bool:
+    def _fit_is_stale(self, size: int, may_end_proof: bool) -> bool:
         new_runs, budget = self.runs - self._fitted_runs, self.goal.budget
         bars, fitted = len(self.counts), self.fit.counts.get(size)
         if new_runs < LEAST_GROWTH * self.runs or new_runs < bars // BARS_PER_RUN:
@@ -61,6 +62,7 @@ class Knowledge:
         return (
             (new_runs >= REFIT_GROWTH * self._fitted_runs and not is_streak)
             or abs(self._winnings) > REFIT_WEALTH
+            or may_end_proof
             or fitted is None
             or self.counts[size][1] >= 2 * fitted[1] > 2 * fitted[0]
         )
@@ -103,7 +105,9 @@ class Knowledge:
             self._bets = self._bets[: self._bet_count]
         self._bets.append(bet := (size, forecast < target, payout))
         self._bet_count += 1
-        if self.evidence.settle(*bet) or self._fit_is_stale(size):
+        # While the interval is open, it does not show that a low end's bets are won.
+        may_end_proof = bool(failures) and payout > 0 and self.evidence.high == math.inf
+        if self.evidence.settle(*bet) or self._fit_is_stale(size, may_end_proof):
             self._refit()
 
     def interval(self) -> tuple[int, int | None]:

@@ -1,7 +1,8 @@
-"""The shapes that a success curve may have around the size where it crosses the target.
+"""The shapes that a success curve may have around its crossing, where it meets the target.
 
 Each is a logistic in √size that rises from a floor to a top. Its slope is the gain in log-odds
-for a relative gain in size at the crossing, so one table serves every scale.
+for a relative gain in size at the crossing, so one table serves every scale. The table has a row
+for each distance from the crossing, as looking a rate up is far quicker than working it out.
 """
 
 import math
@@ -11,53 +12,64 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
-USUAL_SLOPE = 8.0  # the built-in GAs and the paper's curves lie between 3 and 11
-SLOPE_SPREAD = 0.55  # of its logarithm
+MIN_PROBABILITY = 1e-12
+USUAL_SLOPE = 7.0  # The built-in GAs and the paper's curves lie between 3 and 11.
+SLOPE_SPREAD = 0.4  # of its logarithm
 SLOPES = (0.2, 0.7, 1.4, 2.1, 3, 4.2, 6, 8.5, 12, 17, 25, 60, 200, 700, 2500, 10_000, 100_000)
-STEP = 1e10
+STEP = 1e12
 PLATEAUS = (0.4, 1.0, 2.0)  # distances from the target, in log-odds, at which a curve may level
 NO_PLATEAU = 8.0
-UNUSUAL = 0.007  # the prior weight of each shape that is there just in case
+# Prior weights, where the usual slopes together have 1.
+UNUSUAL_WEIGHT, STEP_WEIGHT, TOP_WEIGHT = 0.004, 0.1, 0.025
+# Rows are 1 / ROWS_PER_FACTOR of their distance apart, from NEAREST to FURTHEST in log size.
+ROWS_PER_FACTOR, NEAREST, FURTHEST = 40, 1e-9, 30
+MIDDLE_ROW = math.ceil(ROWS_PER_FACTOR * math.asinh(FURTHEST / NEAREST))
 
 
 class Shapes(NamedTuple):
-    slope: Array
-    floor: Array
-    rise: Array
-    shift: Array  # puts the target at the crossing
-    log_prior: Array
+    """The last axis of each array is the shape."""
 
-    def rates(self, ratios: Array) -> Array:
-        """p at sizes that are `ratios` times the crossing; the last axis is the shape."""
-        rates: Array = (np.sqrt(ratios) - 1) * self.slope
-        rates += self.shift / 2
-        np.tanh(rates, out=rates)
-        rates *= self.rise / 2
-        rates += self.floor + self.rise / 2
-        return rates
+    rates: Array  # by row
+    log_chances: Array  # by outcome (success, failure) and row
+    slopes: Array
+    has_plateau: NDArray[np.bool_]
+    weights: Array  # of the prior, before the usual slopes get theirs
 
 
-@lru_cache(maxsize=64)
-def shapes_for(target: float, usual_slope: float, steepest: int) -> Shapes:
-    """Slopes from `steepest` up are left to the step, as the tolerance cannot tell them apart."""
-    slopes = [slope for slope in SLOPES if slope < steepest]
-    bell = [
-        math.exp(-((math.log(slope / usual_slope) / SLOPE_SPREAD) ** 2) / 2) for slope in slopes
-    ]
+def rows_at(log_ratios: Array) -> NDArray[np.intp]:
+    """The table's rows for these logarithms of size / crossing."""
+    return (np.arcsinh(log_ratios / NEAREST) * ROWS_PER_FACTOR + MIDDLE_ROW).astype(np.intp)
+
+
+@lru_cache(maxsize=8)
+def shapes_for(target: float) -> Shapes:
     odds = target / (1 - target)
     to_zero, to_one = NO_PLATEAU + math.log1p(odds), NO_PLATEAU + math.log1p(1 / odds)
-    rows = [
-        (slope, to_zero, to_one, weight / sum(bell) + UNUSUAL)
-        for slope, weight in zip(slopes, bell, strict=True)
-    ]
-    rows.append((STEP, to_zero, to_one, 8 * UNUSUAL))
+    shapes = [(slope, to_zero, to_one, UNUSUAL_WEIGHT) for slope in SLOPES]
+    shapes.append((STEP, to_zero, to_one, STEP_WEIGHT))
     for level in PLATEAUS:
-        rows.append((STEP, level, level, UNUSUAL / 3))
-        rows += [(steepness, level, to_one, UNUSUAL) for steepness in (15, 50)]
-        rows += [(steepness, to_zero, level, UNUSUAL) for steepness in (8, 30)]
-    slope, below, above, prior = np.array(rows).T.copy()
+        shapes.append((STEP, level, level, UNUSUAL_WEIGHT / 3))
+        shapes += [(slope, level, to_one, UNUSUAL_WEIGHT) for slope in (15, 50)]
+        shapes += [(slope, to_zero, level, TOP_WEIGHT) for slope in (8, 30)]
+    slopes, below, above, weights = np.array(shapes).T
     drop = target * (1 - target) / (1 / np.expm1(below) + 1 - target)
     climb = target * (1 - target) / (1 / np.expm1(above) + target)
-    return Shapes(slope, target - drop, drop + climb, np.log(drop / climb), np.log(prior))
+    log_ratios = NEAREST * np.sinh((np.arange(-MIDDLE_ROW, MIDDLE_ROW) + 0.5) / ROWS_PER_FACTOR)
+    rise = np.tanh(np.outer(np.expm1(log_ratios / 2), slopes) + np.log(drop / climb) / 2)
+    rates = target - drop + (drop + climb) * (1 + rise) / 2
+    rates = rates.clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
+    has_plateau = (below < to_zero) | (above < to_one)
+    return Shapes(rates, np.log([rates, 1 - rates]), slopes, has_plateau, weights)
+
+
+@lru_cache(maxsize=256)
+def log_prior(target: float, usual_slope: float, steepest: int) -> Array:
+    """Slopes from `steepest` up are left to the step, as the runs cannot tell them apart yet."""
+    shapes = shapes_for(target)
+    bell = np.exp(-((np.log(shapes.slopes / usual_slope) / SLOPE_SPREAD) ** 2) / 2)
+    bell[shapes.has_plateau] = 0
+    logs: Array = np.log(shapes.weights + bell / bell.sum())
+    logs[(shapes.slopes >= steepest) & (shapes.slopes < STEP)] = -np.inf
+    return logs

@@ -32,7 +32,7 @@ def outlook_of(knowledge: Knowledge, evidence: Evidence) -> ProofCosts | None:
     most = high or largest_safe_size(goal, knowledge)
     wanted = np.clip([*np.exp(places.ravel()), *tried, high or crossing], min(least, most), most)
     sizes = sorted({goal.nearest_size(size) for size in wanted.tolist()})
-    rates = fit.rates(posterior, sizes) @ posterior.weights
+    rates = np.array(fit.rates(sizes))
     for place, size in enumerate(sizes):
         if fit.is_past_hump(size):
             rates[place] = fit.rate(size)

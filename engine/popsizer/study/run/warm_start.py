@@ -9,7 +9,7 @@ from popsizer.methods.evidence.shapes import USUAL_SLOPE
 from popsizer.stats.fits import extrapolate
 from popsizer.study.analysis.cell_result import CellResult
 from popsizer.study.run.steps import CellStep, Round
-from popsizer.study.spec.expand import GOAL_KEYS
+from popsizer.study.spec.pairing import GOAL_KEYS
 
 STARTED_PER_NEW = 4  # a long series starts several lengths at once, or it would take many rounds
 
