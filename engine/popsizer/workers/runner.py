@@ -9,6 +9,7 @@ from popsizer.subjects.base import Subject
 from popsizer.workers.pool import Pool
 
 MOST_TIMES_KEPT = 10_000
+CLOCK_LAG = 0.02  # seconds
 
 
 def attempt(subject: Subject, size: int, seed: int, afresh: bool = False) -> Run:
@@ -21,7 +22,8 @@ def attempt(subject: Subject, size: int, seed: int, afresh: bool = False) -> Run
 
 
 def _timed(subject: Subject, size: int, seed: int, afresh: bool) -> Run:
-    second, started = int(time.time()), time.perf_counter()
+    # C's `time` lags a little, so a run just after a tick has no certain second.
+    second, started = int(time.time() - CLOCK_LAG), time.perf_counter()
     outcome = (subject.run_afresh if afresh else subject.run)(size, seed)
     seconds = time.perf_counter() - started
     if second == int(time.time()) and len(subject.second_of) < MOST_TIMES_KEPT:

@@ -20,6 +20,7 @@ GAPS_BY_FAILURES = ((12, 1.07), (3, 1.15), (1, GAP))
 OPTIMISM = 0.85  # standard errors, times √ln(runs): a long search gives unlucky sizes another go
 LONG_CLIMB = 300  # runs at the best size, after which every gap is worth a look
 FALL_RUNS = 40  # at one size, to tell a fall from bad luck
+CLIMB_RUNS_PER_TEST = 15
 POOR_FAILURES = 3  # at a size whose rate is hardly over the target, before trying a larger one
 PLATEAU_FAILURES = 6  # rule a size out where nothing suggests a hump
 # While sizes keep failing, those this many times smaller cost little to look at again.
@@ -32,7 +33,8 @@ class Search:
         self.goal = fit.goal
         self.counts = fit.counts
         self.bars = [bar for bar in fit.bars if bar.size in fit.goal.sizes]
-        self.optimism = OPTIMISM * math.sqrt(math.log(20 + sum(bar.runs for bar in self.bars)))
+        self.runs = sum(bar.runs for bar in self.bars)
+        self.optimism = OPTIMISM * math.sqrt(math.log(20 + self.runs))
         self.in_play = [bar for bar in self.bars if not is_ruled_out(bar, fit.goal.target)]
 
     def _step(self, size: int | None) -> Step | None:
@@ -77,6 +79,10 @@ class Search:
         """Towards the top of a hump. None once every size near it is ruled out."""
         if not self.bars:
             return None
+        # Two unlucky runs can look like a fall, so it is tested again as the climb goes on.
+        is_due = self.runs > CLIMB_RUNS_PER_TEST * fall.larger.runs and not fall.is_clear
+        if is_due and fall.larger.size in self.goal.sizes:
+            return self._step_at(fall.larger.size)
         best = best_bar(self.bars)
         beside = [gap for gap in self._gaps if best.size in gap]
         if self.goal.sizes[-1] > best.size == self.bars[-1].size:
