@@ -18,6 +18,7 @@ from popsizer.outcome import Outcome, Run
 from popsizer.seeds import derive_seed
 lazy from popsizer.methods.batch import likely_sizes
 lazy from popsizer.methods.budget import limit_reached
+lazy from popsizer.methods.evidence.bets import cautious_forecast
 lazy from popsizer.methods.evidence.falls import likeliest_fall
 lazy from popsizer.methods.evidence.knowledge import Knowledge
 lazy from popsizer.returned import outcome_from
@@ -110,7 +111,9 @@ class Sizer:
 
     def forecast(self, size: int) -> float:
         """q: the chance of success on which a run at `size` would bet."""
-        return (self.knowledge if self._pinned_size() else self.method).forecast(size)
+        if self._pinned_size():
+            return cautious_forecast(self.knowledge, size)
+        return self.method.forecast(size)
 
     def tell(self, size: int, success: Any, forecast: float | None = None) -> bool:
         """Record what the GA returned: a bool, (success, evaluations) or an `Outcome`.

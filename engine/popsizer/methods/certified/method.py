@@ -11,19 +11,12 @@ from popsizer.methods.base import Method, Verdict
 from popsizer.methods.certified import view as certified_view
 from popsizer.methods.certified.plan import Step
 from popsizer.methods.certified.planner import Planner
+from popsizer.methods.evidence.bets import LARGEST_LOG, scaled_forecast
 from popsizer.methods.evidence.forecast import neutral_forecast
 from popsizer.methods.evidence.knowledge import Knowledge
 from popsizer.methods.view import Gauge, View
 
-MOST_ODDS = 50  # One lost bet divides the wealth by no more than this.
-ROUNDING, LARGEST_PAYOUT = 1e-6, 30  # in log wealth
-
-
-def _scaled(forecast: float, target: float, boldness: float) -> float:
-    """The forecast that is `boldness` times as far from the target, in log-odds."""
-    target_odds = target / (1 - target)
-    log_ratio = boldness * math.log(forecast / (1 - forecast) / target_odds)
-    return 1 - 1 / (1 + target_odds * math.exp(min(log_ratio, LARGEST_PAYOUT)))
+ROUNDING = 1e-6  # in log wealth
 
 
 class Certified(Method):
@@ -50,17 +43,13 @@ class Certified(Method):
         step = self.planner.step
         if isinstance(step, Verdict) or step.size != size:
             return super().forecast(size)
-        target, (successes, failures) = self.goal.target, self.knowledge.counts.get(size, (0, 0))
+        knowledge, target = self.knowledge, self.goal.target
         if not step.trusts_fit:
-            return neutral_forecast(target, (successes, failures))
-        # A fit can be sure and wrong, as past a hump, so a size's own runs must earn a bold bet.
-        least = target / min(4 + 8 * failures, MOST_ODDS)
-        most = 1 - (1 - target) / min(2 + 4 * successes, MOST_ODDS)
-        if step.purpose == "large enough":
-            least = target
-        elif step.purpose == "too small":
-            most, least = target, max(least, self._winning_forecast(step))
-        return min(max(_scaled(super().forecast(size), target, step.boldness), least), most)
+            return neutral_forecast(target, knowledge.counts.get(size, (0, 0)))
+        forecast = scaled_forecast(knowledge, size, step.boldness)
+        if step.purpose == "too small":
+            return min(max(forecast, self._winning_forecast(step)), target)
+        return max(forecast, target) if step.purpose == "large enough" else forecast
 
     def _winning_forecast(self, step: Step) -> float:
         """The bet with which one failure ends the proof. A bolder one would only risk more."""
@@ -68,7 +57,7 @@ class Certified(Method):
         lacking = step.lacking - now.get(step.size, 0) + then.get(step.size, 0)
         if not (step.lacking and lacking > 0):
             return 0
-        return 1 - (1 - self.goal.target) * math.exp(min(lacking + ROUNDING, LARGEST_PAYOUT))
+        return 1 - (1 - self.goal.target) * math.exp(min(lacking + ROUNDING, LARGEST_LOG))
 
     def tell(self, size: int, success: bool) -> bool:
         interval = self.knowledge.interval()

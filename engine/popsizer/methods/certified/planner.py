@@ -57,7 +57,7 @@ class Planner:
             return 0
         if self.high and lowest_answer(self.goal, self.high) <= highest_answer(self.goal, self.low):
             return LAST_RUNS
-        return self._windows.cost
+        return self._windows.runs_left()
 
     def _narrow(self) -> Step:
         fit, budget, windows = self.fit, self.goal.budget, self._windows

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from popsizer.job.goal import Goal
 from popsizer.methods.certified.plan import Step, stride, window_bottom, window_top
 from popsizer.methods.certified.proofs import EndProof, busiest_sizes, handicap, proofs_at
+from popsizer.methods.evidence.bets import CAUTION, doubt
 from popsizer.methods.evidence.forecast import Fit
 from popsizer.methods.evidence.wealth import gain_per_run
 from popsizer.methods.reach import sizes_to_try
@@ -20,10 +21,9 @@ PLACES, MOST_PLACES = 4, 16  # at which a window may start: within its own width
 VAGUE_SPACING = 0.35  # While n* is vague, places are this share of its likely range apart.
 LOW_WEIGHT = 1.38  # The low end is proven when less is known, so its price counts for more.
 LIKELY_ENOUGH = 0.57  # the chance of holding n* at which a window is worth proving
-# Lost bets must be won back by the proof, while bets far from its ends win it nothing. So runs
-# that locate n* stake little, and a proof stakes less the likelier it is to be false.
-LOCATING_BOLDNESS, CAUTION = 0.2, 0.65
+LOCATING_BOLDNESS = 0.2
 KNOWN_RUNS = 40  # A full bet is safe at a size with this many runs.
+USUAL_SHARE = 0.6  # of a window's runs: a few long proofs raise the mean above the usual count
 UNKNOWN_CURVE = 1.7  # the runs that a window takes, for each that it would take on a known curve
 
 
@@ -63,25 +63,28 @@ class Windows:
         provable = [each for each in windows if 0 < each.under.runs + each.top.runs < math.inf]
         return min(provable, key=lambda w: LOW_WEIGHT * w.under.price + w.top.price, default=None)
 
-    @cached_property
-    def cost(self) -> float:
-        """Roughly the runs to the tolerance. While n* is vague, every window looks too dear."""
+    def _runs(self, most: float) -> float:
+        """That the cheapest window takes. While n* is vague every window looks far too dear, so
+        this is at most `most` times what a known curve of the fitted shape would take."""
         reach = min(0.9, self.width / 2 / self.middle)
         rates = self.fit.posterior.mean_shape([1 - reach, 1 + reach])
         known = sum(self.fit.evidence.threshold / gain_per_run(self.goal.target, p) for p in rates)
-        window = self.cheapest
-        return min(UNKNOWN_CURVE * known, sum(end.runs for end in window) if window else math.inf)
+        return min(most * known, sum(end.runs for end in self.cheapest or ()) or math.inf)
 
-    def _doubt(self, end: EndProof) -> float:
-        """The chance that it is false."""
-        below = self.fit.posterior.chance_below(end.size)
-        return 1 - below if end.large_enough else below
+    @cached_property
+    def cost(self) -> float:
+        """The mean of the runs to the tolerance, roughly."""
+        return self._runs(UNKNOWN_CURVE)
+
+    def runs_left(self) -> float:
+        """The count that is most often within a factor of two of the truth."""
+        return USUAL_SHARE * self._runs(UNKNOWN_CURVE / USUAL_SHARE)
 
     def step(self) -> Step:
         allowed = sizes_to_try(self.fit)
         ends = [end for end in self.cheapest or () if end.lacking]
         if ends and all(end.size in allowed for end in ends):
-            doubts = [self._doubt(end) for end in ends]
+            doubts = [doubt(self.fit, end.size, end.large_enough) for end in ends]
             if 1 - sum(doubts) >= LIKELY_ENOUGH:
                 return ends[0].step(1 - CAUTION * doubts[0])
         return self._locate(allowed)

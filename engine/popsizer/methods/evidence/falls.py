@@ -71,12 +71,19 @@ def _falls(bars: list[Bar]) -> Iterator[Fall]:
             yield Fall(peak, Bar(sizes[first], successes[first], failures[first]))
 
 
+def _is_sheer(fall: Fall, target: float) -> bool:
+    """Whether a few runs are enough to go by. A lone success among failures is mostly luck."""
+    peak, larger = fall
+    is_lone = peak.successes == 1 and larger.failures <= 2 * peak.failures + 1
+    return is_ruled_out(larger, target) and rate(peak) > 2 * rate(larger) and not is_lone
+
+
 def likeliest_fall(bars: list[Bar], target: float) -> Fall | None:
     """The best sign that the largest sizes miss the target and do worse than a smaller one."""
     signs = [
         fall
         for fall in _falls(bars)
-        if (is_ruled_out(fall.larger, target) and rate(fall.peak) > 2 * rate(fall.larger))
+        if _is_sheer(fall, target)
         or (rate(fall.larger) < target and fall.evidence() >= LIKELY_FALL)
     ]
     return max(signs, key=Fall.evidence, default=None)

@@ -21,7 +21,7 @@ from popsizer.study.analysis.summary import Summary
 from popsizer.study.spec.cell import Case, Study
 
 LEVEL = 0.05
-SIZES_SHARE = 0.8  # of the level
+SIZES_SHARE = 0.9  # of the level
 
 Standing = Literal["winner", "within_margin", "open", "not_compared"]
 Pair = tuple[CellResult, CellResult]
@@ -113,6 +113,8 @@ class Contest:
     def standing(self) -> Standing:
         if not self.pairs:
             return "not_compared"
+        if any(cell.state.in_doubt for cell in self.cells()):
+            return "open"
         low, high = self._log_interval(self.risk, True)
         if high < 0 and not self.held_up:
             return "winner"

@@ -77,6 +77,11 @@ class CellState:
         return self.sizing.interval if self.sizing else None
 
     @property
+    def in_doubt(self) -> bool:
+        """Whether the checks cannot tell yet that its runs are independent."""
+        return bool(self.sizing and not self.sizing.guaranteed)
+
+    @property
     def hopeless(self) -> bool:
         """Whether it has ended with neither an answer nor a high end for n*."""
         sizing = self.sizing
