@@ -13,7 +13,6 @@ from popsizer.session.result import Result
 from popsizer.stats.cost_curve import Array
 from popsizer.stats.fits import fit_logistic
 from popsizer.study.spec.cell import Cell
-from popsizer.text import counted
 
 RECENT_RUNS = 50
 
@@ -105,11 +104,3 @@ class CellState:
     def fit(self) -> Logistic | None:
         """The curve through the sizing's runs."""
         return fit_logistic(self.sizing.bars) if self.sizing and not self.hopeless else None
-
-
-def progress_words(states: Sequence[CellState]) -> str:
-    done = sum(state.phase == "done" for state in states)
-    runs = counted(sum(state.runs for state in states), "run")
-    busy = [state for state in states if state.phase in ("sizing", "measuring")]
-    now = "".join(f"; {state.phase} {state.cell}" for state in busy[:1])
-    return f"{done} of {counted(len(states), 'cell')} done, {runs}{now}"
