@@ -13,7 +13,7 @@ class Step(NamedTuple):
     # It locates n*, proves this size too small or large enough, or looks for a missed good size.
     purpose: Literal["locate", "too small", "large enough", "check"]
     boldness: float = 1  # the share of the fit's bet that is made, in log-odds
-    lacking: float = 0  # the log wealth that its proof needs, where that is known
+    lacking: float = 0  # the log wealth that a low end needs, where that is known
     trusts_fit: bool = True  # False leaves the bet to the size's own runs
 
 

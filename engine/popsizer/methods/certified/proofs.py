@@ -22,8 +22,9 @@ class EndProof(NamedTuple):
     price: float  # the runs, and a little more at a size not tried yet
 
     def step(self, boldness: float) -> Step:
-        purpose = "large enough" if self.large_enough else "too small"
-        return Step(self.size, purpose, boldness, self.lacking)
+        if self.large_enough:
+            return Step(self.size, "large enough", boldness)
+        return Step(self.size, "too small", boldness, self.lacking)
 
 
 def proofs_at(fit: Fit, sizes: Sequence[int]) -> tuple[dict[int, EndProof], dict[int, EndProof]]:

@@ -40,7 +40,8 @@ class Shapes(NamedTuple):
 
 def rows_at(log_ratios: Array) -> NDArray[np.intp]:
     """The table's rows for these logarithms of size / crossing."""
-    return (np.arcsinh(log_ratios / NEAREST) * ROWS_PER_FACTOR + MIDDLE_ROW).astype(np.intp)
+    rows: Array = np.arcsinh(log_ratios / NEAREST) * ROWS_PER_FACTOR + MIDDLE_ROW
+    return rows.astype(np.intp)
 
 
 @lru_cache(maxsize=8)
