@@ -2,6 +2,7 @@
 
 import csv
 import random
+import runpy
 from pathlib import Path
 
 import iohinspector
@@ -61,7 +62,9 @@ def test_iohinspector_reads_each_run_and_its_time_to_the_optimum(cli, tmp_path):
 def test_a_study_goes_to_pandas_and_to_ioh(tmp_path):
     gas = [{"ga": "sga"}, {"ga": "sga", "name": "fixed", "size": 30}]
     study = {"gas": gas, "problems": [{"problem": "onemax", "lengths": [10, 20]}]}
-    result = popsizer.compare(study, tolerance="40%", runs=20, seed=1, out=tmp_path / "out")
+    result = popsizer.compare(
+        study, tolerance="40%", target=0.7, runs=20, seed=1, out=tmp_path / "out"
+    )
     cells, runs = popsizer.to_pandas(result), popsizer.to_pandas(result, "runs")
     assert len(runs) == cells["total_runs"].sum()
     assert runs["seconds"].sum() == pytest.approx(cells["seconds"].sum())
@@ -93,13 +96,15 @@ def test_runs_without_evaluations_cannot_go_to_ioh(tmp_path):
 
 def test_the_pycma_example_needs_a_large_population_or_restarts():
     job = {"length": 2, "instance": [1, 2], "runs": 4, "seed": 1}
-    small, large = (popsizer.run(f"{EXAMPLES}/pycma_bbob.py:run", size=n, **job) for n in (4, 120))
+    example = runpy.run_path(EXAMPLES / "pycma_bbob.py")  # Each worker would import pycma anew.
+    small, large = (popsizer.run(example["run"], size=n, **job) for n in (4, 120))
     assert small.successes < large.successes
-    rival = popsizer.run(f"{EXAMPLES}/pycma_bbob.py:ipop", size=1, no_size=True, **job)
+    rival = popsizer.run(example["ipop"], size=1, no_size=True, **job)
     assert rival.successes == 4
 
 
 def test_the_ioh_example_is_solved_by_a_built_in_ga():
-    job = {"ga": "ltga", "problem": f"{EXAMPLES}/ioh_problem.py:fitness", "length": 16}
+    fitness = runpy.run_path(EXAMPLES / "ioh_problem.py")["fitness"]
+    job = {"ga": "ltga", "problem": fitness, "length": 16}
     small, large = (popsizer.run(**job, optimum=16, size=n, runs=5, seed=1) for n in (2, 60))
     assert small.successes < large.successes == 5

@@ -14,7 +14,7 @@ from popsizer.study.report.setting_text import setting_paragraph
 from popsizer.study.spec.reading import read_study
 from study_kit import simulated, study_of
 
-QUICK = {"until": "verdict", "runs": 0}
+QUICK = {"until": "verdict", "runs": 0, "target": 0.7}  # A low target takes fewer runs to prove.
 
 
 def tables_of(result):
@@ -113,7 +113,9 @@ def test_a_rival_with_no_size_is_said_to_be_compared_on_the_expected_cost():
 
 
 def test_another_cost_is_named_everywhere():
-    result = compare(study_of([25, 50], a=simulated(), b=simulated()), cost="seconds", runs=5)
+    result = compare(
+        study_of([25, 50], a=simulated(), b=simulated()), cost="seconds", runs=5, target=0.7
+    )
     assert "evaluations" not in result.to_markdown()
     assert figures_of(result.findings)[0].name == "seconds-1-toy"
     assert result.rows("runs")[0]["seconds"] > 0

@@ -24,7 +24,7 @@ def out(tmp_path_factory):
     study["problems"][0]["name"] = "../$\\oops{ %"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("POPSIZER_HOME", str(folder / "home"))
-        compare(study, out=folder / "out", tolerance="30%")
+        compare(study, out=folder / "out", tolerance="30%", target=0.7)
     return folder / "out"
 
 

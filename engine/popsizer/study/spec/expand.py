@@ -11,7 +11,6 @@ from popsizer.job.subject import USERS_CODE
 from popsizer.naming import as_keys
 from popsizer.study.spec.cases import ProblemCase, cases_of
 from popsizer.study.spec.cell import Case, Cell
-from popsizer.study.spec.pairing import GOAL_KEYS as GOAL_KEYS
 from popsizer.study.spec.pairing import cell_for, check_told_apart
 from popsizer.study.spec.values import MOST_CELLS, TOO_MANY_CELLS, Options, as_list, parse_name
 from popsizer.study.spec.variants import GaVariant, variants_of
