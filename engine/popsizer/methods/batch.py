@@ -16,7 +16,7 @@ lazy from popsizer.methods.sizer import Sizer
 
 FORECAST_WEIGHT = 12  # runs' worth; the rest of a rollout's belief comes from its own draws
 LONGEST_ROLLOUT = 16  # horizons; bounds the work piled up behind one missing run
-STRETCH_GROWTH = 0.3
+STRETCH_GROWTH = 1.5
 WAVE_REACH = 4
 ROLLOUTS = 48
 LONGEST_HORIZON = 500  # runs; a larger batch is filled up with more runs at the same sizes

@@ -54,7 +54,7 @@ class Narrowing:
         won = max((size for size, proof in lows.items() if not proof.lacking), default=0)
         self.won_low = max(self.low, won + fit.goal.size_step)
         self.lows, self.highs = (
-            [each for each in proofs.values() if 0 < each.runs < math.inf and self._gain(each) > 0]
+            [each for each in proofs.values() if each.lacking and self._gain(each) > 0]
             for proofs in (lows, highs)
         )
 

@@ -17,9 +17,9 @@ class EndProof(NamedTuple):
 
     size: int
     large_enough: bool
-    lacking: float  # the log wealth that it has yet to win
-    runs: float  # on average; 0 if it is won, and infinite if the fit says that it is false
-    price: float  # the runs, and a little more at a size not tried yet
+    lacking: float = 0  # the log wealth that it has yet to win
+    runs: float = 0  # on average
+    price: float = 0  # the runs, and a little more at a size not tried yet
 
     def step(self, boldness: float) -> Step:
         if self.large_enough:
@@ -28,18 +28,19 @@ class EndProof(NamedTuple):
 
 
 def proofs_at(fit: Fit, sizes: Sequence[int]) -> tuple[dict[int, EndProof], dict[int, EndProof]]:
-    """By size: that it is too small, and that it is large enough."""
+    """By size: that it is too small, and that it is large enough. False ones are left out."""
     target, rates = fit.goal.target, fit.rates([max(size, 1) for size in sizes])
-
-    def proof(size: int, large_enough: bool, rate: float, lacking: float) -> EndProof:
-        runs = (lacking + LEAST_LACKING) / gain_per_run(target, rate) if lacking else 0.0
-        if lacking and (rate > target) != large_enough:
-            runs = math.inf
-        return EndProof(size, large_enough, lacking, runs, runs * handicap(fit, size))
-
     lows, highs = {}, {}
     for size, rate, to_low, to_high in zip(sizes, rates, *fit.evidence.missing(sizes), strict=True):
-        lows[size], highs[size] = proof(size, False, rate, to_low), proof(size, True, rate, to_high)
+        if not to_low:
+            lows[size] = EndProof(size, False)
+        if not to_high:
+            highs[size] = EndProof(size, True)
+        is_high = rate > target
+        if lacking := to_high if is_high else to_low:
+            runs = (lacking + LEAST_LACKING) / gain_per_run(target, rate)
+            proof = EndProof(size, is_high, lacking, runs, runs * handicap(fit, size))
+            (highs if is_high else lows)[size] = proof
     return lows, highs
 
 

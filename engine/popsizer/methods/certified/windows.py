@@ -58,9 +58,12 @@ class Windows:
         tops = {n: min(window_top(goal, n + goal.size_step), ceiling) for n in self._unders()}
         lows, highs = proofs_at(self.fit, [*tops, *tops.values()])
         # If the largest size is too small, there is no top to prove.
-        no_top = EndProof(ceiling, True, 0, 0, 0)
-        windows = [Window(lows[n], highs[tops[n]] if n < ceiling else no_top) for n in sorted(tops)]
-        provable = [each for each in windows if 0 < each.under.runs + each.top.runs < math.inf]
+        windows = [
+            Window(lows[under], highs[top] if under < ceiling else EndProof(top, True))
+            for under, top in sorted(tops.items())
+            if under in lows and (top in highs or under == ceiling)
+        ]
+        provable = [each for each in windows if each.under.lacking or each.top.lacking]
         return min(provable, key=lambda w: LOW_WEIGHT * w.under.price + w.top.price, default=None)
 
     def _runs(self, most: float) -> float:

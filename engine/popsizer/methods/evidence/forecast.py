@@ -82,7 +82,7 @@ class Fit:
     def _corrected(self, size: int, fitted: float) -> float:
         """A fitted rate moves towards a bar's own, the more so the more runs that has."""
         successes, failures = self.counts.get(size, (0, 0))
-        return clipped((successes + MODEL_RUNS * fitted) / (successes + failures + MODEL_RUNS))
+        return (successes + MODEL_RUNS * fitted) / (successes + failures + MODEL_RUNS)
 
     def forecast(self, size: int, counts: tuple[int, int]) -> float:
         """q, given the bar's own `counts`, which may include runs made since the fit."""
@@ -99,7 +99,7 @@ class Fit:
             weight = sum(counts) + NEUTRAL_RUNS / min(target, 1 - target)
             return neutral_forecast(target, counts), weight
         mean, variance = self.posterior.mean_and_variance(size)
-        mean = self._corrected(size, mean)
+        mean = self._corrected(size, clipped(mean))
         return mean, min(max(0.5, mean * (1 - mean) / variance - 1), MODEL_RUNS + sum(counts))
 
     def quantiles(self, shares: Sequence[float]) -> list[int]:

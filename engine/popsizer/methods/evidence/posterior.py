@@ -55,7 +55,7 @@ class CurvePosterior(NamedTuple):
 
     def mean_rates(self, sizes: Sequence[float]) -> list[float]:
         means = self._rates(sizes).reshape(-1, self.weights.size) @ self.weights.ravel()
-        return [clipped(mean) for mean in means.tolist()]
+        return list(means.tolist())
 
     def mean_and_variance(self, size: int) -> tuple[float, float]:
         """Of p(size)."""
@@ -66,7 +66,7 @@ class CurvePosterior(NamedTuple):
     def mean_shape(self, ratios: Sequence[float]) -> list[float]:
         """p at sizes that are `ratios` times the crossing, wherever that is."""
         means = self.shapes.rates[rows_at(np.log(ratios))] @ self.weights.sum(axis=0)
-        return [clipped(mean) for mean in means.tolist()]
+        return list(means.tolist())
 
     def information(self, sizes: Sequence[int]) -> Array:
         """How much one run at each size would shrink the variance of the crossing's rank."""

@@ -28,8 +28,9 @@ def log_payout(target: float, forecast: float, success: bool) -> float:
 
 def gain_per_run(target: float, rate: float) -> float:
     """KL(rate ‖ target): the mean of ln r where p is `rate` and so is the forecast."""
-    rate = min(max(rate, 1e-15), 1 - 1e-15)
-    gain = rate * log_payout(target, rate, True) + (1 - rate) * log_payout(target, rate, False)
+    gain = rate * math.log(rate / target) if rate else 0.0
+    if rate < 1:
+        gain += (1 - rate) * math.log((1 - rate) / (1 - target))
     return max(gain, 1e-15)
 
 
