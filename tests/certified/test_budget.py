@@ -53,7 +53,7 @@ def test_a_budget_of_runs_is_kept_and_a_larger_one_proves_more():
             reached = verdict.tolerance.amount / 100
             assert all(abs(verdict.size - end) <= reached * end for end in (low, high))
         widths.append(median(high / low for low, high in map(Sizer.interval, sizers)))
-    assert widths[1] < 1.45 < widths[0] < 3.2
+    assert widths[1] < 1.45 < widths[0] < 2.3
 
 
 def test_a_budget_that_proves_no_good_size_is_undecided():

@@ -116,8 +116,8 @@ def test_it_needs_few_runs_and_sizes_and_foresees_them():
         for run in log[: len(log) // 3]:
             replay.tell(*run)
         foreseen.append(math.log(replay.method.runs_left() / (len(log) - len(log) // 3)))
-    assert fmean(sizer.knowledge.runs for sizer in sizers) < 420
-    assert fmean(len(sizer.knowledge.counts) for sizer in sizers) < 18
+    assert fmean(sizer.knowledge.runs for sizer in sizers) < 374
+    assert fmean(len(sizer.knowledge.counts) for sizer in sizers) < 14
     assert abs(fmean(foreseen)) < math.log(1.5)
 
 

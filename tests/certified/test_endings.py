@@ -116,6 +116,21 @@ def test_a_plateau_just_under_the_target_ends_after_few_huge_runs(curve):
     assert sum(sizer.knowledge.runs for sizer in sizers) / 4 < 2500
 
 
+def test_two_unlucky_runs_at_a_large_size_do_not_pass_for_a_hump():
+    sizer = Sizer(max_runs=1000)
+    for size, success in [(16, False), *[(32, True)] * 12, *[(32, False)] * 2, *[(80, False)] * 2]:
+        sizer.tell(size, success)
+    assert sizer.knowledge.fit.fall
+    finish(sizer, step(100, below=0.87))
+    assert sizer.interval()[1]
+
+
+def test_a_lone_success_does_not_pass_for_a_hump_until_more_runs_fail():
+    bars = [Bar(16, 1, 1), Bar(24, 0, 1), Bar(40, 0, 1)]
+    assert likeliest_fall(bars, 0.9) is None
+    assert likeliest_fall([*bars, Bar(80, 0, 1), Bar(160, 0, 1)], 0.9).peak.size == 16
+
+
 def test_a_plateau_that_rises_far_out_is_followed():
     assert statuses(step(5000, below=0.86), repeats=3) == {"found": 3}
 

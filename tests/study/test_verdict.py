@@ -1,11 +1,13 @@
 import math
 import random
+from dataclasses import replace
 from itertools import cycle
 
 import pytest
 
 from popsizer import Outcome, UsageError, compare
 from popsizer.curves import Logistic
+from popsizer.study.analysis.findings import Findings
 from study_kit import curve_at, simulated, study_of, true_size
 
 
@@ -53,6 +55,14 @@ def test_a_plain_gap_is_decided_in_fewer_runs_than_a_narrow_one():
         reached = float(cell.tolerance.rstrip("%")) / 100
         assert cell.status == "found" and not cell.state.measured
         assert abs(cell.size - low) <= reached * low and abs(cell.size - high) <= reached * high
+
+
+def test_a_cell_whose_runs_may_not_be_independent_decides_nothing():
+    result = until_verdict(a=simulated(), b=simulated(4))
+    sure, doubted = (cell.state for cell in result.cells)
+    doubted = replace(doubted, sizing=replace(doubted.sizing, guaranteed=False))
+    assert result.comparisons[0].winner == "a"
+    assert [each.standing for each in Findings(result.study, [sure, doubted]).contests] == ["open"]
 
 
 def test_plain_verdicts_do_not_wait_for_a_close_one():

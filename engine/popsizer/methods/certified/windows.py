@@ -23,7 +23,7 @@ LOW_WEIGHT = 1.38  # The low end is proven when less is known, so its price coun
 LIKELY_ENOUGH = 0.57  # the chance of holding n* at which a window is worth proving
 LOCATING_BOLDNESS = 0.2
 KNOWN_RUNS = 40  # A full bet is safe at a size with this many runs.
-USUAL_SHARE = 0.6  # of a window's runs: a few long proofs raise the mean above the usual count
+USUAL_SHARE = 0.7  # of a window's runs: a few long proofs raise the mean above the usual count
 UNKNOWN_CURVE = 1.7  # the runs that a window takes, for each that it would take on a known curve
 
 
