@@ -69,7 +69,16 @@ class CheckRuns:
         assert run.seed is not None  # Only an imported run lacks one.
         self.record.runs += 1
         self._allowance.spent += 1
-        return self._runner.run_unlogged(run.size, run.seed, afresh)
+        # The saved run's second and process must not be taken from this one.
+        unknown = [
+            each
+            for each in (self.subject.second_of, self.subject.process_of)
+            if run.seed not in each
+        ]
+        now = self._runner.run_unlogged(run.size, run.seed, afresh)
+        for each in unknown:
+            each.pop(run.seed, None)
+        return now
 
     @property
     def can_add_run(self) -> bool:

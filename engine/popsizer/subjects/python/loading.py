@@ -8,6 +8,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from importlib.machinery import PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from operator import attrgetter
@@ -158,15 +159,18 @@ def _import_file(file: Path) -> ModuleType:
     return module
 
 
-def _local_imports(file: Path, folders: Sequence[str]) -> Iterator[Path]:
+@lru_cache(maxsize=256)  # A study asks for each of its cells.
+def _import_statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(file.read_bytes())
+            tree = ast.parse(source)
     except SyntaxError, ValueError:
-        return  # importing it will say what is wrong
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
+        return []  # Importing it will say what is wrong.
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _local_imports(file: Path, folders: Sequence[str]) -> Iterator[Path]:
+    for node in _import_statements(file.read_bytes()):
         names, places = [alias.name for alias in node.names], folders
         if isinstance(node, ast.ImportFrom):
             if node.module:
