@@ -90,9 +90,20 @@ def test_a_few_seeds_are_stopped_but_a_remainder_may_serve_as_a_random_number():
     assert low <= 45 <= high
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_hall_of_fame_in_a_module_is_stopped(workers, tmp_path):
-    file = write(tmp_path / "hall.py", HALL_OF_FAME)
+# Each worker finds its solution at once, so that it does not matter which of them gets a run.
+QUICK_HALL_OF_FAME = """
+    tried = []
+    def ga(size, seed):
+        tried.append(size)
+        return len(tried) > 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "workers"), [(HALL_OF_FAME, 1), (QUICK_HALL_OF_FAME, 2)], ids="12"
+)
+def test_a_hall_of_fame_in_a_module_is_stopped(source, workers, tmp_path):
+    file = write(tmp_path / "hall.py", source)
     with pytest.raises(NotIndependent, match="keeps state"):
         popsizer.size(f"{file}:ga", workers=workers, **COARSE)
 

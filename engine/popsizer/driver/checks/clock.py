@@ -48,6 +48,8 @@ def check_clock(checks: CheckRuns, saved: SavedRuns) -> None:
             checks.record.seed_matters = True
             return
         checks.record.repeatable = False
+    elif checks.record.repeatable and checks.record.luck < 1:
+        return  # Its runs have repeated so far, and a resume must not alter which ones it does.
     if not checks.session.job.schedule:
         _run_across_seconds(checks, runs, varied[0][0].size)
 

@@ -1,5 +1,6 @@
 """Finding state that outlives a run, by redoing a run from other state than it began with."""
 
+import math
 from itertools import takewhile
 
 from popsizer.driver.checks.changes import ENOUGH_LUCK
@@ -48,22 +49,25 @@ def check_hall_of_fame(checks: CheckRuns, saved: SavedRuns, is_closing: bool) ->
     Then an early failure now succeeds, and a late success fails in a fresh process.
     """
     record, runs = checks.record, saved.runs
-    if record.forgets_success or sum(run.success for run in runs[-STREAK:]) < STREAK:
+    if sum(run.success for run in runs[-STREAK:]) < STREAK:
         record.doubt = None
         return
     # A sizing then goes down to a size where no run would succeed by itself.
     smallest = saved.at[min(saved.at)][-1]
-    # In a study, the other cells may have used up the allowance.
-    if not (checks.left or record.doubt or (smallest.success and not record.runs)):
+    # A GA that has not been seen to repeat its runs is checked even if the allowance is spent.
+    if not (checks.left or record.doubt or (smallest.success and record.luck == 1)):
         return
     largest = max(run.size for run in runs if run.success)
     early = [run for run in takewhile(lambda run: not run.success, runs) if run.size <= largest]
     if is_closing and smallest.success and checks.subject.can_run_afresh:
-        _flip_repeatedly(checks, saved, smallest, failures=0)
+        if not record.fresh_succeeds:
+            _flip_repeatedly(checks, saved, smallest, failures=0)
+    elif record.forgets_success or (not record.repeatable and not is_closing):
+        return
     elif early:
         target, later = min(early, key=lambda run: run.size), runs[len(early) :]
         # Each worker has a hall of fame of its own, so with several, some later runs fail too.
-        if all(run.success for run in later) or (smallest.success and smallest.size <= target.size):
+        if _has_workers(checks) or smallest.success or all(run.success for run in later):
             _flip_repeatedly(checks, saved, target, len(early))
     elif is_closing and smallest.size <= TINY_SIZE and not checks.session.job.schedule:
         _check_first_run(checks, saved)
@@ -90,28 +94,36 @@ def _flip_repeatedly(checks: CheckRuns, saved: SavedRuns, target: Run, failures:
     latest = (run for run in reversed(saved.runs) if run.size <= target.size)
     successes = len(list(takewhile(lambda run: run.success, latest)))
     record, fresh_ones_fail = checks.record, checks.subject.can_run_afresh
-    afresh, details = target.success, 1.0
+    afresh, details, misses = target.success, 1.0, 0
     done: list[Run] = []
     while checks.left or checks.can_add_run:
         now = checks.redo(target, afresh) if checks.left else checks.add_run(target.size, afresh)
-        # A late success is cleared by a fresh process that succeeds, and any run by a used one that
-        # fails. A success where the early run failed clears nothing, as its seed may be new.
-        is_cleared = now.success == afresh and (target.success or not afresh)
+        misses += not (afresh or now.success)
+        # One of several workers may just have found no solution yet.
+        may_excuse = fresh_ones_fail and _has_workers(checks)
+        is_excused = may_excuse and misses <= sum(run.success for run in done)
+        is_cleared = (misses and not is_excused) or (afresh and now.success and target.success)
         if is_cleared or now.out_of_time:
-            record.forgets_success, record.doubt = True, None
+            record.fresh_succeeds |= target.success
+            record.forgets_success, record.doubt = not done, None
             return
         if done and (now.seed, result_of(now)) == (done[-1].seed, result_of(done[-1])):
             details *= saved.chance_of_details(now)
         done.append(now)
         record.repeatable = False
         failures += not now.success
-        successes += not afresh
-        if details * _chance_of_switch(failures, successes) <= UNLIKELY or len(done) >= MOST_RUNS:
+        successes += now.success and not afresh
+        chance = _chance_of_switch(failures, successes) * math.comb(successes + misses, misses)
+        if details * chance <= UNLIKELY or len(done) >= MOST_RUNS:
             raise _kept_state(target, done[0], afresh=target.success)
         fresh_ones_fail &= not (afresh and now.success)
-        afresh = fresh_ones_fail and failures < successes
+        afresh = fresh_ones_fail and failures - misses < successes
     if done:
         record.doubt = _describe_doubt(target, done[0])
+
+
+def _has_workers(checks: CheckRuns) -> bool:
+    return len(set(checks.subject.process_of.values())) > 1
 
 
 def _chance_of_switch(failures: int, successes: int) -> float:

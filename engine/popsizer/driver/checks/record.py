@@ -20,6 +20,7 @@ class CheckRecord:
     concluded: int = 0  # how many runs the session had at the last closing check
     seed_matters: bool = False  # the results were shown to vary with more than the clock
     forgets_success: bool = False  # an earlier success was shown not to carry over
+    fresh_succeeds: bool = False  # a late success was also one in a fresh process
     doubt: str | None = None  # a sign of a clock or of state that there was no room to follow up
     remedy: str | None = None  # the option that would let a stopped session go on
     # These say how things stood when the GA was last used.
