@@ -1,5 +1,6 @@
 """The interface of a subject: the thing that gets run."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
@@ -39,6 +40,11 @@ class Subject(ABC):
         Unlike those in the fingerprint, runs may write these. See `driver/checks/inputs.py`.
         """
         return {}
+
+    @property
+    def most_at_once(self) -> float:
+        """The runs that are worth starting at this moment, however many workers are free."""
+        return math.inf
 
     def prepare(self) -> None:  # noqa: B027  most subjects have something to load, not all
         """Compile or import before the first run. May take seconds."""

@@ -18,9 +18,9 @@ from popsizer.workers.lookahead import Lookahead, SpeculativeRun
 from popsizer.workers.pool import Pool, Task
 from popsizer.workers.runner import Runner
 
-HORIZON = 2  # tasks for each slot that a rollout (one simulated future) looks ahead
+HORIZON = 1.5  # tasks for each slot that a rollout (one simulated future) looks ahead
 FIRST_HORIZON = 24  # runs; early on, many short rollouts guess better than a few long ones
-WORTH_QUEUEING = 0.3  # a less likely run gets a slot that is free now, or is not queued
+FRESH_SHARE = 0.5  # A guess lasts until this share of the slots, or of its reserve, has finished.
 MOST_ROLLOUTS = 32
 PLANNING_SHARE = 0.01  # of the workers' time
 PLANNING_DELAY = 0.06  # of one task's time
@@ -37,10 +37,12 @@ class AheadRunner(Runner):
         self._queued: deque[SpeculativeRun] = deque()
         self._guessed: list[SpeculativeRun] = []
         self._in_flight: set[RunKey] = set()
+        self._tasks = 0  # under way
         self._errors: dict[RunKey, PopsizerError] = {}
         self._fatal: BaseException | None = None  # such as a full disk, or Interrupted once closed
         self._run_seconds: float | None = None
         self._planned_at = -1  # the pool's count of finished tasks
+        self._guess_lasts = 1.0  # tasks
         with pool.changed:
             pool.sources.append(self)
 
@@ -95,11 +97,12 @@ class AheadRunner(Runner):
             self._queue([needed, *self._guess(newly_finished)])
 
     def _plan_due(self) -> bool:
-        """Whether a slot lacks work, or soon will, and the last guess is out of date."""
+        """Whether the last guess is out of date. That is sooner if a slot lacks work."""
         if self.pool.free > 0 and self.priority() is not None:
             self.pool.fill()
-        lacks_work = self.pool.free > 0 or self.priority() is None
-        return lacks_work and self._planned_at != self.pool.finished
+        has_room = self._backend.has_room(self._tasks)
+        lacks_work = has_room and (self.pool.free > 0 or self.priority() is None)
+        return self.pool.finished - self._planned_at >= (1 if lacks_work else self._guess_lasts)
 
     def _guess(self, newly_finished: int) -> list[SpeculativeRun]:
         """Guess the next runs. The more tasks have finished, the longer the guess may take."""
@@ -111,9 +114,10 @@ class AheadRunner(Runner):
         deadline = time.perf_counter() + allowance
         # Quick runs on few workers get a longer queue, or each would pay for a guess of its own.
         reserve = min(int(RESERVE_SECONDS / task_seconds), len(self.session.runs) // 32)
+        self._guess_lasts = FRESH_SHARE * max(slots, reserve, 2)
         with self.pool.changed:
             broken = set(self._errors)
-        horizon = HORIZON * slots * batch
+        horizon = math.ceil(HORIZON * slots * batch)
         if not self.session.job.schedule:
             horizon = min(horizon, FIRST_HORIZON + len(self.session.runs))
         lookahead = Lookahead(self.session, max(horizon, reserve), broken)
@@ -129,8 +133,6 @@ class AheadRunner(Runner):
         with self.pool.changed:
             self._queued = deque(guesses)
             self.pool.fill()
-            while self._queued and self._queued[-1].worth < WORTH_QUEUEING:
-                self._queued.pop()
 
     def _batch_size(self) -> int:
         if not self._run_seconds:
@@ -147,7 +149,8 @@ class AheadRunner(Runner):
     def priority(self) -> float | None:
         while self._queued and not self._is_open(self._queued[0].key):
             self._queued.popleft()
-        return self._queued[0].worth if self._queued else None
+        has_task = self._queued and self._backend.has_room(self._tasks)
+        return self._queued[0].worth if has_task else None
 
     def _is_open(self, key: RunKey) -> bool:
         state = self.session.state
@@ -160,6 +163,7 @@ class AheadRunner(Runner):
         while len(keys) < self._batch_size() and self.priority() is not None:
             keys.append(self._queued.popleft().key)
             self._in_flight.add(keys[-1])
+        self._tasks += 1
         return partial(self._do, keys)
 
     def _do(self, keys: list[RunKey]) -> None:
@@ -176,6 +180,9 @@ class AheadRunner(Runner):
             with self.pool.changed:
                 self._fatal = self._fatal or error
                 self._queued.clear()
+        finally:
+            with self.pool.changed:
+                self._tasks -= 1
 
     def _keep(self, key: RunKey, result: Run | PopsizerError) -> None:
         with self.pool.changed:

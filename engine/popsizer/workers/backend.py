@@ -40,6 +40,10 @@ class Backend:
         """How many tasks it can do at once, where that changes."""
         return known
 
+    def has_room(self, tasks: int) -> bool:
+        """Whether one more task should start beside so many."""
+        return tasks < self.subject.most_at_once
+
     def quicker_in_caller(self, run_seconds: float | None) -> bool:
         """Before any run is timed, a built-in subject is taken to be quick and a user's slow."""
         return not self.subject.spec.users_code if run_seconds is None else run_seconds < SHORT_RUN

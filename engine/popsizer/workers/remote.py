@@ -29,6 +29,9 @@ class RemoteBackend(Backend, ABC):
     def prepare(self) -> None:
         self._parcel = self._parcel or SubjectBundle.of(self.subject)
 
+    def has_room(self, tasks: int) -> bool:
+        return True  # The subject loads on other machines.
+
     def quicker_in_caller(self, run_seconds: float | None) -> bool:
         return False
 

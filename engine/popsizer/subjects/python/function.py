@@ -12,6 +12,7 @@ from typing import Any
 
 from popsizer.errors import PopsizerError, UsageError
 from popsizer.job.subject import SubjectSpec, code_name
+from popsizer.limits import available_cores
 from popsizer.outcome import Outcome
 from popsizer.processes.fork_server import ForkServer, WorkerProcess
 from popsizer.processes.groups import NoOutcome, OutOfTime
@@ -25,6 +26,7 @@ lazy from popsizer.subjects.python.call import SeededFunction, check_keywords
 
 CALL_MODULE = "popsizer.subjects.python.call"  # imports numpy, so it is loaded only for a run
 IMPORT_ALLOWANCE = 60  # seconds that importing may take beyond a run's time limit
+STARTING_PER_CORE = 2
 COPIED = (
     "\nA copy of the object ran in a child process, without the set-up that your script did in "
     "other modules. If it needs that, name it as 'file.py:name'."
@@ -47,6 +49,13 @@ class FunctionSubject(UsersCode):
         # A fixed hash seed keeps the order of a set of strings the same after a resume.
         self._server = ForkServer(self.children, [__name__, CALL_MODULE], {"PYTHONHASHSEED": "0"})
         self._idle: deque[WorkerProcess] = deque()
+        self._cores = available_cores()
+        self._loaded = 0  # workers, ever
+
+    @property
+    def most_at_once(self) -> float:
+        """Loading keeps a core busy, so a run that waits for a new worker is among a few only."""
+        return self._loaded + STARTING_PER_CORE * self._cores
 
     def code_digests(self) -> dict[str, str]:
         return code_fingerprint(self.spec, self._code)
@@ -135,6 +144,7 @@ class FunctionSubject(UsersCode):
         if problem:
             worker.end()
             raise problem if isinstance(problem, UsageError) else NoOutcome(str(problem))
+        self._loaded += 1
         return worker
 
     def _keep(self, worker: WorkerProcess) -> None:
