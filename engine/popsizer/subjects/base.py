@@ -42,7 +42,7 @@ class Subject(ABC):
         return {}
 
     @property
-    def most_at_once(self) -> float:
+    def room_for_runs(self) -> float:
         """The runs that are worth starting at this moment, however many workers are free."""
         return math.inf
 

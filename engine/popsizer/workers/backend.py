@@ -42,7 +42,7 @@ class Backend:
 
     def has_room(self, tasks: int) -> bool:
         """Whether one more task should start beside so many."""
-        return tasks < self.subject.most_at_once
+        return tasks < self.subject.room_for_runs
 
     def quicker_in_caller(self, run_seconds: float | None) -> bool:
         """Before any run is timed, a built-in subject is taken to be quick and a user's slow."""

@@ -53,7 +53,7 @@ class FunctionSubject(UsersCode):
         self._loaded = 0  # workers, ever
 
     @property
-    def most_at_once(self) -> float:
+    def room_for_runs(self) -> float:
         """Loading keeps a core busy, so a run that waits for a new worker is among a few only."""
         return self._loaded + STARTING_PER_CORE * self._cores
 
