@@ -1,5 +1,10 @@
 """The explorer's job carries on under the screens that run GAs of their own."""
 
+from functools import partial
+
+import pytest
+from textual.app import wait_for_idle
+
 from explorer_kit import GARL, exploring, new_session
 
 # It notes when two runs overlap, which a GA with one scratch file could not bear.
@@ -10,6 +15,12 @@ flock -n -E 9 lock sleep 0.005
 """
 COMMAND = "sh ga.sh {size} {seed}"
 ENDLESS = {"method": "pb", "max_size": 40, "tolerance": 1, "target": 0.5, "delta": 1e-9, "seed": 1}
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    """After a key the pilot waits for the process to fall idle, which a running job prevents."""
+    monkeypatch.setattr("textual.app.wait_for_idle", partial(wait_for_idle, max_sleep=0.05))
 
 
 async def test_a_race_a_fork_and_a_study_take_turns_with_the_job(tmp_path, monkeypatch):

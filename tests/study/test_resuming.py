@@ -58,7 +58,7 @@ def test_a_study_with_no_seed_resumes_and_runs_nothing_again(tmp_path):
 
 def test_adding_a_length_or_a_ga_keeps_the_other_cells(tmp_path):
     before = compare(study_of([25, 100], old=simulated()), out=tmp_path)
-    after = compare(study_of([16, 25, 64, 100], new=simulated(2), old=simulated()), out=tmp_path)
+    after = compare(study_of([16, 25, 64, 100], new=simulated(5), old=simulated()), out=tmp_path)
     assert carries_on(before.cells, after.cells[3::4])
     assert [cell.size for cell in before.cells] == [cell.size for cell in after.cells[3::4]]
     assert len(session_files(tmp_path)) == 2 * 8
@@ -217,7 +217,7 @@ def test_a_closure_with_another_constant_gets_runs_of_its_own(tmp_path):
 
 @pytest.mark.parametrize("kept", [0, 500])
 def test_cells_that_are_closed_between_rounds_give_the_same_runs(tmp_path, monkeypatch, kept):
-    study, reads, read = study_of(a=simulated(), b=simulated(2)), [], Session.read
+    study, reads, read = study_of(a=simulated(), b=simulated(5)), [], Session.read
     whole = outcome(compare(study, until="verdict"))
     monkeypatch.setattr("popsizer.study.run.runner.MOST_KEPT_OPEN", 0)
     monkeypatch.setattr("popsizer.study.run.runner.MOST_KEPT_IN_MEMORY", kept)

@@ -102,10 +102,12 @@ def test_equal_gas_rarely_have_a_winner_however_often_the_study_looks():
 
 
 def test_twenty_pairs_of_equal_gas_have_no_winner():
-    one, other = (simulated(1, rate) for rate in (curve_at(25).rate, SHALLOW))
-    keys = {"margin": "1%", "budget": "2400runs"}
+    # At a target of one half, proofs are short, so a small budget gives every pair many looks.
+    one, other = (simulated(1, Logistic(a, 19.5).rate) for a in (2, 4))
+    keys = {"target": 0.5, "margin": "1%", "budget": "1200runs"}
     result = until_verdict(range(1, 21), keys, one=one, other=other)
     assert [each.winner for each in result.comparisons] == [None] * 20
+    assert sum(bool(each.ratio_interval) for each in result.comparisons) > 10
 
 
 def test_advice_gives_the_price_of_a_verdict():
@@ -221,11 +223,11 @@ def test_instances_that_are_sized_alone_get_one_paired_verdict_and_an_exponent()
 
         return ga
 
-    study = study_of([16, 64], cheap=on_instances(1), dear=on_instances(3))
+    study = study_of([16, 64], cheap=on_instances(1), dear=on_instances(6))
     study["problems"][0] |= {"instances": [1, 2, 6], "pooled": False}
     result = compare(study, until="verdict", runs=0)
     assert [(each.winner, each.instances) for each in result.comparisons] == [("cheap", 3)] * 2
-    assert holds(result.comparisons[0].ratio_interval, 1 / 3)
+    assert holds(result.comparisons[0].ratio_interval, 1 / 6)
     spread = result.summaries[0].cost_spread
     assert (spread.mean, spread.median) == pytest.approx((3 * 320, 2 * 320), rel=0.25)
     assert holds(result.scaling[0].evaluations.interval, math.log(39 * 64 / 320, 4))
