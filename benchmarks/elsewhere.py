@@ -61,7 +61,8 @@ def waves(repeats: int) -> None:
         ("n* 400, to 10%", logistic(400, 40), {}),
     ):
         ga = simulated_ga(curve)
-        sizings = (popsizer.size(ga, seed=seed, **goal) for seed in count(1))
+        # Without `deterministic`, the checks might add runs that a plan has no cause for.
+        sizings = (popsizer.size(ga, seed=seed, deterministic=True, **goal) for seed in count(1))
         chosen = list(islice((each for each in sizings if 450 <= each.runs <= 650), repeats))
         counts = sorted(count_waves(ga, alone, **goal) for alone in chosen)
         runs = statistics.mean(alone.runs for alone in chosen)

@@ -103,6 +103,16 @@ def test_a_folder_of_the_first_release_keeps_its_sizes_and_runs(tmp_path):
     assert len(session_files(folder / "results")) == 2 * 4
 
 
+def test_a_folder_of_format_2_keeps_its_runs_intervals_and_verdict(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "samples", tmp_path / "moved")
+    with (folder / "verdict/cells.csv").open() as file:
+        names = "sizing_runs", "interval_low", "interval_high"
+        saved = [tuple(int(row[name]) for name in names) for row in csv.DictReader(file)]
+    result = compare(folder / "study.toml", out=folder / "verdict", until="verdict")
+    assert [(len(cell.state.sizing_runs), *cell.ends) for cell in result.cells] == saved
+    assert [each.winner for each in result.comparisons] == ["ga", "ga"]
+
+
 def test_a_larger_max_runs_carries_an_undecided_cell_on(tmp_path):
     study = CURVES | {"warm_start": False}
     assert {cell.status for cell in compare(study, out=tmp_path, max_runs=9).cells} == {"undecided"}
