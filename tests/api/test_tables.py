@@ -94,6 +94,7 @@ def test_runs_without_evaluations_cannot_go_to_ioh(tmp_path):
         popsizer.export_ioh(tmp_path / "s", tmp_path / "ioh")
 
 
+@pytest.mark.slow
 def test_the_pycma_example_needs_a_large_population_or_restarts():
     job = {"length": 2, "instance": [1, 2], "runs": 4, "seed": 1}
     example = runpy.run_path(EXAMPLES / "pycma_bbob.py")  # Each worker would import pycma anew.
@@ -103,6 +104,7 @@ def test_the_pycma_example_needs_a_large_population_or_restarts():
     assert rival.successes == 4
 
 
+@pytest.mark.slow
 def test_the_ioh_example_is_solved_by_a_built_in_ga():
     fitness = runpy.run_path(EXAMPLES / "ioh_problem.py")["fitness"]
     job = {"ga": "ltga", "problem": fitness, "length": 16}

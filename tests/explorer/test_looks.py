@@ -46,6 +46,7 @@ async def test_each_size_has_its_panels_and_clips_nothing(job, ascii_only):
         await user.sees("Bars", "Why")
 
 
+@pytest.mark.slow
 async def test_the_other_screens_keep_to_ascii_and_survive_a_terminal_of_one_cell():
     titles = {"?": "genetic algorithm", "n": "New job", "o": "Sessions", "l": "Lessons", "b": "lab"}
     async with exploring(new_session(GARL), (80, 24), ascii_only=True) as user:
@@ -73,6 +74,7 @@ async def test_the_screen_is_saved_as_text_and_as_self_contained_svg(tmp_path, m
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
+@pytest.mark.slow
 async def test_random_keys_and_resizes_leave_a_working_explorer(seed):
     chance = random.Random(seed)
     jobs = [GARL, CURVE, GARL | {"method": "pb"}, GARL | {"method": "bisection"}, {"manual": True}]

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.slow  # The example takes seconds to compile.
+
 ROOT = Path(__file__).parents[2]
 SANTA_FE = ROOT.parent / "shared/data/instances/santafe.trl"
 ARITY = (0, 0, 0, 2, 2, 3)

@@ -14,6 +14,7 @@ REPEATS = 120
 
 
 @pytest.mark.parametrize("case", [(0.93, 1.30, 8.55), (0.9, 3.80, 23.67), (0.9, 7.58, 60.37)])
+@pytest.mark.slow
 def test_medians_and_error_rates_match_the_prototype(method, case):
     expected_median, expected_wrong = PROTOTYPE[case][METHODS.index(method)]
     runs, wrong = repeat_case(method, case, repeats=REPEATS, max_runs=3 * expected_median)

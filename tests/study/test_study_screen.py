@@ -131,6 +131,7 @@ async def test_quitting_saves_a_study_that_then_resumes(watching, tmp_path):
     assert len(cell.state.sizing_runs) == len(study.runner.states[0].sizing_runs) > 0
 
 
+@pytest.mark.slow
 async def test_any_keys_at_any_size_leave_it_standing(watching):
     def crash(size, seed, length):
         raise KeyError("oops")

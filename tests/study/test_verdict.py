@@ -101,6 +101,7 @@ def test_equal_gas_rarely_have_a_winner_however_often_the_study_looks():
     assert winners.count(None) >= 11  # At a rate of 5%, nine batches in ten would pass.
 
 
+@pytest.mark.slow
 def test_twenty_pairs_of_equal_gas_have_no_winner():
     # At a target of one half, proofs are short, so a small budget gives every pair many looks.
     one, other = (simulated(1, Logistic(a, 19.5).rate) for a in (2, 4))
