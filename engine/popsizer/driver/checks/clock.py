@@ -14,12 +14,12 @@ from popsizer.driver.checks.patterns import (
     by_size,
     evidence_of_cause,
     evidence_of_streaks,
-    grouped,
     result_of,
 )
 from popsizer.driver.checks.record import CheckRuns
 from popsizer.driver.checks.redo import SavedRuns, repeats
 from popsizer.errors import NotIndependent
+from popsizer.grouping import grouped
 from popsizer.outcome import Run
 
 QUICK_SECONDS = 0.25  # Such runs share a second of the clock with others.

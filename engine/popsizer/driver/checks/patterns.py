@@ -8,11 +8,12 @@ weighed against the success rate that fits them best, which is fair whenever the
 
 import math
 from bisect import bisect_left, bisect_right, insort
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from popsizer.errors import NotIndependent
+from popsizer.grouping import grouped
 from popsizer.outcome import Run
 
 # By Markov's inequality, independent runs give this much evidence at most once in 30,000 looks.
@@ -33,13 +34,6 @@ RunResult = tuple[bool, int | None, int | None, float | None]
 def result_of(run: Run) -> RunResult:
     """All that a GA reported, which the same seed should give again."""
     return run[2:6]
-
-
-def grouped[Key: Hashable](runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
-    groups = defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
-    return dict(groups)
 
 
 def by_size(runs: Iterable[Run]) -> dict[int, list[Run]]:

@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from popsizer.driver.checks.patterns import all_alike, by_size, grouped, result_of
+from popsizer.driver.checks.patterns import all_alike, by_size, result_of
 from popsizer.driver.checks.record import CheckRuns
+from popsizer.grouping import grouped
 from popsizer.outcome import Outcome, Run
 from popsizer.session.session import Session
 

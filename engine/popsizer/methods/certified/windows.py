@@ -80,7 +80,7 @@ class Windows:
         return self._runs(UNKNOWN_CURVE)
 
     def runs_left(self) -> float:
-        """The count that is most often within a factor of two of the truth."""
+        """The usual count, which is less than the mean."""
         return USUAL_SHARE * self._runs(UNKNOWN_CURVE / USUAL_SHARE)
 
     def step(self) -> Step:
